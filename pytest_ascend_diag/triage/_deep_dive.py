@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from .._ascend.versions import parse_version
 from .._files.text import read_lines, read_text
 from .._model.errors import InputError
-from ._knowledge.versions import parse_version
 from ._routing import words_of
 from ._scene import Scene
 from ._state.sources import REPOSITORIES, cached, refs_of

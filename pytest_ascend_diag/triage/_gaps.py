@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from .._ascend.versions import in_range, parse_version
 from .._model.text import Text, say
 from ._knowledge.base import Knowledge
 from ._knowledge.schema import Code, FlowStep, Reference
-from ._knowledge.versions import in_range, parse_version
 from ._logs.facts import Facts
 from ._logs.lines import Line
 from ._routing import words_of

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from .._ascend.versions import component
 from .._files.paths import existing
 from .._files.validation import did_you_mean
 from .._model.errors import InputError
@@ -19,7 +20,6 @@ from .._workers import Workers
 from . import _deep_dive, _gaps
 from ._knowledge.base import Knowledge, load_knowledge
 from ._knowledge.schema import Code, Reference
-from ._knowledge.versions import component
 from ._logs import metrics
 from ._logs.files import Evidence, find_evidence, scan_all
 from ._lookup import Candidate, look_up

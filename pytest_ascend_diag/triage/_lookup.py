@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from .._ascend.versions import COMPARISONS, component, in_range
 from .._files.patterns import search
 from ._knowledge.base import Knowledge
 from ._knowledge.schema import Entry, Step
-from ._knowledge.versions import COMPARISONS, component, in_range
 from ._logs.facts import platform_family
 from ._routing import Route
 from ._scene import Proof, Scene

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from .._ascend.versions import COMPARISONS, component, in_range, parse_version
 from .._files.patterns import search
 from .._model.results import Source
 from ._knowledge.base import Knowledge
 from ._knowledge.schema import THRESHOLD, Alternative, Signal
-from ._knowledge.versions import COMPARISONS, component, in_range, parse_version
 from ._logs import ranks
 from ._logs.facts import framework_name, platform_family, read_facts
 from ._logs.lines import FRAME, Line, quotable, without_advice

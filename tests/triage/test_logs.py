@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_ascend_diag._ascend.versions import in_range, parse_version
 from pytest_ascend_diag.triage._knowledge.base import load_knowledge
 from pytest_ascend_diag.triage._knowledge.schema import Sample
-from pytest_ascend_diag.triage._knowledge.versions import in_range, parse_version
 from pytest_ascend_diag.triage._lint import try_sample
 from pytest_ascend_diag.triage._logs.lines import parse_line
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from ..._ascend.versions import TORCH_NPU_BY_CANN
 from ..._files.patterns import search
 from ..._files.validation import read_mapping, validated
 from ..._model.errors import InputError
@@ -20,6 +21,10 @@ from .schema import TESTED, Alternative, Branch, Code, Entry, Gate, KnowledgeFil
 
 BUNDLED = Path(__file__).resolve().parent.parent / "knowledge"
 _FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_CANN_MATRIX = Matrix(
+    component="cann",
+    rows={cann: {"torch_npu": builds} for cann, builds in TORCH_NPU_BY_CANN.items()},
+)
 
 
 @dataclass
@@ -31,7 +36,7 @@ class Knowledge:
     loose_branches: list[Branch] = field(default_factory=list)
     gates: dict[str, Gate] = field(default_factory=dict)
     codes: dict[str, Code] = field(default_factory=dict)
-    matrices: list[Matrix] = field(default_factory=list)
+    matrices: list[Matrix] = field(default_factory=lambda: [_CANN_MATRIX])
     files: dict[Path, KnowledgeFile] = field(default_factory=dict)
     # By entry id, the file of each that is not bundled.
     origins: dict[str, Path] = field(default_factory=dict)

@@ -14,11 +14,11 @@ from pydantic import (
     model_validator,
 )
 
+from ..._ascend.versions import in_range
 from ..._files.patterns import check_pattern
 from ..._model.keys import Keys, Texts, listed
 from ..._model.text import Text, say
 from .._settings import Category
-from .versions import in_range
 
 FORMAT: Literal["ascend_diag.knowledge.v1"] = "ascend_diag.knowledge.v1"
 THRESHOLD = re.compile(r"(\w+) *(<=|>=|==|!=|<|>) *(-?\d+\.?\d*)")

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ..._ascend.versions import component
 from ..._files.patterns import check_pattern
 from ..._files.structured import read_yaml
 from ..._files.text import read_lines
@@ -16,7 +17,6 @@ from ..._model.errors import InputError
 from ..._model.text import say
 from .grep import grep_patterns
 from .schema import KnowledgeFile
-from .versions import component
 
 Json = dict[str, Any]
 

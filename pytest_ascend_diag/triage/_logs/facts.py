@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ..._ascend.versions import component
 from ..._model.results import Source
-from .._knowledge.versions import component
 from .lines import Line
 
 # In the order in which one is named as the job's framework: a trainer may drive an engine.

@@ -1,22 +1,7 @@
 # The versions that were released together. An unlisted pair is unverified, not known to be broken.
+# The pairs of CANN and torch_npu, which precision needs too, are in `_ascend/versions.py`.
 schema: ascend_diag.knowledge.v1
 matrices:
-  - component: cann
-    sources: https://github.com/Ascend/pytorch/blob/HEAD/COMPATIBILITY.en.md
-    rows:
-      '9.1.0': {torch_npu: [2.12.0, 2.11.0, 2.10.0.post4, 2.9.0.post6, 2.7.1.post8]}
-      '9.0.0': {torch_npu: [2.9.0.post2, 2.8.0.post4, 2.7.1.post4]}
-      '8.5.0': {torch_npu: [2.9.0, 2.8.0.post2, 2.7.1.post2, 2.6.0.post5]}
-      '8.3.RC1': {torch_npu: [2.8.0, 2.7.1, 2.6.0.post3, 2.1.0.post17]}
-      '8.2.RC1': {torch_npu: [2.6.0, 2.5.1.post1, 2.1.0.post13]}
-      '8.1.RC1': {torch_npu: [2.5.1, 2.4.0.post4, 2.3.1.post6, 2.1.0.post12]}
-      '8.0.0': {torch_npu: [2.4.0.post2, 2.3.1.post4, 2.1.0.post10]}
-      '8.0.RC3': {torch_npu: [2.4.0, 2.3.1.post2, 2.1.0.post8]}
-      '8.0.RC2': {torch_npu: [2.3.1, 2.2.0.post2, 2.1.0.post6, 1.11.0.post14]}
-      '8.0.RC1': {torch_npu: [2.2.0, 2.1.0.post4, 1.11.0.post11]}
-      '7.0.0': {torch_npu: [2.1.0, 2.0.1.post1, 1.11.0.post8]}
-      '7.0.RC1': {torch_npu: [2.1.0.rc1, 2.0.1, 1.11.0.post4]}
-
   - component: torch
     sources: https://github.com/Ascend/pytorch/blob/HEAD/COMPATIBILITY.en.md
     rows:

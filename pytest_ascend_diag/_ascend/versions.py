@@ -1,4 +1,4 @@
-"""Versions in Ascend's spellings, which PEP 440 refuses or orders wrongly."""
+"""Versions in Ascend's spellings, which PEP 440 refuses or orders wrongly, and their pairs."""
 
 from __future__ import annotations
 
@@ -7,6 +7,25 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+# From the compatibility tables and READMEs of Ascend/pytorch, and vllm-ascend's versioning policy.
+# An unlisted pair is unverified, not known to be broken.
+TORCH_NPU_BY_CANN = {
+    "9.1.0": ("2.12.0", "2.11.0", "2.10.0.post4", "2.9.0.post6", "2.7.1.post8"),
+    "9.0.1": ("2.10.0.post2",),
+    "9.0.0": ("2.10.0.post2", "2.10.0", "2.9.0.post2", "2.8.0.post4", "2.7.1.post4"),
+    "8.5.1": ("2.9.0.post1", "2.9.0"),
+    "8.5.0": ("2.9.0", "2.8.0.post2", "2.7.1.post2", "2.6.0.post5"),
+    "8.3.RC2": ("2.8.0", "2.7.1.post1", "2.7.1"),
+    "8.3.RC1": ("2.8.0", "2.7.1", "2.6.0.post3", "2.1.0.post17"),
+    "8.2.RC1": ("2.6.0", "2.5.1.post1", "2.1.0.post13"),
+    "8.1.RC1": ("2.5.1", "2.4.0.post4", "2.3.1.post6", "2.1.0.post12"),
+    "8.0.0": ("2.4.0.post2", "2.3.1.post4", "2.1.0.post10"),
+    "8.0.RC3": ("2.4.0", "2.3.1.post2", "2.1.0.post8"),
+    "8.0.RC2": ("2.3.1", "2.2.0.post2", "2.1.0.post6", "1.11.0.post14"),
+    "8.0.RC1": ("2.2.0", "2.1.0.post4", "2.1.0.post3", "1.11.0.post11"),
+    "7.0.0": ("2.1.0", "2.0.1.post1", "1.11.0.post8"),
+    "7.0.RC1": ("2.1.0rc1", "2.0.1", "1.11.0.post4"),
+}
 _ALIASES = {
     "pytorch": "torch",
     "torch-npu": "torch_npu",
@@ -60,6 +79,23 @@ def parse_version(text: str) -> Version | None:
     while len(release) > 3 and release[-1] == 0:
         release.pop()
     return Version(tuple(release), (*suffix, (0, 0)))
+
+
+def torch_fits(torch: str, torch_npu: str) -> bool | None:
+    """Their first three numbers must agree. None if either is not a version, as with a URL."""
+    first, second = parse_version(torch), parse_version(torch_npu)
+    return first.release[:3] == second.release[:3] if first and second else None
+
+
+def cann_fits(cann: str, torch_npu: str) -> bool:
+    """Whether the two were released together."""
+    return parse_version(torch_npu) in map(parse_version, builds_for(cann))
+
+
+def builds_for(cann: str) -> list[str]:
+    """The torch_npu builds of a CANN release. Community builds add a suffix, as in 8.0.0.beta1."""
+    release = re.match(r"\d+\.\d+\.(RC)?\d+", cann.upper())
+    return list(TORCH_NPU_BY_CANN.get(release[0] if release else "", ()))
 
 
 def in_range(version: str, wanted: str) -> bool | None:

@@ -1,0 +1,1 @@
+"""Facts about Ascend that several skills need, each once."""

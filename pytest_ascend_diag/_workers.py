@@ -7,8 +7,11 @@ import gc
 import multiprocessing
 import os
 import pickle
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -24,6 +27,8 @@ Summary = TypeVar("Summary")
 _WORTH_A_POOL_BYTES = 32 << 20
 _MOST_BY_DEFAULT = 8
 _CONNECT_SECONDS = 10
+# Long enough for Dask to restart a worker that it killed.
+_WITHOUT_WORKERS_SECONDS = 10
 
 
 @dataclass
@@ -38,10 +43,10 @@ class Workers:
     ) -> list[Summary]:
         """`work` is a pure function, `files` are what it reads, and the order is that of `jobs`."""
         done: dict[int, Summary] = {}
-        with self._executor(jobs, files) as executor:
+        with self._executor(jobs, files) as (executor, watch):
             if executor:
                 futures = {executor.submit(work, job): number for number, job in enumerate(jobs)}
-                for future in tracked(concurrent.futures.as_completed(futures), "ranks", len(jobs)):
+                for future in tracked(_as_completed(futures, watch), "ranks", len(jobs)):
                     # What failed there, as when memory ran out, gets its chance here.
                     if not future.cancelled() and future.exception() is None:
                         done[futures[future]] = future.result()
@@ -52,20 +57,27 @@ class Workers:
     @contextmanager
     def _executor(
         self, jobs: Sequence[Any], files: Sequence[Path]
-    ) -> Iterator[concurrent.futures.Executor | None]:
+    ) -> Iterator[tuple[concurrent.futures.Executor | None, Callable[[], None]]]:
+        """With a function that raises once waiting is of no use."""
         count = min(self.processes or min(_usable_cores(), _MOST_BY_DEFAULT), len(jobs))
         if self.scheduler and jobs:
             with self._cluster(self.scheduler, files) as client:
-                yield client.get_executor(pure=False)
+                yield client.get_executor(pure=False), lambda: self._require_a_worker(client)
             return
         worth_it = count > 1 and sum(filter(None, _sizes(files))) >= _WORTH_A_POOL_BYTES
         if not (worth_it and _can_travel(jobs[0])):
-            yield None
+            yield None, lambda: None
             return
         context = multiprocessing.get_context("fork" if _has_one_thread() else "spawn")
-        pool = concurrent.futures.ProcessPoolExecutor(count, context, show_on, (None,))
+        others = set(multiprocessing.active_children())
+        pool = concurrent.futures.ProcessPoolExecutor(count, context, _start_worker)
         try:
-            yield pool
+            yield pool, lambda: None
+        except BaseException:
+            # Shutting down would wait for the work in hand.
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -86,6 +98,17 @@ class Workers:
         with client:
             self._require_the_same_view(client, files)
             yield client
+
+    def _require_a_worker(self, client: Any) -> None:
+        """Dask keeps its tasks waiting for ever when the last worker has gone."""
+        deadline = time.monotonic() + _WITHOUT_WORKERS_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(OSError, RuntimeError):
+                if client.status == "running" and client.nthreads():
+                    return
+            time.sleep(0.2)
+        remedy = say("Start workers again, with more memory if they were killed, and rerun.")
+        raise self._refuse(say("the cluster has lost its last worker."), remedy)
 
     def _require_the_same_view(self, client: Any, files: Sequence[Path]) -> None:
         version, sizes = _view(files)
@@ -112,6 +135,29 @@ class Workers:
     def _refuse(self, problem: Text, remedy: Text) -> InputError:
         self._refusal = InputError(Path("--diag-scheduler"), problem, remedy)
         return self._refusal
+
+
+def _as_completed(
+    futures: Iterable[concurrent.futures.Future[Summary]], watch: Callable[[], None]
+) -> Iterator[concurrent.futures.Future[Summary]]:
+    pending = set(futures)
+    while pending:
+        done, pending = concurrent.futures.wait(pending, timeout=0.5)
+        yield from done
+        if not done:
+            watch()
+
+
+def _start_worker() -> None:
+    show_on(None)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_the_parent, daemon=True).start()
+
+
+def _exit_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _view(files: Sequence[Path]) -> tuple[str, list[int | None]]:

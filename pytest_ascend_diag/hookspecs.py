@@ -14,7 +14,7 @@ import pytest
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from .api import Report, Section, Skill
+    from ._model.skills import Report, Section, Skill
     from .precision import DumpReader, LogReader
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import importlib
+from collections.abc import Generator
 
 import pytest
 
@@ -42,18 +43,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--diag-junit-properties", action="store_true", help="add the verdicts to --junitxml's file"
     )
     group.addoption("--diag-run-folder", help=argparse.SUPPRESS)
-    group.addoption("--diag-accept", action="store_true", help=argparse.SUPPRESS)
+    group.addoption("--diag-accept", action="store_true", help="pin verdicts in expected.yaml")
     parser.addini(
         "diag_case_roots", "folders in which --case also looks", type="args", default=["fixtures"]
     )
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
-    if early_config.known_args_namespace.diag_cases:
-        from ._runner.guard import distrust_cases
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
+    if not early_config.known_args_namespace.diag_cases:
+        return (yield)
+    from ._runner.guard import distrusting_cases
 
-        distrust_cases(early_config)
+    with distrusting_cases(early_config):
+        return (yield)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -10,9 +10,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pytest_ascend_diag._files.writing import write_atomically
+from pytest_ascend_diag._model.checks import REGRESSION_STAGE
 from pytest_ascend_diag._model.results import CheckRecord
 from pytest_ascend_diag._model.text import Text, say
-from pytest_ascend_diag._runner.registry import REGRESSION_STAGE
 
 from . import html
 
@@ -58,10 +58,12 @@ def write(
     root: Path, cases: Sequence[Entry], overviews: Sequence[Entry], complete: bool, language: str
 ) -> Path:
     path = root / "index.html"
-    if os.path.lexists(path) and not _is_ours(path):
-        path = root / "ascend-diag-index.html"
-    if not complete and os.path.lexists(path):
-        path = path.with_stem(f"{path.stem}-partial")
+    if not complete and any(
+        _is_ours(root / name) for name in (path.name, f"ascend-diag-{path.name}")
+    ):
+        path = root / "index-partial.html"
+    while os.path.lexists(path) and not _is_ours(path):
+        path = root / f"ascend-diag-{path.name}"
     ordered = sorted(cases, key=lambda case: list(_STANDINGS).index(case.standing))
     page = html.render_page(
         "index.html.j2",
@@ -74,6 +76,8 @@ def write(
         address=lambda file: quote(os.fsencode(Path(os.path.relpath(file, root)).as_posix())),
     )
     write_atomically(path, page)
+    if complete and _is_ours(root / "index-partial.html"):
+        (root / "index-partial.html").unlink()
     return path
 
 

@@ -3,89 +3,99 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
-from pytest_ascend_diag._files.writing import STAGING_PREFIX, write_atomically
-from pytest_ascend_diag._model.skills import Report, Skill
+from pytest_ascend_diag._files.outputs import (
+    RESULT,
+    holds_full_run,
+    remove_outputs,
+    replace_outputs,
+)
+from pytest_ascend_diag._files.secrets import masked_json
+from pytest_ascend_diag._files.writing import STAGING_PREFIX
+from pytest_ascend_diag._model.errors import shown_path
+from pytest_ascend_diag._model.skills import Report, Section, Skill
 from pytest_ascend_diag._model.text import Text, as_text, say
-from pytest_ascend_diag._runner.nodes import Delivery
 from pytest_ascend_diag._runner.registry import Registry
 
 from . import markdown, result_json
 
-_PAGE = "report.html"
+_PAGE, _PARTIAL = "report.html", "partial"
 
 
-def compile_report(
-    deliveries: Sequence[Delivery], skill: Skill, registry: Registry, language: str
-) -> Report:
-    first = deliveries[0]
-    checks = {d.record.id: d.record for d in sorted(deliveries, key=lambda d: d.position)}
-    report = Report(
-        case=first.case,
-        folder=Path(first.folder),
-        output_dir=Path(first.output),
-        state_dir=Path(first.state),
-        skill=skill.name,
-        checks=checks,
-        verdict=skill.verdict(checks),
-        complete=len(checks) == first.planned,
-        language=language,
-    )
+def with_sections(report: Report, registry: Registry) -> Report:
     added = registry.hooks.pytest_ascend_diag_report_sections(report=report)
-    return dataclasses.replace(report, sections=[s for sections in added for s in sections])
+    sections = [
+        Section(masked(section.title), [masked(text) for text in section.paragraphs])
+        for offer in added
+        for section in offer
+    ]
+    return dataclasses.replace(report, sections=sections)
 
 
-def publish(report: Report, skill: Skill) -> list[Path]:
-    """Writes the files, and returns the main one, followed by the page if that is another."""
-    attached = (record.result.data.get("attachments") for record in report.checks.values())
-    staged = [Path(f) for f in attached if f and Path(f).name.startswith(STAGING_PREFIX)]
+def masked(words: Text | str) -> Text:
+    """For what plugins add to a report. Results and views are masked where they arise."""
+    return Text.model_validate(masked_json(as_text(words).model_dump()))
+
+
+def placed(report: Report) -> Report:
+    """A run that left checks out does not replace a full one."""
+    if report.complete or not holds_full_run(report.output_dir):
+        return report
+    if (report.output_dir / _PARTIAL).is_symlink():
+        raise PermissionError(f"{report.output_dir / _PARTIAL} leads outside the output folder")
+    return dataclasses.replace(report, output_dir=report.output_dir / _PARTIAL)
+
+
+def pages(report: Report, skill: Skill) -> dict[str, str]:
+    if report.complete and skill.remember:
+        skill.remember(report)
+    files = skill.files(report) if skill.files else plain_pages(report)
+    return {name: content for name, content in files.items() if content is not None}
+
+
+def plain_pages(report: Report) -> dict[str, str]:
+    return {"final_report.md": plain_report(report)}
+
+
+@contextmanager
+def attachments(report: Report) -> Iterator[dict[str, Path]]:
+    """The staged files, by the name that they get in the output."""
+    holders = [report.view, *(record.result.data for record in report.checks.values())]
+    named = [Path(holder["attachments"]) for holder in holders if holder.get("attachments")]
+    staged = [folder for folder in named if folder.name.startswith(STAGING_PREFIX)]
     try:
-        return _publish(report, skill, staged)
+        yield {f.relative_to(s).as_posix(): f for s in staged for f in s.rglob("*") if f.is_file()}
     finally:
         for folder in staged:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _publish(report: Report, skill: Skill, staged: list[Path]) -> list[Path]:
+def publish(
+    report: Report, skill: Skill, files: Mapping[str, str | Path]
+) -> tuple[list[Path], list[Text]]:
+    """Returns the main file and the page, and notes on the names that were taken."""
     output = report.output_dir
-    root = output.resolve()
-    if report.complete and skill.remember:
-        skill.remember(report)
-    if not report.complete and result_json.holds_full_run(output):
-        output /= "partial"
-        report = dataclasses.replace(report, output_dir=output)
-    files = skill.files(report) if skill.files else {"final_report.md": plain_report(report)}
-    moved = {f.relative_to(s).as_posix(): f for s in staged for f in s.rglob("*") if f.is_file()}
-    # result.json goes last: whoever finds it can count on the rest.
-    everything = {**files, **moved, result_json.NAME: result_json.render(report)}
-    for name, content in everything.items():
-        path = output / name
-        if not path.parent.resolve().is_relative_to(root):
-            raise PermissionError(f"{path} leads outside the output folder")
-        if content is None:
-            _remove(path, output)
-        elif isinstance(content, Path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            content.replace(path)
-        else:
-            write_atomically(path, content)
-    written = [name for name, content in everything.items() if content is not None]
-    return [output / name for name in written if name in (written[0], _PAGE)]
-
-
-def _remove(path: Path, output: Path) -> None:
-    if os.path.lexists(path):
-        path.unlink()
-        if path.parent != output and not any(path.parent.iterdir()):
-            path.parent.rmdir()
+    everything = {**files, RESULT: result_json.render(report)}
+    read = {entry.path for entry in report.evidence if entry.use != "ignored"}
+    evidence = [name for name in everything if shown_path(output / name, report.folder) in read]
+    names = replace_outputs(output, everything, skill.kept, evidence)
+    if report.complete:
+        remove_outputs(output / _PARTIAL)
+    notes = [
+        say("`{name}` is not ours and was kept, so ours is `{ours}`.", name=name, ours=ours)
+        for name, ours in names.items()
+        if name != ours
+    ]
+    main = next(iter(names))
+    return [output / ours for name, ours in names.items() if name in (main, _PAGE)], notes[:3]
 
 
 def summary(report: Report, skill: Skill) -> list[Text]:
-    lines = [as_text(line) for line in (skill.summary or plain_summary)(report)]
+    lines = [masked(line) for line in (skill.summary or plain_summary)(report)]
     if not report.complete:
         lines.insert(0, say("Partial run: {count} of the checks ran.", count=len(report.checks)))
     return lines

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,16 +9,18 @@ from typing import Any
 
 import pytest
 
-from pytest_ascend_diag._files.writing import write_atomically
+from pytest_ascend_diag._files.outputs import replace_outputs
+from pytest_ascend_diag._files.secrets import masked_text
 from pytest_ascend_diag._model.errors import BAD_CASE_FILE, shown_path
 from pytest_ascend_diag._model.skills import Overview, Report, Skill
 from pytest_ascend_diag._model.text import Text, as_text, one_line, say
 from pytest_ascend_diag._runner import known
 from pytest_ascend_diag._runner.discovery import requested_cases, run_folder
-from pytest_ascend_diag._runner.nodes import DELIVERY, Delivery
+from pytest_ascend_diag._runner.outcomes import OUT_OF_MEMORY
 from pytest_ascend_diag._runner.registry import Registry
 
 from . import index, junit, publishing
+from .gathering import Gathered
 from .index import Entry
 
 
@@ -27,22 +28,20 @@ class Reporter:
     def __init__(self, config: pytest.Config, registry: Registry) -> None:
         self._config, self._registry = config, registry
         self._language: str = config.option.diag_lang
-        self._requested = requested_cases(config, config.option.diag_cases)
+        self._requested = {case.id: case for case in requested_cases(config)}
         self._root = run_folder(config)
-        # By check id: xdist reports a check twice when it reruns it after a worker's crash.
-        self._deliveries: dict[str, dict[str, Delivery]] = defaultdict(dict)
+        self._gathered: dict[str, Gathered] = {}
         self._reports: list[Report] = []
         self._entries: list[Entry] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if payload := getattr(report, DELIVERY, None):
-            delivery = Delivery.model_validate_json(payload)
-            self._deliveries[delivery.case][delivery.record.id] = delivery
+        if case := self._requested.get(report.nodeid.partition("::")[0]):
+            self._gathered.setdefault(case.id, Gathered(case)).take(report)
 
     # Before pytest writes its JUnit file.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        cases = [self._case(list(found.values())) for _, found in sorted(self._deliveries.items())]
+        cases = [self._case(gathered) for _, gathered in sorted(self._gathered.items())]
         overviews = list(self._overviews())
         self._entries = [*cases, *overviews]
         if cases and len(self._requested) > 1 and self._root:
@@ -77,20 +76,30 @@ class Reporter:
     def _complete(self) -> bool:
         return sum(report.complete for report in self._reports) == len(self._requested)
 
-    def _case(self, deliveries: list[Delivery]) -> Entry:
-        first = deliveries[0]
-        skill = self._registry.skills.get(first.skill or "", Skill(name=""))
-        entry = Entry(first.case, skill.name, records=[d.record for d in deliveries])
+    def _case(self, gathered: Gathered) -> Entry:
+        entry = Entry(gathered.location.id)
         with _noting_trouble(entry):
-            report = publishing.compile_report(deliveries, skill, self._registry, self._language)
+            report, skill = gathered.compile(self._config, self._registry)
+            entry.skill, entry.records = skill.name, list(report.checks.values())
             self._reports.append(report)
-            entry.lines += publishing.summary(report, skill)
+            with publishing.attachments(report) as staged:
+                # After a crash, an earlier run's result must not stand for this one.
+                report = report if gathered.has_crashed else publishing.placed(report)
+                pages = self._pages(report, skill, entry)
+                entry.files, notes = publishing.publish(report, skill, {**pages, **staged})
+                entry.lines += notes
             if self._config.option.diag_junit_properties:
                 junit.add_verdict(self._config, report, skill)
             if self._config.option.diag_accept:
                 self._accept(report, skill, entry)
-            entry.files = publishing.publish(report, skill)
         return entry
+
+    def _pages(self, report: Report, skill: Skill, entry: Entry) -> dict[str, str]:
+        with _noting_trouble(entry):
+            report = publishing.with_sections(report, self._registry)
+            entry.lines += publishing.summary(report, skill)
+            return publishing.pages(report, skill)
+        return publishing.plain_pages(report)
 
     def _overviews(self) -> Iterator[Entry]:
         for name, skill in sorted(self._registry.skills.items()):
@@ -105,13 +114,12 @@ class Reporter:
         with _noting_trouble(entry):
             overview = make(reports)
             entry.heading = as_text(overview.title).render(self._language)
-            entry.lines += map(as_text, overview.lines)
+            entry.lines += map(publishing.masked, overview.lines)
             # A partial run must not replace the overview of a full one.
-            if self._root and all(report.complete for report in reports):
-                paths = {self._root / Path(n).name: text for n, text in overview.files.items()}
-                for path, text in paths.items():
-                    write_atomically(path, text)
-                entry.files = list(paths)[:1]
+            if self._root and overview.files and all(report.complete for report in reports):
+                files = {Path(name).name: text for name, text in overview.files.items()}
+                names = replace_outputs(self._root, files, others_are_stale=False)
+                entry.files = [self._root / name for name in names.values()][:1]
         return entry
 
     def _index(self, root: Path, cases: list[Entry], overviews: list[Entry]) -> Entry:
@@ -123,13 +131,16 @@ class Reporter:
     def _accept(self, report: Report, skill: Skill, entry: Entry) -> None:
         records = report.checks.values()
         findings = {finding.id for record in records for finding in record.result.findings}
-        broken = BAD_CASE_FILE in findings or any(record.traceback for record in records)
+        broken = findings & {BAD_CASE_FILE, OUT_OF_MEMORY} or any(r.traceback for r in records)
+        if self._requested[report.case].unpacked:
+            entry.trouble = say("Not pinned: unpack the case first.")
+            return
         if broken or not report.complete:
             entry.trouble = say(
                 "Not pinned: that takes a valid case.yaml and a run of every check."
             )
             return
-        known.pin(report.folder, skill, report.checks)
+        known.pin(report.folder, skill, report.verdict, report.checks)
         pinned = self._shown(report.folder / known.EXPECTED_FILE)
         entry.lines.append(say("Pinned in {path}", path=pinned))
 
@@ -144,7 +155,9 @@ def _noting_trouble(entry: Entry) -> Iterator[None]:
     except OSError as error:
         entry.trouble = say(
             "Cannot write the output: {error}. Choose another folder with `--diag-out`.",
-            error=error,
+            error=masked_text(str(error)),
         )
     except Exception as error:  # One plugin's broken report must not cost the other cases.
-        entry.trouble = say("The report could not be made: {error}.", error=repr(error))
+        entry.trouble = say(
+            "The report could not be made: {error}.", error=masked_text(repr(error))
+        )

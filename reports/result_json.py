@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
-from pytest_ascend_diag._model.results import CheckRecord, Finding, Outcome, Source
+from pytest_ascend_diag._model.results import (
+    CheckRecord,
+    EvidenceEntry,
+    Finding,
+    Outcome,
+    Source,
+    Use,
+)
 from pytest_ascend_diag._model.skills import Report
 
 from .verdicts import Published
-
-NAME = "result.json"
 
 
 class PublishedFinding(Published):
@@ -36,6 +40,14 @@ class PublishedCheck(Published):
     findings: list[PublishedFinding]
 
 
+class PublishedEvidence(Published):
+    path: str
+    """A folder stands for its files. An archive is named as if it were a folder."""
+    use: Use
+    reason: str
+    waived: bool
+
+
 class ResultFile(Published):
     """The result of one case."""
 
@@ -48,6 +60,7 @@ class ResultFile(Published):
     complete: bool
     """False after a run that left checks out."""
     checks: list[PublishedCheck]
+    evidence: list[PublishedEvidence]
     verdict: dict[str, Any]
 
 
@@ -57,16 +70,15 @@ def render(report: Report) -> str:
         skill=report.skill or None,
         complete=report.complete,
         checks=[_check(record, report.language) for record in report.checks.values()],
+        evidence=[_evidence(entry, report.language) for entry in report.evidence],
         verdict=report.verdict,
     ).model_dump(by_alias=True)
     return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def holds_full_run(folder: Path) -> bool:
-    try:
-        return json.loads((folder / NAME).read_text("utf-8"))["complete"] is True
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
+def _evidence(entry: EvidenceEntry, language: str) -> PublishedEvidence:
+    reason = entry.reason.render(language) if entry.reason else ""
+    return PublishedEvidence(path=entry.path, use=entry.use, reason=reason, waived=entry.waived)
 
 
 def _check(record: CheckRecord, language: str) -> PublishedCheck:

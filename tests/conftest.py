@@ -2,18 +2,23 @@ import importlib
 import pkgutil
 
 import pytest
-from hypothesis import settings
-
-from .cases import CaseFolder
 
 pytest_plugins = ["pytester"]
 
-settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
-settings.load_profile("repeatable")
+
+def pytest_configure(config):
+    # `pytest --case` loads this file too, also where the `test` extra is not installed.
+    if not config.option.diag_cases:
+        from hypothesis import settings
+
+        settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+        settings.load_profile("repeatable")
 
 
 @pytest.fixture
 def case(tmp_path):
+    from .cases import CaseFolder
+
     return CaseFolder(tmp_path / "cases" / "c1")
 
 

@@ -17,7 +17,7 @@ from pytest_ascend_diag import _cli, hookspecs, plugin
 from pytest_ascend_diag._runner.registry import standalone_registry
 
 LIST = Path(__file__).resolve().parent.parent / "tests" / "released" / "names.txt"
-_MODULES = ("api", "precision", "precision.capture", "triage", "fracture")
+_MODULES = ("api", "testing", "precision", "precision.capture", "triage", "fracture")
 
 
 def current() -> set[str]:
@@ -47,7 +47,8 @@ def _members(thing: Any) -> list[str]:
         return list(inspect.signature(thing).parameters)
     if not inspect.isclass(thing):
         return []
-    names = [*vars(thing), *getattr(thing, "model_fields", ())]
+    ours = [base for base in thing.__mro__ if base.__module__.startswith("pytest_ascend_diag")]
+    names = [*(name for base in ours for name in vars(base)), *getattr(thing, "model_fields", ())]
     if dataclasses.is_dataclass(thing):
         names += [field.name for field in dataclasses.fields(thing)]
     return [name for name in names if not name.startswith(("_", "model_"))]

@@ -18,8 +18,8 @@ _INTRODUCTION = """\
 A purpose states what holds when the check passes. A check is skipped while a gate that it needs is
 closed.
 
-Every case also has `case::case_file`, a gate that all others need, and a known case has
-`regression::verdict_holds`.
+Every case also has `case::case_file`, a gate that all others need, and `evidence::all_read`,
+which runs last. A known case has `regression::verdict_holds`.
 """
 
 

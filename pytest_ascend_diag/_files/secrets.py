@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from typing import Any
 
 MASK = "***"
 
@@ -16,20 +18,22 @@ _HARMLESS = re.compile(
     r"(^|_)((bos|eos|pad|unk|sep|cls|mask|per|max|moe|image|video)_token|key_value|query_key"
     r"|(json|text|input|label|prompt)_key|token_(id|ids|len|dispatcher|drop|level))($|_)"
 )
-_QUOTED = r"""  "[^"]*" | '[^']*'  """
+# Every repeat has a bound, so that the time stays linear in the length of a line.
+_QUOTED = r"""  "[^"]{0,4096}" | '[^']{0,4096}'  """
 # Each has the credential as its group `secret`.
 _FORMS = [
     re.compile(pattern, re.VERBOSE)
     for pattern in (
-        r"(?<=://) (?P<secret> [^\s/:@]+ (:[^\s]*)? ) @ (?![^\s/]*@)",
-        r"(?<![^\s=,]) (?P<secret> [\w.%-]+ : (?!//|[\],]) [^\s]+ ) @ (?![^\s/]*@)",
+        r"(?<=://) (?P<secret> [^\s/:@]{1,512} | [^\s/:@]{0,256} : \S{1,256} )"
+        r"@ (?![^\s/]{0,256}@)",
+        r"(?<![^\s=,]) (?P<secret> [\w.%-]{1,64} : (?!//|[\],]) \S{1,128} ) @ (?![^\s/]{0,128}@)",
         r"(?<![A-Za-z0-9_]) (?P<secret> (hf_|sk-|sk_(live|test)_|gh[pousr]_|github_pat_|glpat-|npm_"
         r"|pypi-AgE|xox[abprs]-|AKIA|ASIA|AIza|LTAI|eyJ) [A-Za-z0-9_.-]{16,} )",
         # A plain word after these is prose, as in "Basic usage".
         r"\b (Bearer | Basic | (?i:authorization: \s* (bearer|token))) \s+"
         r"(?![a-z]{4,12}\b[^\w=]?(\s|$)) (?P<secret> [\w.+/=-]+ )",
-        r"\b curl \b [^;&|\n]*? \s (-u|--user) \s+ (?P<secret> \S+ )",
-        r"\b (login \b [^;&|]*? \s -p | sshpass \s+ -p | wandb \s+ login) \s*"
+        r"\b curl \b [^;&|\n]{0,1024}? \s (-u|--user) \s+ (?P<secret> \S+ )",
+        r"\b (login \b [^;&|]{0,1024}? \s -p | sshpass \s+ -p | wandb \s+ login) \s*"
         rf"(?P<secret> {_QUOTED} | \S+ )",
         r"(?P<secret> -----BEGIN (?s:.*?) (-----END [^\n-]* ----- | \Z) )",
     )
@@ -37,7 +41,7 @@ _FORMS = [
 # `--name value`, `name=value`, `"name": "value"` and `"--name", "value"`.
 _NAMED = re.compile(
     rf"""(?= (?P<name> (?<![\w-]) (--[\w-]+ (=|\s+|["'],\s*) | [\w-]+ (= | ["']:\s*)) )
-    (?P<secret> {_QUOTED} | (?!--) [^\s&;]+ ) )""",
+    (?P<secret> {_QUOTED} | (?!--) [^\s&;]{{1,4096}} ) )""",
     re.VERBOSE,
 )
 
@@ -45,7 +49,7 @@ _NAMED = re.compile(
 _NAMED_IN_TEXT = re.compile(
     rf"""(?= (?P<name> (?<![A-Za-z0-9_-]) (--[\w-]+ [ ]+ | [A-Za-z_-][A-Za-z0-9_-]* ["']? \]? [ ]*
         ([=:] | (?<=[ ])is[ ] | 是) [ ]*) | (密码|密钥|口令|令牌) [ ]* [是为:：=] [ ]* )
-    (?P<secret> {_QUOTED} | (?![=-]) [!#-%(-+\--:<-~]+ ) )""",
+    (?P<secret> {_QUOTED} | (?![=-]) [!#-%(-+\--:<-~]{{1,4096}} ) )""",
     re.VERBOSE,
 )
 # These name nothing but a credential. `key` also names a tensor, and `pass` a compiler pass.
@@ -80,6 +84,27 @@ def masked_text(text: str) -> str:
     'attention(key=k, token=tokens[0]); API_KEY = ***'
     """
     return _without(text, list(filter(_is_credential, _NAMED_IN_TEXT.finditer(text))))
+
+
+def masked_json(data: Any, name: str = "") -> Any:
+    """The one pass that everything we write or print goes through."""
+    if isinstance(data, str):
+        return _masked_string(data, name)
+    if isinstance(data, list | tuple):
+        return [masked_json(item) for item in data]
+    if isinstance(data, dict):
+        return {key: masked_json(value, str(key)) for key, value in data.items()}
+    return data
+
+
+@functools.lru_cache(1 << 14)
+def _masked_string(text: str, name: str) -> str:
+    if text and _PLAINLY_SECRET.search(name):
+        return MASK
+    shown = masked_text(text)
+    # In a message's template, `password: {value}` holds no secret itself.
+    is_field = name == "template" and shown.count("{") != text.count("{")
+    return text if is_field else shown
 
 
 def _is_credential(match: re.Match[str]) -> bool:

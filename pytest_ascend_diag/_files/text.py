@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import bz2
 import codecs
 import gzip
 import io
+import lzma
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import AnyStr, BinaryIO, TextIO, cast
+from typing import Any, AnyStr, BinaryIO, NamedTuple, cast
+
+import charset_normalizer
 
 from .._model.errors import InputError
 from .._model.text import one_line, say
@@ -21,8 +25,48 @@ _COLOUR_BYTES = re.compile(_COLOUR.pattern.encode())
 _SNIFFED_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 128 << 20
-# An archive is refused once the part that was read has passed both.
-_UNPACKED_BYTES, _UNPACKED_RATIO = 1 << 28, 500
+# Unrestricted, charset-normalizer misreads short Chinese logs.
+_ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "utf_16_be"]
+# A crash leaves these in a log. They go in pairs, to keep UTF-16 aligned.
+_NUL_RUN = re.compile(rb"\0\0(?:\0\0)+")
+DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+    ".bz2": bz2.open,
+}
+DECOMPRESSION_ERRORS = (EOFError, zlib.error, lzma.LZMAError)
+
+
+class _File(NamedTuple):
+    path: Path
+    on_disk: BinaryIO
+    content: io.BufferedIOBase
+    encoding: str
+
+    def text(self, newline: str | None = None) -> io.TextIOWrapper:
+        return io.TextIOWrapper(cast(BinaryIO, self.content), self.encoding, "replace", newline)
+
+    def refuse_a_bomb(self) -> None:
+        refuse_a_bomb(self.path, self.on_disk.tell(), self.content.tell())
+
+
+def refuse_a_bomb(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:
+    most_ratio = 500
+    if unpacked_bytes > max(256 << 20, most_ratio * packed_bytes):
+        raise InputError(
+            path,
+            say("unpacks to more than {ratio} times its size.", ratio=most_ratio),
+            say("If you trust the archive, unpack it first."),
+        )
+
+
+def cannot_be_read(path: Path, error: Exception) -> InputError:
+    reason = getattr(error, "strerror", None) or str(error)
+    return InputError(
+        path,
+        say("cannot be read ({reason}).", reason=reason),
+        say("Check the path and its permissions, or copy the file again."),
+    )
 
 
 def read_text(path: Path, most_mib: int = 4096) -> str:
@@ -38,21 +82,21 @@ def read_text(path: Path, most_mib: int = 4096) -> str:
 
 def read_pieces(path: Path) -> Iterator[str]:
     """The whole text, cut anywhere."""
-    with _opened(path) as file:
-        for piece in _tracked(iter(lambda: file.read(_BLOCK_BYTES), ""), path):
-            _refuse_a_bomb(path, file.buffer)
+    with _opened(path) as file, file.text() as text:
+        for piece in _tracked(iter(lambda: text.read(_BLOCK_BYTES), ""), path):
+            file.refuse_a_bomb()
             yield piece
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Numbered lines without colour codes. A progress bar's redraws share one number."""
-    with _opened(path, newline="") as file:
+    with _opened(path) as file, file.text(newline="") as text:
         number, unchecked = 1, 0
-        while line := file.readline(LONGEST_LINE):
+        while line := text.readline(LONGEST_LINE):
             if len(line) == LONGEST_LINE:
                 raise line_too_long(path, number)
             if (unchecked := unchecked + len(line)) > _BLOCK_BYTES:
-                _refuse_a_bomb(path, file.buffer)
+                file.refuse_a_bomb()
                 unchecked = 0
             yield number, (_COLOUR.sub("", line) if "\x1b" in line else line).rstrip("\r\n")
             number += line.endswith("\n")
@@ -69,106 +113,74 @@ def read_blocks(path: Path) -> Iterator[bytes]:
     This is for searching large files without decoding them. A damaged archive yields what it
     holds before it raises.
     """
-    with _raw(path) as (raw, encoding):
-        chunks = _tracked(_chunks(raw, path), path)
-        if encoding == "utf-8-sig":
-            raw.seek(len(codecs.BOM_UTF8) if raw.read(3) == codecs.BOM_UTF8 else 0)
-        else:
-            chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
+    with _opened(path) as file:
+        chunks = _tracked(_chunks(file), path)
+        if file.encoding != "utf_8":
+            texts = codecs.iterdecode(chunks, file.encoding, "replace")
+            chunks = (text.encode() for text in texts)
         rest = b""
         try:
             for chunk in chunks:
                 end = chunk.rfind(b"\n") + 1
                 if end or len(rest) > _BLOCK_BYTES:
-                    yield _colourless(rest + memoryview(chunk)[:end])
+                    yield colourless(rest + memoryview(chunk)[:end])
                     rest = b""
                 rest += chunk[end:]
-        except (EOFError, zlib.error):
-            yield _colourless(rest)
+        except DECOMPRESSION_ERRORS:
+            yield colourless(rest)
             raise
         if rest:
-            yield _colourless(rest)
+            yield colourless(rest)
 
 
-def _chunks(raw: io.BufferedIOBase, path: Path) -> Iterator[bytes]:
+def _chunks(file: _File) -> Iterator[bytes]:
     # Unlike `read`, this hands over what came before a cut.
-    while chunk := raw.read1(_BLOCK_BYTES):
-        _refuse_a_bomb(path, raw)
+    while chunk := file.content.read1(_BLOCK_BYTES):
+        file.refuse_a_bomb()
         yield chunk
 
 
-def _refuse_a_bomb(path: Path, file: object) -> None:
-    if not isinstance(file, gzip.GzipFile):
-        return
-    packed = cast(BinaryIO, file.fileobj).tell()
-    if file.tell() > max(_UNPACKED_BYTES, _UNPACKED_RATIO * packed):
-        raise InputError(
-            path,
-            say("unpacks to more than {ratio} times its size.", ratio=_UNPACKED_RATIO),
-            say("If you trust the archive, unpack it first."),
-        )
-
-
 def _tracked(chunks: Iterator[AnyStr], path: Path) -> Iterator[AnyStr]:
-    return tracked(
-        chunks, one_line(path.name), None if path.suffix == ".gz" else path.stat().st_size, len
-    )
+    size = None if path.suffix in DECOMPRESSORS else path.stat().st_size
+    return tracked(chunks, one_line(path.name), size, len)
 
 
-def _colourless(block: bytes) -> bytes:
+def colourless(block: bytes) -> bytes:
     return _COLOUR_BYTES.sub(b"", block) if b"\x1b" in block else block
 
 
 @contextmanager
-def _opened(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    with (
-        _raw(path) as (raw, encoding),
-        io.TextIOWrapper(cast(BinaryIO, raw), encoding, errors="replace", newline=newline) as file,
-    ):
-        yield file
-
-
-@contextmanager
-def _raw(path: Path) -> Iterator[tuple[io.BufferedIOBase, str]]:
-    """The file's bytes, unpacked, and their encoding."""
+def _opened(path: Path) -> Iterator[_File]:
     try:
         if path.exists() and not path.is_file():
             raise InputError(path, say("not a regular file."), say("Point to a file."))
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as raw:
-            encoding = _encoding(_start(raw))
-            raw.seek(0)
-            yield raw, encoding
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or str(error)
-        raise InputError(
-            path,
-            say("cannot be read ({reason}).", reason=reason),
-            say("Check the path and its permissions, or copy the file again."),
-        ) from error
+        with (
+            path.open("rb") as on_disk,
+            DECOMPRESSORS.get(path.suffix, nullcontext)(on_disk) as content,
+        ):
+            encoding = _encoding(_start(content))
+            content.seek(0)
+            yield _File(path, on_disk, content, encoding)
+    except (OSError, *DECOMPRESSION_ERRORS) as error:
+        raise cannot_be_read(path, error) from error
 
 
-def _start(raw: io.BufferedIOBase) -> bytes:
+def _start(content: io.BufferedIOBase) -> bytes:
+    """The first lines, cut where no character is split."""
     start = bytearray()
     # Whoever reads that far will meet the damage again.
-    with suppress(EOFError, zlib.error):
-        while len(start) < _SNIFFED_BYTES and (chunk := raw.read1(_SNIFFED_BYTES)):
+    with suppress(*DECOMPRESSION_ERRORS):
+        while len(start) < _SNIFFED_BYTES and (chunk := content.read1(_SNIFFED_BYTES)):
             start += chunk
-    return bytes(start)
+    if len(start) >= _SNIFFED_BYTES and (end := start.rfind(b"\n") + 1):
+        del start[end - end % 2 :]
+    return _NUL_RUN.sub(b"", start)
 
 
 def _encoding(start: bytes) -> str:
-    if start.isascii() and b"\0" not in start:
-        return "utf-8-sig"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # UTF-16 with no mark: every other byte of mostly Latin text is zero.
-    for encoding, zeros in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-        if zeros and zeros.count(0) > len(zeros) / 2 and start.count(0) <= len(start) * 0.6:
-            return encoding
-    for encoding in ("utf-8-sig", "gb18030"):
-        try:
-            codecs.getincrementaldecoder(encoding)().decode(start, final=False)
-        except UnicodeDecodeError:
-            continue
-        return encoding
-    return "utf-8-sig"
+    best = charset_normalizer.from_bytes(
+        start, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if best is None:
+        return "utf_8"
+    return "utf_8_sig" if best.bom and best.encoding == "utf_8" else best.encoding

@@ -8,9 +8,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from .keys import Keys
+from .keys import Keys, Texts
 from .results import Result
 from .text import Text, as_text
+
+# The runner's own checks live in these stages.
+CASE_STAGE, REGRESSION_STAGE = "case", "regression"
 
 
 class Settings(Keys):
@@ -19,6 +22,8 @@ class Settings(Keys):
     format: Literal["ascend_diag.case.v1"] = Field("ascend_diag.case.v1", alias="schema")
     skill: str
     notes: str | None = None
+    # Paths or globs of files that are left unread on purpose.
+    waive: Texts = ()
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from .results import Finding, Source
 from .text import Text, as_text, say
 
 BAD_CASE_FILE = "bad_case_file"
+# An archive's scratch folder holds what was unpacked, and a file with the archive's name.
+UNPACKED_PREFIX, ARCHIVE_NAME_FILE = "ascend-diag-unpacked-", ".archive"
 
 
 class InputError(Exception):
@@ -38,6 +41,15 @@ class InputError(Exception):
 
 
 def shown_path(path: Path, base: Path | None) -> str:
-    """Relative to `base` when below it, so that reports can move with their case."""
-    shown = path.relative_to(base) if base and path.is_relative_to(base) else path
-    return os.fsencode(shown.as_posix()).decode("utf-8", "replace")
+    """Relative to `base` when below it, so that reports can move with their case.
+
+    A file that was unpacked is named as if its archive were a folder.
+    """
+    if base and path.is_relative_to(base):
+        path = path.relative_to(base)
+    elif UNPACKED_PREFIX in str(path):
+        scratch = next((p for p in path.parents if p.name.startswith(UNPACKED_PREFIX)), path)
+        with suppress(OSError):
+            archive = os.fsdecode((scratch / ARCHIVE_NAME_FILE).read_bytes())
+            path = Path(archive, *path.relative_to(scratch).parts[1:])
+    return os.fsencode(path.as_posix()).decode("utf-8", "replace")

@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 from .text import Text, as_text, say
 
 Outcome = Literal["passed", "failed", "skipped", "xfailed"]
+Use = Literal["read", "partly_read", "unread", "ignored"]
 
 
 class _Frozen(BaseModel):
@@ -89,14 +90,39 @@ class Result(_Frozen):
     def _of(
         cls, status: Any, message: Text | str, findings: Iterable[Finding], data: Mapping[str, Any]
     ) -> Result:
-        plain = to_jsonable_python(data, inf_nan_mode="strings", fallback=str)
-        return cls(status=status, message=as_text(message), findings=list(findings), data=plain)
+        return cls(
+            status=status, message=as_text(message), findings=list(findings), data=as_json(data)
+        )
+
+
+def as_json(data: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(to_jsonable_python(data, inf_nan_mode="strings", fallback=str))
 
 
 def _headline(first: Finding, others: int) -> Text:
     if not others:
         return first.text
     return say("{first} (and {others} more)", first=first.text, others=others)
+
+
+class EvidenceEntry(_Frozen):
+    """How much of a file was read. A folder stands for its files where they fared alike."""
+
+    path: str
+    use: Use
+    reason: Text | None = None
+    remedy: Text | None = None
+    line: int | None = None
+    # By `waive` in case.yaml.
+    waived: bool = False
+
+    @property
+    def is_gap(self) -> bool:
+        return self.use in ("partly_read", "unread")
+
+    def describe(self) -> Text:
+        source = Source(file=self.path, line=self.line).describe()
+        return say("{source}: {problem}", source=source, problem=self.reason or "")
 
 
 class CheckRecord(_Frozen):

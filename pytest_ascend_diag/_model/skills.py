@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .checks import Settings
-from .results import CheckRecord
+from .checks import REGRESSION_STAGE, Settings
+from .results import CheckRecord, EvidenceEntry
 from .text import Text
 
 Verdict = dict[str, Any]
@@ -37,6 +37,9 @@ class Report:
     complete: bool
     language: str = "en"
     sections: Sequence[Section] = ()
+    # What the skill's `view` returned, as plain JSON.
+    view: Mapping[str, Any] = field(default_factory=dict)
+    evidence: Sequence[EvidenceEntry] = ()
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,13 @@ class Overview:
 
 def merged_verdicts(checks: Mapping[str, CheckRecord]) -> Verdict:
     """Lists are joined; of other values, the last check's stands."""
+    return _merged(record.result.data.get("verdict", {}) for record in checks.values())
+
+
+def _merged(verdicts: Iterable[Verdict]) -> Verdict:
     merged: Verdict = {}
-    for record in checks.values():
-        for name, value in record.result.data.get("verdict", {}).items():
+    for verdict in verdicts:
+        for name, value in verdict.items():
             joins = isinstance(value, list) and isinstance(merged.get(name), list)
             merged[name] = merged[name] + value if joins else value
     return merged
@@ -68,13 +75,21 @@ class Skill:
     settings: type[Settings] = Settings
     # result.json's verdict. The default merges what checks pass as `verdict={...}`.
     verdict: Callable[[Mapping[str, CheckRecord]], Verdict] = merged_verdicts
+    # What reports show, from the case and the checks that ran. Its `verdict` is laid over the
+    # one above, and its `attachments` is a staging folder whose files join the output.
+    view: Callable[[Any, Mapping[str, CheckRecord]], Mapping[str, Any]] | None = None
+    # What remains of a verdict when a check has failed: it can no longer be a clean one.
+    withdraw: Callable[[Verdict], Verdict] = dict
+    # Whether a file looks like this skill's evidence, so that leaving it unread is a failure.
+    recognises: Callable[[Path], bool] | None = None
     # The verdict's JSON Schema, for `ascend-diag schema result`.
     verdict_schema: Callable[[], Mapping[str, Any]] = dict
     # The facts of a verdict that expected.yaml pins.
     pinned: Callable[[Verdict], Verdict] = dict
-    # File name to content, the main report first; None removes the file of an earlier run.
-    # Without it, final_report.md lists the checks.
+    # File name to content, the main report first. Without it, final_report.md lists the checks.
     files: Callable[[Report], Mapping[str, str | None]] | None = None
+    # Globs of the outputs that later runs leave in place, as a history. Others are removed.
+    kept: Sequence[str] = ()
     # The few lines that end the terminal's output.
     summary: Callable[[Report], Sequence[Text | str]] | None = None
     # Called once with the reports of all the skill's cases, in a run that has several.
@@ -88,3 +103,22 @@ class Skill:
     # commented lines that show the other keys.
     evidence: Mapping[str, str] = field(default_factory=dict)
     case_comments: str = ""
+
+
+def full_verdict(
+    skill: Skill, checks: Mapping[str, CheckRecord], view: Mapping[str, Any]
+) -> Verdict:
+    verdict = skill.verdict(checks)
+    if "verdict" in view:
+        # A plugin's check may add to the skill's verdict.
+        added = {k: v for k, v in merged_verdicts(checks).items() if k in view["verdict"]}
+        verdict |= _merged([view["verdict"], added])
+    return verdict
+
+
+def published_verdict(
+    skill: Skill, checks: Mapping[str, CheckRecord], view: Mapping[str, Any]
+) -> Verdict:
+    verdict = full_verdict(skill, checks, view)
+    failed = (r for r in checks.values() if r.result.status == "failed")
+    return skill.withdraw(verdict) if any(r.stage != REGRESSION_STAGE for r in failed) else verdict

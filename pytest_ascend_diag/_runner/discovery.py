@@ -6,27 +6,54 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
-CASE_FILE = "case.yaml"
+from .._case import CASE_FILE
+from .._files.archives import Unpacked, archive_stem, is_archive
+from .._files.kinds import is_hidden
+
+_REQUESTED = pytest.StashKey[list["Location"]]()
 
 
 @dataclass(frozen=True)
 class Location:
     folder: Path
+    # Set for a case that came in an archive.
+    unpacked: Unpacked | None = None
     # Where the case's output goes below --diag-out.
-    output_name: str
+    output_name: str = ""
+
+    @property
+    def path(self) -> Path:
+        """Where the case is, or would be if its archive were unpacked in place."""
+        if not self.unpacked:
+            return self.folder
+        archive, inside = self.unpacked.archive, self.folder.relative_to(self.unpacked.folder)
+        return archive.parent / (inside if inside.parts else archive_stem(archive))
 
     @property
     def id(self) -> str:
-        return _case_id(self.folder)
+        # pytest splits node ids at "::".
+        return f"{self.path.parent.name}/{self.path.name}".lstrip("/").replace("::", "__")
+
+    @property
+    def own_output(self) -> Path:
+        if not self.unpacked:
+            return self.folder
+        return self.unpacked.archive.with_name(f"{self.path.name}-diagnosis")
 
 
-def requested_cases(config: pytest.Config, patterns: Sequence[str]) -> list[Location]:
-    return find_cases(patterns, _roots(config))
+def requested_cases(config: pytest.Config) -> list[Location]:
+    if _REQUESTED not in config.stash:
+        patterns = config.known_args_namespace.diag_cases or config.option.diag_cases
+        config.stash[_REQUESTED] = cases = find_cases(patterns, _roots(config))
+        for case in cases:
+            if case.unpacked:
+                config.add_cleanup(case.unpacked.remove)
+    return config.stash[_REQUESTED]
 
 
 def run_folder(config: pytest.Config) -> Path | None:
@@ -34,8 +61,9 @@ def run_folder(config: pytest.Config) -> Path | None:
     if given := config.option.diag_out or config.option.diag_run_folder:
         return config.invocation_params.dir / Path(given).expanduser()
     pattern, *others = config.option.diag_cases
-    folders = (root / os.path.expanduser(pattern) for root in _roots(config))  # noqa: PTH111
-    holding = (f for f in folders if os.path.isdir(f) and any(_cases_in(f, set())))  # noqa: PTH112
+    folders = (_absolute(root / os.path.expanduser(pattern)) for root in _roots(config))  # noqa: PTH111
+    first = requested_cases(config)[0].path
+    holding = (f for f in folders if os.path.isdir(f) and first.is_relative_to(f))  # noqa: PTH112
     return None if others else next(holding, None)
 
 
@@ -46,30 +74,36 @@ def _roots(config: pytest.Config) -> list[Path]:
 
 
 def find_cases(patterns: Sequence[str], roots: Sequence[Path]) -> list[Location]:
-    folders = list(dict.fromkeys(f for pattern in patterns for f in _matches(pattern, roots)))
-    ids = Counter(map(_case_id, folders))
-    if clashing := [str(folder) for folder in folders if ids[_case_id(folder)] > 1]:
+    by_path: dict[Path, Location] = {}
+    for case in (case for pattern in patterns for case in _matches(pattern, roots)):
+        # A case that was unpacked beside its archive is run once, from its folder.
+        if not case.unpacked or case.path not in by_path:
+            by_path[case.path] = case
+    cases = by_path.values()
+    ids = Counter(case.id for case in cases)
+    if clashing := [str(case.path) for case in cases if ids[case.id] > 1]:
         raise pytest.UsageError(
             f"These cases would share an id: {', '.join(clashing)}. Rename one, or run them apart."
         )
-    names = Counter(folder.name for folder in folders)
-    return [Location(f, f.name if names[f.name] == 1 else _case_id(f)) for f in folders]
+    names = Counter(case.path.name for case in cases)
+    return [
+        replace(case, output_name=case.path.name if names[case.path.name] == 1 else case.id)
+        for case in cases
+    ]
 
 
-def _case_id(folder: Path) -> str:
-    # pytest splits node ids at "::".
-    return f"{folder.parent.name}/{folder.name}".lstrip("/").replace("::", "__")
+def _absolute(path: Path) -> Path:
+    # Not `resolve`: a linked case keeps the name it was asked for by.
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def _matches(pattern: str, roots: Sequence[Path]) -> list[Path]:
+def _matches(pattern: str, roots: Sequence[Path]) -> list[Location]:
     wanted = os.path.expanduser(pattern)  # noqa: PTH111 - Path's version raises for unknown users
     for root in roots if pattern else ():
         names = [wanted]
         if not (root / wanted).exists():
             names = sorted(glob.glob(wanted, root_dir=root, recursive=True))  # noqa: PTH207
-        # abspath, not resolve: a linked case keeps the name it was asked for by.
-        paths = [Path(os.path.abspath(root / name)) for name in names]  # noqa: PTH100
-        if found := [case for path in paths for case in _cases_in(path, set())]:
+        if found := [case for name in names for case in _cases_in(_absolute(root / name), set())]:
             return found
     raise pytest.UsageError(
         f"--case {pattern}: no folder with a {CASE_FILE} there. Looked in "
@@ -77,13 +111,25 @@ def _matches(pattern: str, roots: Sequence[Path]) -> list[Path]:
     )
 
 
-def _cases_in(path: Path, visited: set[Path]) -> Iterator[Path]:
+def _cases_in(path: Path, visited: set[Path]) -> Iterator[Location]:
     if path.name == CASE_FILE and path.is_file():
-        yield path.parent
+        yield Location(path.parent)
     elif os.path.lexists(path / CASE_FILE):
-        yield path
+        yield Location(path)
+    elif is_archive(path):
+        yield from _packed_cases(path)
     elif path.is_dir() and os.access(path, os.R_OK) and path.resolve() not in visited:
         visited.add(path.resolve())
         for child in sorted(path.iterdir()):
-            if not child.name.startswith(".") and child.is_dir():
+            if not is_hidden(child) and (child.is_dir() or is_archive(child)):
                 yield from _cases_in(child, visited)
+
+
+def _packed_cases(archive: Path) -> Iterator[Location]:
+    unpacked = Unpacked(archive, archive.name)
+    folders = {file.parent for file in unpacked.folder.rglob(CASE_FILE)}
+    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
+    if not outermost and unpacked.problem:
+        # It may be a case, so it is reported as one that cannot be read.
+        outermost = [unpacked.folder]
+    yield from (Location(folder, unpacked) for folder in outermost)

@@ -11,15 +11,16 @@ from typing import Any, Literal
 import yaml
 from pydantic import BaseModel, ConfigDict, Field
 
+from .._files.secrets import masked_json
 from .._files.validation import did_you_mean, read_mapping, validated
 from .._files.writing import write_atomically
-from .._model.checks import Check
+from .._model.checks import REGRESSION_STAGE, Check
 from .._model.errors import InputError
 from .._model.results import CheckRecord, Finding, Result
-from .._model.skills import Skill
+from .._model.skills import Skill, Verdict, full_verdict, published_verdict
 from .._model.text import say
-from .case import Case, run_check
-from .registry import REGRESSION_STAGE
+from .case import Case
+from .outcomes import run_check
 
 EXPECTED_FILE = "expected.yaml"
 
@@ -38,8 +39,8 @@ def is_known(folder: Path) -> bool:
     return os.path.lexists(folder / EXPECTED_FILE)
 
 
-def pin(folder: Path, skill: Skill, records: Mapping[str, CheckRecord]) -> None:
-    content = _actual(skill, records).model_dump(by_alias=True)
+def pin(folder: Path, skill: Skill, verdict: Verdict, records: Mapping[str, CheckRecord]) -> None:
+    content = _pinned(skill, verdict, records).model_dump(by_alias=True)
     header = "# Pinned by `ascend-diag accept`. Delete a key to stop comparing it.\n"
     body = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
     write_atomically(folder / EXPECTED_FILE, header + body)
@@ -65,10 +66,15 @@ def _regression(case: Case) -> CheckRecord:
 
 def _verdict_holds(case: Case) -> Result:
     path = case.folder / EXPECTED_FILE
-    expected = validated(Expected, read_mapping(path), path)
+    expected = validated(Expected, masked_json(read_mapping(path)), path)
     if case._skill is None:
         return Result.skipped(say("case.yaml names no installed skill."))
-    actual = _actual(case._skill, {check: case.record(check) for check in case._checks})
+    skill, records = case._skill, case._all_records()
+    actual = _pinned(skill, published_verdict(skill, records, case._view()), records)
+    if expected.failed_checks and any(_moved(expected.verdict, actual.verdict)):
+        # Older pins may hold a clean verdict beside a failed check.
+        lenient = _pinned(skill, full_verdict(skill, records, case._view()), records)
+        actual = actual if any(_moved(expected.verdict, lenient.verdict)) else lenient
     for key in expected.verdict.keys() - actual.verdict.keys():
         problem = say("not a fact of this skill's verdict.")
         raise InputError(path, problem, did_you_mean(key, actual.verdict), key=f"verdict.{key}")
@@ -79,11 +85,11 @@ def _verdict_holds(case: Case) -> Result:
     return Result.failed(*moved[:-1], moved[-1].model_copy(update={"remedy": remedy}))
 
 
-def _actual(skill: Skill, records: Mapping[str, CheckRecord]) -> Expected:
+def _pinned(skill: Skill, verdict: Verdict, records: Mapping[str, CheckRecord]) -> Expected:
     failed = [check for check, record in records.items() if record.result.status == "failed"]
     # Through JSON, so that a tuple equals the list it was stored as.
-    verdict = json.loads(json.dumps(skill.pinned(skill.verdict(records))))
-    return Expected.model_validate({"verdict": verdict, "failed_checks": failed})
+    facts = json.loads(json.dumps(skill.pinned(verdict)))
+    return Expected.model_validate({"verdict": facts, "failed_checks": failed})
 
 
 def _moved(expected: Any, actual: Any, name: str = "") -> Iterator[Finding]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import gc
 import itertools
 import warnings
 from collections.abc import Iterator
@@ -13,79 +12,88 @@ from typing import Any
 import pytest
 from pydantic import BaseModel
 
-from .._model.checks import Check
-from .._model.results import CheckRecord
+from .._model.checks import CASE_STAGE, Check
+from .._model.results import CheckRecord, EvidenceEntry
+from .._model.text import say
 from .._workers import Workers
 from . import known
 from .case import Case
 from .discovery import Location
+from .outcomes import run_check
 from .registry import Registry
 
-# The attribute of a pytest report that carries a `Delivery` as JSON, across xdist too.
-DELIVERY = "ascend_diag"
+# The attributes of pytest reports that carry JSON to the reporter, across xdist too: a check's
+# `CheckRecord`, and after a case's last check its `Closing`.
+RECORD, CLOSING = "ascend_diag_record", "ascend_diag_closing"
+_REPORTABLE = say("What the reports show can be gathered.")
 
 
-class Delivery(BaseModel):
-    """A check's record, with what the reporter needs to file it."""
+class Closing(BaseModel):
+    """What reports need beside the checks' results."""
 
-    case: str
-    folder: str
-    output: str
-    state: str
-    skill: str | None
-    position: int
-    planned: int
-    record: CheckRecord
+    view: dict[str, Any] = {}
+    evidence: list[EvidenceEntry] = []
+    # Set if gathering them failed.
+    failure: CheckRecord | None = None
 
 
 class DiagnosisWarning(UserWarning):
     """A hypothesis or an open question. It never fails a run."""
 
 
+def open_case(config: pytest.Config, location: Location, registry: Registry) -> Case:
+    options, here = config.option, config.invocation_params.dir
+    output = location.own_output
+    if options.diag_out:
+        output = here / Path(options.diag_out).expanduser() / location.output_name
+    state = here / Path(options.diag_state).expanduser() if options.diag_state else output
+    case = Case(location.folder, registry, state, output)
+    case._refusal = location.unpacked.problem if location.unpacked else None
+    # Under xdist the cores are taken, one case to each.
+    processes = options.diag_workers or (1 if hasattr(config, "workerinput") else None)
+    case._workers = Workers(processes, options.diag_scheduler)
+    return case
+
+
+def planned_checks(config: pytest.Config, case: Case) -> list[Check]:
+    is_compared = known.is_known(case.folder) and not config.option.diag_accept
+    # The regression check goes first, so that -x stops at the difference.
+    return [known.REGRESSION] * is_compared + list(case._checks.values())
+
+
 class CaseNode(pytest.Collector):
     def __init__(self, *, location: Location, registry: Registry, **kwargs: Any) -> None:
-        super().__init__(name=location.id, nodeid=location.id, path=location.folder, **kwargs)
-        options, here = self.config.option, self.config.invocation_params.dir
-        self.output = location.folder
-        if options.diag_out:
-            self.output = here / Path(options.diag_out).expanduser() / location.output_name
-        state = here / Path(options.diag_state).expanduser() if options.diag_state else self.output
-        self.case = Case(location.folder, registry, state, self.output)
-        # Under xdist the cores are taken, one case to each.
-        processes = options.diag_workers or (1 if hasattr(self.config, "workerinput") else None)
-        self.case._workers = Workers(processes, options.diag_scheduler)
-        self._delivered: list[CheckRecord] = []
+        super().__init__(name=location.id, nodeid=location.id, path=location.path, **kwargs)
+        self.case = open_case(self.config, location, registry)
         self.skill = self.case._skill.name if self.case._skill else None
-        self.known = known.is_known(location.folder) and not options.diag_accept
-        # The regression check goes first, so that -x stops at the difference.
-        self.checks = [known.REGRESSION] * self.known + list(self.case._checks.values())
+        self.checks = planned_checks(self.config, self.case)
+        # The staging folders that are now the reporter's.
+        self._handed_over: set[str | None] = set()
 
     def collect(self) -> Iterator[StageNode]:
         for stage, checks in itertools.groupby(self.checks, lambda check: check.stage):
             yield StageNode.from_parent(self, name=stage, checks=list(checks))
 
-    def setup(self) -> None:
-        # The last case's tracebacks may still hold its evidence.
-        gc.collect()
-
     def teardown(self) -> None:
-        self.case._release(self._delivered)
+        self.case._release(self._handed_over)
 
-    def deliver(self, check: Check) -> Delivery:
-        record = known.judged(self.case, check) if self.known else self.case.record(check.id)
-        if self.config.option.diag_accept:
-            record = known.as_expected(record)
-        self._delivered.append(record)
-        return Delivery(
-            case=self.nodeid,
-            folder=str(self.path),
-            output=str(self.output),
-            state=str(self.case.state_dir),
-            skill=self.skill,
-            position=self.checks.index(check),
-            planned=len(self.checks),
-            record=record,
-        )
+    def record(self, check: Check) -> CheckRecord:
+        is_known = self.checks[0] is known.REGRESSION
+        record = known.judged(self.case, check) if is_known else self.case.record(check.id)
+        self._handed_over.add(record.result.data.get("attachments"))
+        return known.as_expected(record) if self.config.option.diag_accept else record
+
+    def close(self) -> Closing:
+        closing = Closing()
+
+        def gather(case: Case) -> None:
+            closing.evidence = case._evidence_entries()
+            closing.view = case._view()
+
+        record = run_check(Check(CASE_STAGE, "report", _REPORTABLE, gather), self.case)
+        closing.failure = record if record.result.status == "failed" else None
+        self._handed_over.add(closing.view.get("attachments"))
+        return closing
 
 
 class StageNode(pytest.Collector):
@@ -102,7 +110,8 @@ class CheckItem(pytest.Item):
     def __init__(self, *, check: Check, owner: CaseNode, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.check, self.owner = check, owner
-        self.delivery: Delivery | None = None
+        self.record: CheckRecord | None = None
+        self.closing: Closing | None = None
         for name in {owner.skill, check.stage, "gate" if check.gate else None}:
             if name and name.isidentifier() and not name.startswith("_"):
                 _register_marker(self.config, name)
@@ -115,8 +124,8 @@ class CheckItem(pytest.Item):
         return type(self.name, (), {"__doc__": purpose})
 
     def runtest(self) -> None:
-        self.delivery = self.owner.deliver(self.check)
-        record, language = self.delivery.record, self.config.option.diag_lang
+        self.record = record = self.owner.record(self.check)
+        language = self.config.option.diag_lang
         message = record.result.message.render(language)
         if record.outcome == "skipped":
             pytest.skip(message)

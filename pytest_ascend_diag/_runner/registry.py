@@ -7,16 +7,16 @@ import graphlib
 import importlib
 import sys
 from collections import Counter
+from collections.abc import Iterable
+from types import ModuleType
 
 import pytest
 
 from .. import hookspecs
-from .._model.checks import Check
+from .._model.checks import CASE_STAGE, REGRESSION_STAGE, Check
 from .._model.skills import Skill
 
 _BUILT_IN = "pytest_ascend_diag._checks"
-# The runner's own checks live in these stages.
-CASE_STAGE, REGRESSION_STAGE = "case", "regression"
 
 
 class Registry:
@@ -24,6 +24,7 @@ class Registry:
         for name in importlib.import_module(_BUILT_IN).SKILL_PLUGINS:
             plugins.register(importlib.import_module(name), name)
         self.hooks = plugins.hook
+        self._plugins = plugins
         self._checks: dict[str, list[Check]] = {}
 
     @functools.cached_property
@@ -37,32 +38,44 @@ class Registry:
         if skill not in self._checks:
             found = self.hooks.pytest_ascend_diag_checks(skill=skill)
             modules = dict.fromkeys(name for names in found for name in names)
-            checks = [check for name in modules for check in _declared_in(name)]
+            checks = [check for name in modules for check in self._declared_in(name)]
             _validate(skill, checks)
             stages = list(dict.fromkeys(check.stage for check in checks))
             self._checks[skill] = sorted(checks, key=lambda check: stages.index(check.stage))
         return self._checks[skill]
 
+    def _declared_in(self, name: str) -> list[Check]:
+        # Several files may be called `conftest`, and only the last keeps that name for imports.
+        plugins = [
+            plugin
+            for _, plugin in self._plugins.list_name_plugin()
+            if isinstance(plugin, ModuleType) and plugin.__name__ == name
+        ]
+        offering = [plugin for plugin in plugins if hasattr(plugin, "pytest_ascend_diag_checks")]
+        members = [m for module in offering or [_imported(name)] for m in vars(module).values()]
+        return [c for c in members if isinstance(c, Check) and c.function.__module__ == name]
 
-def standalone_registry(*, installed_plugins: bool) -> Registry:
+
+def standalone_registry(*, installed_plugins: bool, more: Iterable[object] = ()) -> Registry:
     """For use outside a pytest run."""
     plugins = pytest.PytestPluginManager()
     if installed_plugins:
         plugins.load_setuptools_entrypoints("pytest11")
     if not hasattr(plugins.hook, "pytest_ascend_diag_skills"):
         plugins.add_hookspecs(hookspecs)
+    for plugin in more:
+        if not plugins.is_registered(plugin):
+            plugins.register(plugin)
     return Registry(plugins)
 
 
-def _declared_in(name: str) -> list[Check]:
+def _imported(name: str) -> ModuleType:
     if name not in sys.modules:
         pytest.register_assert_rewrite(name)
     try:
-        module = importlib.import_module(name)
+        return importlib.import_module(name)
     except ImportError as error:
         raise pytest.UsageError(f"Cannot import the checks in {name}: {error}") from error
-    members = vars(module).values()
-    return [c for c in members if isinstance(c, Check) and c.function.__module__ == name]
 
 
 def _validate(skill: str, checks: list[Check]) -> None:

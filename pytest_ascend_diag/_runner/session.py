@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import signal
+import threading
 from collections.abc import Generator
 from typing import Any
 
@@ -10,19 +13,25 @@ import pytest
 
 from .. import _progress
 from .discovery import requested_cases
-from .nodes import DELIVERY, CaseNode, CheckItem
+from .nodes import CLOSING, RECORD, CaseNode, CheckItem
 from .registry import Registry
 
 
 class Runner:
     def __init__(self, config: pytest.Config, registry: Registry) -> None:
         self._registry = registry
-        self._cases = requested_cases(config, config.option.diag_cases)
+        self._cases = requested_cases(config)
         self._nodes: list[CaseNode] = []
         # pytest cannot resolve our ids as paths, so we filter by them ourselves.
         given = config.args_source is pytest.Config.ArgsSource.ARGS
         self._wanted = [arg.rstrip("/") for arg in config.args] if given else []
         config.args = []
+        config.add_cleanup(gc.unfreeze)
+        self._is_stoppable = threading.current_thread() is threading.main_thread()
+        if self._is_stoppable:
+            # As after Ctrl-C, pytest then ends the session, and the finished cases are reported.
+            earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            config.add_cleanup(lambda: _handle_sigterm(earlier))
         if os.isatty(2) and not os.environ.get("CI") and not hasattr(config, "workerinput"):
             # A copy, because pytest redirects the descriptor while a check runs.
             terminal = os.fdopen(os.dup(2), "w", errors="replace")
@@ -57,24 +66,50 @@ class Runner:
         order = {node: index for index, node in enumerate(self._nodes)}
         items.sort(key=lambda item: order[item.owner] if isinstance(item, CheckItem) else -1)
 
+    def pytest_collection_finish(self) -> None:
+        # Or each search for cycles would take longer the more cases there are.
+        gc.freeze()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> Generator[None]:
+        goes_on = not (item.session.shouldfail or item.session.shouldstop)
+        if not isinstance(item, CheckItem) or (goes_on and _owner(nextitem) is item.owner):
+            return (yield)
+        item.closing = item.owner.close()
+        yield
+        # A case's evidence may be large, and held in cycles.
+        gc.collect()
+        gc.freeze()
+
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if call.when == "call" and isinstance(item, CheckItem) and item.delivery:
-            setattr(report, DELIVERY, item.delivery.model_dump_json())
+        if call.when == "call" and isinstance(item, CheckItem) and item.record:
+            setattr(report, RECORD, item.record.model_dump_json())
             if report.skipped and isinstance(report.longrepr, tuple):
                 # Point at the case, not at the line of ours that raised the skip.
                 report.longrepr = (str(item.path), 1, report.longrepr[2])
+        if call.when == "teardown" and isinstance(item, CheckItem) and item.closing:
+            setattr(report, CLOSING, item.closing.model_dump_json())
+            item.closing = None
         return report
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Generator[None]:
+        if self._is_stoppable:
+            # The run is ending anyway, and its reports are being written.
+            _handle_sigterm(signal.SIG_IGN)
+        return (yield)
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
-        """One worker per case: this scheduler groups by the text before the first `::`."""
-        from xdist.scheduler import LoadFileScheduling  # type: ignore[import-untyped]
+        from .scheduling import CaseScheduling
 
-        return LoadFileScheduling(config, log)
+        return CaseScheduling(config, log)
 
     def _keep_wanted(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         kept: set[pytest.Item] = set()
@@ -88,3 +123,11 @@ class Runner:
             kept |= matching
         config.hook.pytest_deselected(items=[item for item in items if item not in kept])
         items[:] = [item for item in items if item in kept]
+
+
+def _owner(item: pytest.Item | None) -> CaseNode | None:
+    return item.owner if isinstance(item, CheckItem) else None
+
+
+def _handle_sigterm(handler: Any) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL if handler is None else handler)

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from pytest_ascend_diag._runner import known
-from pytest_ascend_diag._runner.case import Case, run_check
+from pytest_ascend_diag._runner.case import Case
+from pytest_ascend_diag._runner.outcomes import run_check
 
 from ..bundled import FIXTURES
 from ..cases import registry

@@ -12,9 +12,9 @@ from typing import Any
 import pytest
 import yaml
 
+from .._case import CASE_FILE
 from .._files.writing import write_atomically
 from .._model.skills import Skill
-from .discovery import CASE_FILE
 
 
 def add_skill_commands(parser: argparse.ArgumentParser, skills: Iterable[Skill]) -> None:

@@ -7,10 +7,10 @@ import importlib
 from typing import Any
 
 from .._model.checks import Check
+from .._runner.case import ALL_READ, CASE_FILE_GATE
+from .._runner.known import REGRESSION
+from .._runner.registry import Registry
 from ..plugin import LANGUAGES
-from .case import CASE_FILE_GATE
-from .known import REGRESSION
-from .registry import Registry
 
 
 def add_reference_commands(commands: argparse._SubParsersAction[Any], registry: Registry) -> None:
@@ -25,7 +25,7 @@ def add_reference_commands(commands: argparse._SubParsersAction[Any], registry: 
 
 def _list_checks(args: argparse.Namespace) -> int:
     registry: Registry = args.registry
-    groups: dict[str, list[Check]] = {"*": [CASE_FILE_GATE, REGRESSION]}
+    groups: dict[str, list[Check]] = {"*": [CASE_FILE_GATE, ALL_READ, REGRESSION]}
     groups |= {s: registry.checks(s) for s in registry.skills if args.skill in (None, s)}
     rows = [
         (skill, check.id + " (gate)" * check.gate, check.purpose.render(args.diag_lang))

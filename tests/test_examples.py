@@ -49,7 +49,7 @@ def test_the_plugin_adds_a_skill_with_a_section(pytester, run):
     checkpoint(pytester, "torn")
     checkpoint(pytester, "unreadable").file("model.safetensors.index.json", "{")
     result = run("--case=c")
-    result.assert_outcomes(passed=6, failed=2, skipped=1)
+    result.assert_outcomes(passed=9, failed=2, skipped=1)
     result.stdout.fnmatch_lines(["c/torn", "  Missing or empty: two.safetensors."])
     report = (whole.path / "final_report.md").read_text("utf-8")
     assert re.search(r"## Shards\s+`one.safetensors`: 3 bytes", report)

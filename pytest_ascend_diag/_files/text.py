@@ -25,6 +25,8 @@ _COLOUR_BYTES = re.compile(_COLOUR.pattern.encode())
 _SNIFFED_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 128 << 20
+# An archive is refused once the part that was read has passed both.
+_UNPACKED_BYTES, _UNPACKED_RATIO = 1 << 28, 500
 # Unrestricted, charset-normalizer misreads short Chinese logs.
 _ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "utf_16_be"]
 # A crash leaves these in a log. They go in pairs, to keep UTF-16 aligned.
@@ -51,11 +53,10 @@ class _File(NamedTuple):
 
 
 def refuse_a_bomb(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:
-    most_ratio = 500
-    if unpacked_bytes > max(256 << 20, most_ratio * packed_bytes):
+    if unpacked_bytes > max(_UNPACKED_BYTES, _UNPACKED_RATIO * packed_bytes):
         raise InputError(
             path,
-            say("unpacks to more than {ratio} times its size.", ratio=most_ratio),
+            say("unpacks to more than {ratio} times its size.", ratio=_UNPACKED_RATIO),
             say("If you trust the archive, unpack it first."),
         )
 
@@ -174,7 +175,8 @@ def _start(content: io.BufferedIOBase) -> bytes:
             start += chunk
     if len(start) >= _SNIFFED_BYTES and (end := start.rfind(b"\n") + 1):
         del start[end - end % 2 :]
-    return _NUL_RUN.sub(b"", start)
+    # Colour codes and NUL bytes would make any encoding look unlikely.
+    return _NUL_RUN.sub(b"", start).replace(b"\x1b", b" ")
 
 
 def _encoding(start: bytes) -> str:

@@ -43,7 +43,7 @@ def test_new_refuses_and_changes_nothing(cli, cases, pytester, args, says):
 
 def test_checks_lists_each_with_its_purpose(cli):
     listed = cli("checks").outlines
-    assert len(listed) == 2 + sum(len(registry().checks(skill)) for skill in registry().skills)
+    assert len(listed) == 3 + sum(len(registry().checks(skill)) for skill in registry().skills)
     one = cli("checks", "triage", "--diag-lang=zh")
     one.stdout.fnmatch_lines(["* case::case_file (gate) *", "triage * intake::* *日志*"])
     one.stdout.no_fnmatch_line("precision *")

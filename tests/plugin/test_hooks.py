@@ -47,7 +47,7 @@ def few_lines(case):
     )
     CaseFolder(pytester.path / "c" / "b").set(skill="count").file("data.txt", "1")
     result = with_plugin(source, "--case=c")
-    result.assert_outcomes(passed=3, failed=1)
+    result.assert_outcomes(passed=5, failed=1)
     result.stdout.fnmatch_lines(["  3 lines", "  Next step: Trim it."])
     assert result_of(case.path)["verdict"] == {"lines": 3}
     assert "Trim it." in (case.path / "final_report.md").read_text()

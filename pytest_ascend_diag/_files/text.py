@@ -22,6 +22,7 @@ from .._progress import tracked
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _COLOUR_BYTES = re.compile(_COLOUR.pattern.encode())
+_COLOUR_IN_ANY_WIDTH = re.compile(rb"\x1b\0?\[[0-9;?\0]*[A-Za-z]")
 _SNIFFED_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 128 << 20
@@ -176,7 +177,7 @@ def _start(content: io.BufferedIOBase) -> bytes:
     if len(start) >= _SNIFFED_BYTES and (end := start.rfind(b"\n") + 1):
         del start[end - end % 2 :]
     # Colour codes and NUL bytes would make any encoding look unlikely.
-    return _NUL_RUN.sub(b"", start).replace(b"\x1b", b" ")
+    return _COLOUR_IN_ANY_WIDTH.sub(b" ", _NUL_RUN.sub(b"", start))
 
 
 def _encoding(start: bytes) -> str:

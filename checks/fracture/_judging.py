@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Result, say
-from pytest_ascend_diag.fracture._catalogue import TYPES
-from pytest_ascend_diag.fracture._exhibits import Exhibit, exhibits
+from pytest_ascend_diag.fracture._analysis.catalogue import TYPES
 from pytest_ascend_diag.fracture._investigation import investigate
+from pytest_ascend_diag.fracture._wording.writeups import Writeup, writeups
 
 NEEDS = ("transcript_readable", "docs_readable")
 
 
-def all_exhibits(case: Case) -> list[Exhibit]:
-    return exhibits(case.load(investigate))
+def all_writeups(case: Case) -> list[Writeup]:
+    return writeups(case.load(investigate))
 
 
 def fractures_of(case: Case, code: str) -> Result:
@@ -20,11 +20,11 @@ def fractures_of(case: Case, code: str) -> Result:
         return Result.skipped(
             say("The session does not involve {name}.", name=found.framework.name)
         )
-    own = [exhibit for exhibit in case.load(all_exhibits) if exhibit.type == code]
-    if fractures := [exhibit.finding() for exhibit in own if exhibit.standing == "fracture"]:
-        return Result.failed(*fractures, exhibits=own)
+    own = [writeup for writeup in case.load(all_writeups) if writeup.type == code]
+    if fractures := [writeup.finding() for writeup in own if writeup.status == "fracture"]:
+        return Result.failed(*fractures, writeups=own)
     if own:
         return Result.passed(
-            say("None, but for the model's own faults and dismissed findings."), exhibits=own
+            say("None, but for the model's own faults and dismissed findings."), writeups=own
         )
-    return Result.passed(say("None was found."), exhibits=[])
+    return Result.passed(say("None was found."), writeups=[])

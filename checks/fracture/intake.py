@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, Source, check, say
 from pytest_ascend_diag.fracture._investigation import investigate
-from pytest_ascend_diag.fracture._quotes import safe
+from pytest_ascend_diag.fracture._wording.quotes import safe
 
 
 @check(say("The transcript is of a known format and can be read."), gate=True)

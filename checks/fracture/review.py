@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, Source, check, say
-from pytest_ascend_diag.fracture._environment import facts
 from pytest_ascend_diag.fracture._investigation import investigate
-from pytest_ascend_diag.fracture._statistics import session_facts
+from pytest_ascend_diag.fracture._readers.environment import facts
+from pytest_ascend_diag.fracture._view import session_facts
 
-from ._judging import NEEDS, all_exhibits
+from ._judging import NEEDS, all_writeups
 
 
 @check(say("The second check traces no finding to the model itself."), needs=NEEDS)
 def model_faults(case: Case) -> Result:
-    if faults := [e.finding() for e in case.load(all_exhibits) if e.standing == "model_fault"]:
+    if faults := [e.finding() for e in case.load(all_writeups) if e.status == "model_fault"]:
         return Result.warned(*faults)
     if not case.load(investigate).library.documents:
         return Result.skipped(say("Not checked: the case has no docs."))

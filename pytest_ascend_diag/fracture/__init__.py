@@ -28,8 +28,8 @@ def diagnose(case: Case | Path | str) -> list[FracturePoint]:
     In a check, pass its `case`; elsewhere a case folder.
     """
     # Imported here, because this package is loaded in every run.
-    from ._exhibits import exhibits
     from ._investigation import Investigation, investigate, read_settings
+    from ._wording.writeups import writeups
 
     if isinstance(case, Path | str):
         folder = Path(case).absolute()
@@ -40,6 +40,6 @@ def diagnose(case: Case | Path | str) -> list[FracturePoint]:
         FracturePoint(
             e.type, e.entity, e.priority, e.confidence, e.root_cause, [q.text for q in e.evidence]
         )
-        for e in exhibits(found)
-        if e.standing != "dismissed"
+        for e in writeups(found)
+        if e.status != "dismissed"
     ]

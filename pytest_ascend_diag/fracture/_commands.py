@@ -29,11 +29,11 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
 
 def _list_sessions(args: argparse.Namespace) -> int:
     # Imported here, because this module is loaded in every run.
-    from ._evidence import transcript_path
     from ._investigation import read_settings
-    from ._quotes import safe
+    from ._readers.locating import transcript_path
     from ._readers.opencode_db import list_roots, local_database
-    from ._statistics import shown_time
+    from ._view import shown_time
+    from ._wording.quotes import safe
 
     path = args.source or local_database()
     if path.is_dir():

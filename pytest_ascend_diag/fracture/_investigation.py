@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, cast
 from .._files import validation
 from .._model.errors import shown_path
 from .._workers import without_collection
-from . import _evidence as evidence
+from ._analysis.findings import Fracture, find
 from ._analysis.framework import Framework
+from ._analysis.history import History
 from ._analysis.library import Library
+from ._analysis.rules.second_check import SecondCheck
 from ._analysis.timeline import timeline
 from ._analysis.tracing import trace
-from ._analysis.trails import History
-from ._findings import Fracture, find
+from ._readers import locating as evidence
 from ._readers.events import Transcript
 from ._readers.formats import read_transcript
-from ._rules.second_check import SecondCheck
 from ._settings import FractureSettings
 
 if TYPE_CHECKING:

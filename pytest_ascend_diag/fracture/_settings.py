@@ -12,7 +12,7 @@ from pydantic import Field, WithJsonSchema, field_validator, model_validator
 from .._model.checks import Settings
 from .._model.keys import Keys, RegularExpression
 from .._model.text import say
-from ._catalogue import TYPES
+from ._analysis.catalogue import TYPES
 
 _Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
 

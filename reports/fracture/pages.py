@@ -10,12 +10,12 @@ from pathlib import Path
 
 from pytest_ascend_diag.api import Report, Text, say
 from pytest_ascend_diag.fracture._analysis.library import OUR_MARK
-from pytest_ascend_diag.fracture._exhibits import Exhibit
 from pytest_ascend_diag.fracture._wording import names
+from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from .. import markdown
 from . import terminal
-from .verdict import caveats, described, exhibits
+from .verdict import caveats, described, writeups
 
 _OUR_FILES = ("fracture-point-*.md", "issues/FP-*.md")
 # Stands for a line break inside a quote, since rendering drops repeated blank lines.
@@ -43,18 +43,18 @@ def files(report: Report) -> dict[str, str | None]:
 
 
 def _pages(report: Report) -> dict[str, str]:
-    fractures = exhibits(report.checks, "fracture")
+    fractures = writeups(report.checks, "fracture")
     if not fractures:
         return {}
     now, session = datetime.now().astimezone(), described(report.checks, "session")
     children = {child["id"]: child["short_id"] for child in session["children"]} if session else {}
 
-    def origin(exhibit: Exhibit) -> list[Text]:
+    def origin(writeup: Writeup) -> list[Text]:
         return [
             say("child session {id}", id=children[name])
             if name in children
             else say("main session")
-            for name in exhibit.sessions
+            for name in writeup.sessions
         ]
 
     by_session = defaultdict(list)
@@ -79,8 +79,8 @@ def _pages(report: Report) -> dict[str, str]:
         fractures=fractures,
         by_session=by_session,
         tally=lambda field: Counter(getattr(fracture, field) for fracture in fractures),
-        faults=exhibits(report.checks, "model_fault"),
-        dismissed=exhibits(report.checks, "dismissed"),
+        faults=writeups(report.checks, "model_fault"),
+        dismissed=writeups(report.checks, "dismissed"),
         caveats=caveats(report.checks),
     )
     drafts = {
@@ -90,9 +90,9 @@ def _pages(report: Report) -> dict[str, str]:
     return {f"fracture-point-{now:%Y-%m-%d-%H%M%S}.md": main, **drafts}
 
 
-def _draft_name(exhibit: Exhibit) -> str:
-    entity = re.sub(r"[^A-Za-z0-9_.]+", "-", exhibit.entity or "session")[-60:].strip(".-")
-    return f"issues/{exhibit.id}-{exhibit.type}-{entity}.md"
+def _draft_name(writeup: Writeup) -> str:
+    entity = re.sub(r"[^A-Za-z0-9_.]+", "-", writeup.entity or "session")[-60:].strip(".-")
+    return f"issues/{writeup.id}-{writeup.type}-{entity}.md"
 
 
 def _fenced(text: str, language: str = "text") -> markdown.Rendered:

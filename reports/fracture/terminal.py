@@ -6,17 +6,17 @@ from collections import Counter
 from typing import Any
 
 from pytest_ascend_diag.api import Report, Text, say
-from pytest_ascend_diag.fracture._catalogue import PRIORITIES
-from pytest_ascend_diag.fracture._exhibits import Exhibit
+from pytest_ascend_diag.fracture._analysis.catalogue import PRIORITIES
 from pytest_ascend_diag.fracture._wording.names import TYPE_NAMES
+from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
-from .verdict import caveats, described, exhibits
+from .verdict import caveats, described, writeups
 
 _MOST_LINES, _MOST_ENTITIES = 10, 12
 
 
 def summary(report: Report) -> list[Text]:
-    fractures, faults = exhibits(report.checks, "fracture"), exhibits(report.checks, "model_fault")
+    fractures, faults = writeups(report.checks, "fracture"), writeups(report.checks, "model_fault")
     session = described(report.checks, "session")
     lines = [headline(report, fractures), *map(_line, fractures[:_MOST_LINES])]
     if len(fractures) > _MOST_LINES:
@@ -35,7 +35,7 @@ def summary(report: Report) -> list[Text]:
     ]
 
 
-def headline(report: Report, fractures: list[Exhibit]) -> Text:
+def headline(report: Report, fractures: list[Writeup]) -> Text:
     if fractures:
         counts = Counter(fracture.priority for fracture in fractures)
         return say(
@@ -58,13 +58,13 @@ def operations(session: dict[str, Any]) -> Text:
     )
 
 
-def _line(exhibit: Exhibit) -> Text:
-    name = " ".join(filter(None, (exhibit.id, exhibit.type, exhibit.entity)))
-    if exhibit.nominated and exhibit.standing == "fracture":
+def _line(writeup: Writeup) -> Text:
+    name = " ".join(filter(None, (writeup.id, writeup.type, writeup.entity)))
+    if writeup.nominated and writeup.status == "fracture":
         return say(
-            "{finding}: {name} (nominated by rule)", finding=name, name=TYPE_NAMES[exhibit.type]
+            "{finding}: {name} (nominated by rule)", finding=name, name=TYPE_NAMES[writeup.type]
         )
-    return say("{finding}: {name}", finding=name, name=TYPE_NAMES[exhibit.type])
+    return say("{finding}: {name}", finding=name, name=TYPE_NAMES[writeup.type])
 
 
 def _about(session: dict[str, Any]) -> list[Text]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from pytest_ascend_diag.api import CheckRecord, Finding
-from pytest_ascend_diag.fracture._exhibits import Exhibit
+from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from ..verdicts import Published, gathered
 
@@ -52,10 +52,10 @@ class FractureVerdict(Published):
 schema = FractureVerdict.json_schema
 
 
-def exhibits(checks: Mapping[str, CheckRecord], standing: str) -> list[Exhibit]:
-    given = (item for record in checks.values() for item in record.result.data.get("exhibits", ()))
-    found = [Exhibit.model_validate(item) for item in given if item["standing"] == standing]
-    return sorted(found, key=lambda exhibit: exhibit.rank)
+def writeups(checks: Mapping[str, CheckRecord], status: str) -> list[Writeup]:
+    given = (item for record in checks.values() for item in record.result.data.get("writeups", ()))
+    found = [Writeup.model_validate(item) for item in given if item["status"] == status]
+    return sorted(found, key=lambda writeup: writeup.rank)
 
 
 def described(checks: Mapping[str, CheckRecord], part: str) -> Any:
@@ -69,13 +69,13 @@ def caveats(checks: Mapping[str, CheckRecord]) -> list[Finding]:
         finding
         for record in checks.values()
         if record.stage != "regression" and record.name != "model_faults"
-        if "exhibits" not in record.result.data
+        if "writeups" not in record.result.data
         for finding in record.result.findings
     ]
 
 
 def verdict(checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
-    lists = {key: list(map(_published, exhibits(checks, kind))) for key, kind in _LISTS.items()}
+    lists = {key: list(map(_published, writeups(checks, kind))) for key, kind in _LISTS.items()}
     return gathered(FractureVerdict(), checks) | lists | {"session": described(checks, "session")}
 
 
@@ -88,9 +88,9 @@ def pinned(verdict: dict[str, Any]) -> dict[str, Any]:
     return facts | {"failed_gates": verdict["failed_gates"]}
 
 
-def _published(exhibit: Exhibit) -> dict[str, Any]:
-    return exhibit.model_dump(include=set(FracturePoint.model_fields)) | {
-        "id": exhibit.id or None,
-        "evidence": [evidence.text for evidence in exhibit.evidence],
-        "related": [name for name, _ in exhibit.related],
+def _published(writeup: Writeup) -> dict[str, Any]:
+    return writeup.model_dump(include=set(FracturePoint.model_fields)) | {
+        "id": writeup.id or None,
+        "evidence": [evidence.text for evidence in writeup.evidence],
+        "related": [name for name, _ in writeup.related],
     }

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from pytest_ascend_diag.fracture import diagnose
-from pytest_ascend_diag.fracture._catalogue import TYPES
+from pytest_ascend_diag.fracture._analysis.catalogue import TYPES
 from pytest_ascend_diag.fracture._settings import CASE_COMMENTS, FractureSettings
 from tools.scripted_session import save_database
 

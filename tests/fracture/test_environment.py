@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from pytest_ascend_diag.fracture import _environment
+from pytest_ascend_diag.fracture._readers import environment as _environment
 from pytest_ascend_diag.fracture._settings import Environment
 
 

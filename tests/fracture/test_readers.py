@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pytest_ascend_diag.api import InputError
-from pytest_ascend_diag.fracture._exhibits import exhibits
 from pytest_ascend_diag.fracture._readers.formats import read_transcript
 from pytest_ascend_diag.fracture._readers.opencode_db import _opened, local_database
+from pytest_ascend_diag.fracture._wording.writeups import writeups
 from tools.scripted_session import FORMATS, Script, save_database
 
 from .stories import STORIES
@@ -304,5 +304,5 @@ def test_a_mutated_transcript_gives_a_result_or_our_error(
         )
     path.write_text("\n".join(map(json.dumps, records)))
     with suppress(InputError):
-        found = exhibits(case.investigation())
-        assert all(json.loads(exhibit.model_dump_json())["type"] for exhibit in found)
+        found = writeups(case.investigation())
+        assert all(json.loads(writeup.model_dump_json())["type"] for writeup in found)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pytest_ascend_diag.fracture._exhibits import exhibits
+from pytest_ascend_diag.fracture._wording.writeups import writeups
 
 from .stories import OWN_FAULTS, STORIES, UNTOLD
 
@@ -36,8 +36,8 @@ def test_every_finding_has_evidence_and_all_of_it_is_verbatim(form, tmp_path):
         found = work.case(tmp_path / str(number), form).investigation()
         lines = found.transcript.root.file.read_text("utf-8").splitlines()
         strings = list(strings_in(lines))
-        for exhibit in exhibits(found):
-            quotes = [evidence.text for evidence in exhibit.evidence]
+        for writeup in writeups(found):
+            quotes = [evidence.text for evidence in writeup.evidence]
             assert quotes
             assert [q for q in quotes if not any(q in string for string in strings)] == []
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from pytest_ascend_diag.fracture._analysis.catalogue import limits
 from pytest_ascend_diag.fracture._analysis.complexity import golden_calls
-from pytest_ascend_diag.fracture._catalogue import limits
 
 from .work import TEST, Work, page, page_path, repeated
 

@@ -100,8 +100,8 @@ class FractureCase(CaseFolder):
     def investigation(self):
         return Investigation(self.path, read_settings(self.path))
 
-    def found(self, standing="fracture"):
-        findings = (f for f in self.investigation().findings if f.standing == standing)
+    def found(self, status="fracture"):
+        findings = (f for f in self.investigation().findings if f.status == status)
         return {
             f"{f.kind.code} {f.entity or ''}".replace("pypto.", "", 1).strip() for f in findings
         }

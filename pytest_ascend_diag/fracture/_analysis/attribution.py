@@ -39,7 +39,7 @@ _DEVICE = re.compile(r"\b(ai ?core|npu|acl\w*|ascend|cann)\b", re.I)
 EVERYDAY = cues.word_set("add sub mul div neg cast reshape view assemble loop exp")
 
 
-class Tie(NamedTuple):
+class Blame(NamedTuple):
     entity: str
     # "traceback", "message" or "code".
     by: str
@@ -70,11 +70,11 @@ def placed(error: Error, framework: Framework) -> Error:
     return error
 
 
-def by_traceback(error: Error, framework: Framework) -> Tie | None:
+def by_traceback(error: Error, framework: Framework) -> Blame | None:
     own = [f for f in error.frames if not framework.is_source(f.path) and not _is_foreign(f)]
     caller = own[-1] if own else None
     if missing := _missing_api(error.message, caller, framework):
-        return Tie(missing, "message", caller, missing=True)
+        return Blame(missing, "message", caller, missing=True)
     if error.nature == "mismatch":
         return None
     inner = error.frames[error.frames.index(caller) + 1 :] if caller else error.frames
@@ -84,16 +84,16 @@ def by_traceback(error: Error, framework: Framework) -> Tie | None:
     signature = BAD_SIGNATURE.search(error.message)
     for name in [*entered, *([signature[1]] if signature else [])]:
         if api := next((api for api in on_line if short_name(api) == name), None):
-            return Tie(api, "traceback", caller)
+            return Blame(api, "traceback", caller)
     if api := _entered_directly(entered, line, framework):
-        return Tie(api, "traceback", caller)
+        return Blame(api, "traceback", caller)
     if named := framework.apis(error.message):
-        return Tie(named[0], "message", caller)
+        return Blame(named[0], "message", caller)
     # Without a frame of the framework, only compiled code can have raised it.
     compiled = not inner and not signature and _may_be_compiled(error, caller, framework)
     working = [api for api in on_line if not framework.is_helper(api)]
     if (entered or compiled) and working:
-        return Tie(working[0], "traceback", caller)
+        return Blame(working[0], "traceback", caller)
     return None
 
 

@@ -6,7 +6,7 @@ import re
 
 from .._readers.events import WORDS, Event
 from . import cues
-from .trails import Remark
+from .history import Remark
 from .words import remark_with
 
 _EVENTS_AHEAD = 8

@@ -28,7 +28,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|^\[rank\d+\]: ?|\r$")
 _SECTION = re.compile(r"_{3,} .+ _{3,}$|(FAIL|ERROR): \w+ \(")
 _END_OF_SECTION = re.compile(r"={3,} .+ ={3,}$|-{3,} Captured |Ran \d+ tests? in ")
 # Output with none of these shows no failure, which spares it the patterns below.
-_TELLTALES = word_set("Err rror xception Traceback ail FAIL fault dumped Killed Aborted atch False")
+_SIGNS = word_set("Err rror xception Traceback ail FAIL fault dumped Killed Aborted atch False")
 # Lines that show a failure although the exit status does not.
 _FAILED = re.compile(
     r"""^(?: Traceback\ \(most | E\ {3}\w | \[?(?:PRECISION_)?FAIL(?:ED)?\b(?!:?\ 0\b)
@@ -86,7 +86,7 @@ def errors_of(run: Event) -> list[Error] | None:
 
 
 def _shows_failure(output: str, code: int | None) -> bool:
-    if not any(word in output for word in _TELLTALES):
+    if not any(word in output for word in _SIGNS):
         return False
     output = output.replace(SEAM, "\n")
     if "\x1b" in output:

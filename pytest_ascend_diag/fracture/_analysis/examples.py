@@ -7,7 +7,7 @@ import re
 from .attribution import BAD_SIGNATURE
 from .claims import claim
 from .framework import Framework
-from .trails import Failure, Reading
+from .history import Failure, Reading
 
 _NOISE = re.compile(r"#.*|\s+|^\s*(>>>|\.\.\.)")
 
@@ -36,9 +36,9 @@ class Examples:
 
     def source_of(self, failure: Failure) -> Reading | None:
         # A wrong name, keyword or count of arguments breaks the example however it was adapted.
-        entity, signature = failure.tie.entity, BAD_SIGNATURE.search(failure.error.message)
+        entity, signature = failure.blame.entity, BAD_SIGNATURE.search(failure.error.message)
         use = signature and (signature[2] or _arity(entity, failure.call))
-        reading = self._by_use.get((entity, "" if failure.tie.missing else use))
+        reading = self._by_use.get((entity, "" if failure.blame.missing else use))
         if reading and isinstance(use, int):
             # If the prototype allows the call too, the page is wrong and not just its example.
             stated = claim(reading.page, failure.error.message)

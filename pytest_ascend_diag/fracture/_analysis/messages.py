@@ -6,8 +6,8 @@ import functools
 import re
 from typing import NamedTuple
 
-from .._catalogue import SHORT_MESSAGE_CHARS
 from . import cues
+from .catalogue import SHORT_MESSAGE_CHARS
 from .cues import word_set
 from .topics import CODE_TOPICS, topics
 
@@ -40,7 +40,7 @@ _WORDS_OF_A_CATCH_ALL = 3
 _BOUNDARY_CLASSES = ("ZeroDivisionError", "OverflowError", "MemoryError")
 
 
-class Character(NamedTuple):
+class Traits(NamedTuple):
     vague: bool
     advises: bool
     # It refuses the arguments; it reports a dtype or shape conflict; it shows a boundary value.
@@ -50,7 +50,7 @@ class Character(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4096)
-def character(name: str, message: str, api: str) -> Character:
+def traits(name: str, message: str, api: str) -> Traits:
     about, advises = topics(message), bool(cues.ADVICE.search(message))
     # Python's own words for a bad index state no limit of the API.
     limited = name != "IndexError" and bool(cues.LIMIT.search(message))
@@ -66,7 +66,7 @@ def character(name: str, message: str, api: str) -> Character:
     # Whatever its words, a message that quotes the arguments objects to them.
     if not vague and not about & CODE_TOPICS:
         limited |= bool(_ARGUMENT.search(_BOILERPLATE.sub(" ", message)))
-    return Character(
+    return Traits(
         vague=vague,
         advises=advises,
         limit=bool(refuses or (limited and not shaped and not typed)),
@@ -85,6 +85,6 @@ def _says_nothing(message: str, api: str) -> bool:
         return False
     rest = _GENERIC_CHINESE.sub(" ", _BOILERPLATE.sub(" ", message)).lower()
     words = set(re.findall(r"[^\W\d_]\w+", rest))
-    telling = words - _GENERIC - {*api.lower().split(".")}
-    few = len(telling) <= (_WORDS_OF_A_CATCH_ALL if _CATCH_ALL.search(message) else 1)
-    return not telling or (few and not topics(rest) and not cues.LIMIT.search(rest))
+    informative = words - _GENERIC - {*api.lower().split(".")}
+    few = len(informative) <= (_WORDS_OF_A_CATCH_ALL if _CATCH_ALL.search(message) else 1)
+    return not informative or (few and not topics(rest) and not cues.LIMIT.search(rest))

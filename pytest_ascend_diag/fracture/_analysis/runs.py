@@ -8,11 +8,11 @@ from collections import defaultdict, deque
 
 from .._readers.events import Event
 from . import attribution, cues
-from .attribution import Tie
+from .attribution import Blame
 from .errors import Error, errors_of
 from .examples import Examples
 from .framework import Framework, in_examples, is_document
-from .trails import Failure, History
+from .history import Failure, History
 from .words import remarks
 from .workspace import Code, Workspace
 
@@ -33,7 +33,7 @@ class Runs:
         self._edits: deque[tuple[str, Event]] = deque(maxlen=_EDITS_IN_A_FIX)
         # Agents repeat themselves, and so do their errors.
         self._parsed: dict[tuple[object, ...], list[Error] | None] = {}
-        self._ties: dict[Error, Tie | None] = {}
+        self._blames: dict[Error, Blame | None] = {}
 
     def edited(self, before: str, write: Event) -> None:
         self._edits.append((before, write))
@@ -55,10 +55,10 @@ class Runs:
             return []
         history.failed[run.index] = errors[0]
         found = (self._failure(run, error, code) for error in errors if history.uses_framework)
-        failures = list({f.tie.entity: f for f in reversed(list(filter(None, found)))}.values())
+        failures = list({f.blame.entity: f for f in reversed(list(filter(None, found)))}.values())
         if failures:
             self.open[failures[0].file] = failures
-            self._suspects |= {failure.tie.entity: failure for failure in failures}
+            self._suspects |= {failure.blame.entity: failure for failure in failures}
         if any(failure.example for failure in failures):
             history.trials.add(run.index)
         return failures
@@ -98,33 +98,33 @@ class Runs:
             failure.calls_after = frozenset(code.calls if code else ())
 
     def _failure(self, run: Event, error: Error, code: Code | None) -> Failure | None:
-        if error not in self._ties:
-            self._ties[error] = attribution.by_traceback(error, self._framework)
-        tie = self._ties[error]
+        if error not in self._blames:
+            self._blames[error] = attribution.by_traceback(error, self._framework)
+        blame = self._blames[error]
         code = self._in_traceback(error, code)
-        if not (tie and tie.missing) and attribution.is_slip(error, run.command):
-            tie = self._slip_of_an_example(error, code)
-            if tie is None:
+        if not (blame and blame.missing) and attribution.is_slip(error, run.command):
+            blame = self._slip_of_an_example(error, code)
+            if blame is None:
                 return None
-        tie = tie or self._by_code(run, error, code)
-        if tie is None:
+        blame = blame or self._by_code(run, error, code)
+        if blame is None:
             return None
-        failure = Failure(run, error, tie, code.path if code else "?")
+        failure = Failure(run, error, blame, code.path if code else "?")
         if code:
-            failure.calls, failure.written = frozenset(code.calls), code.writes.get(tie.entity)
+            failure.calls, failure.written = frozenset(code.calls), code.writes.get(blame.entity)
             failure.code = code.text if len(code.text) <= _LONGEST_KEPT_CODE else ""
         if (script := self._workspace.files.get(run.path)) and script is not code:
             failure.driver = script.text if len(script.text) <= _LONGEST_KEPT_CODE else ""
         failure.example = self._sample(run) or self._examples.source_of(failure)
         return failure
 
-    def _slip_of_an_example(self, error: Error, code: Code | None) -> Tie | None:
+    def _slip_of_an_example(self, error: Error, code: Code | None) -> Blame | None:
         """Examples leave out their imports, but their variables must be defined."""
         line = error.frames[-1].source if error.frames else ""
         if not code or re.search(rf"name '(torch|np|{self._framework.module})'", error.message):
             return None
         calls = self._framework.calls(line) if self._examples.copied(line, code.text) else []
-        return Tie(calls[0], "traceback", error.frames[-1]) if calls else None
+        return Blame(calls[0], "traceback", error.frames[-1]) if calls else None
 
     def _in_traceback(self, error: Error, subject: Code | None) -> Code | None:
         """The innermost frame in known code says more than the command line does."""
@@ -135,28 +135,28 @@ class Runs:
                     return code
         return subject
 
-    def _by_code(self, run: Event, error: Error, code: Code | None) -> Tie | None:
+    def _by_code(self, run: Event, error: Error, code: Code | None) -> Blame | None:
         framework = self._framework
         if code and (api := attribution.by_signature(error, code)):
-            return Tie(api, "message")
+            return Blame(api, "message")
         if not attribution.comes_from_framework(error, framework):
             return None
         if code:
-            earlier = next((f.tie.entity for f in self.open.get(code.path, ())), None)
+            earlier = next((f.blame.entity for f in self.open.get(code.path, ())), None)
             if api := attribution.by_code(error, code, self._next_words(run), earlier):
-                return Tie(api, "code")
+                return Blame(api, "code")
         inside = any(framework.is_source(frame.path) for frame in error.frames)
         if inside or (
             error.nature == "exception" and (code or framework.error_code(error.message))
         ):
             words = re.findall(r"[a-z]\w+", error.message.lower())
             if concept := next((word for word in words if word in framework.concepts), None):
-                return Tie(concept, "message")
+                return Blame(concept, "message")
         if code and code.path:
-            return Tie(code.path, "code")
+            return Blame(code.path, "code")
         own = inside or error.nature != "exception" or framework.error_code(error.message)
         script = next(filter(framework.is_entity_file, run.paths), None) if own else None
-        return Tie(script, "code") if script else None
+        return Blame(script, "code") if script else None
 
     def _next_words(self, run: Event) -> str:
         """What the agent said and tried straight after the run."""

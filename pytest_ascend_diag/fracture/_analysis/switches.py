@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from .._readers.events import Event
-from .trails import Failure, Return
+from .history import Failure, Return
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class Switches:
     def failed(self, failures: list[Failure]) -> None:
         for failure in failures:
             self._failed_at[failure.file] = failure.run.index
-            self._suspects[failure.file] = {f.tie.entity for f in failures}
+            self._suspects[failure.file] = {f.blame.entity for f in failures}
 
     def trouble(self, correction: Event) -> None:
         self._corrected_at = correction.index

@@ -81,8 +81,10 @@ def _meanings(word: str) -> tuple[str, ...]:
         return ("dtype",)
     if named := tuple(name for name, cue in _TOPICS.items() if cue.search(word)):
         return named
-    telling = word.isascii() and len(word) > (1 if word.isdigit() else 2) and word not in _FILLER
-    return (word,) if telling else ()
+    informative = (
+        word.isascii() and len(word) > (1 if word.isdigit() else 2) and word not in _FILLER
+    )
+    return (word,) if informative else ()
 
 
 def changed_topics(old: str, new: str) -> set[str]:

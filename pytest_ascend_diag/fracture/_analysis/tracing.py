@@ -11,11 +11,11 @@ from .._readers.events import Event
 from . import attribution, corrections, cues, words
 from .examples import Examples
 from .framework import Framework, in_docs, in_examples, is_document, short_name
+from .history import Activity, Failure, History, Reading, Remark
 from .pages import Page, parse_page, without_line_numbers
 from .runs import Runs
 from .searches import Search, Subjects
 from .switches import Switches
-from .trails import Failure, History, Reading, Remark, Trail
 from .workspace import Workspace
 
 # Words further than this from an entity's last event are no longer about it.
@@ -43,7 +43,7 @@ class _Tracer:
         self._switches = Switches()
         self._seen: set[tuple[str, str]] = set()
         self._written: set[str] = set()
-        self._focus: tuple[Trail, int] | None = None
+        self._focus: tuple[Activity, int] | None = None
         self._last_failures: list[Failure] = []
         self._in_trouble = False
         acts = (event.index for event in history.events if event.kind not in ("human", "prompt"))
@@ -59,20 +59,20 @@ class _Tracer:
                 handler(event)
             if event.status == "aborted":
                 self._in_trouble = True
-        for trail in self._history.trails.values():
-            trail.torch_calls = self._torch_calls(trail)
+        for activity in self._history.activities.values():
+            activity.torch_calls = self._torch_calls(activity)
 
-    def _trail(self, entity: str, event: Event | None = None) -> Trail:
-        trails = self._history.trails
-        if entity not in trails:
+    def _activity(self, entity: str, event: Event | None = None) -> Activity:
+        activities = self._history.activities
+        if entity not in activities:
             is_file = "/" in entity or entity.endswith((".py", ".md"))
             kind = "file" if is_file else "api" if self._framework.is_api(entity) else "concept"
-            trails[entity] = Trail(entity, kind)
+            activities[entity] = Activity(entity, kind)
         if event:
-            self._focus = trails[entity], event.index
-        return trails[entity]
+            self._focus = activities[entity], event.index
+        return activities[entity]
 
-    def _in_focus(self, event: Event) -> list[Trail]:
+    def _in_focus(self, event: Event) -> list[Activity]:
         near = self._focus and event.index - self._focus[1] <= _FOCUS_EVENTS
         return [self._focus[0]] if self._focus and near else []
 
@@ -90,46 +90,48 @@ class _Tracer:
             self._switches.trouble(event)
             self._in_trouble = True
         if remark := correction or words.remark_with(cues.COMPLAINT, event):
-            for trail in self._in_focus(event):
-                trail.feedback.append(remark)
+            for activity in self._in_focus(event):
+                activity.feedback.append(remark)
 
     def _said(self, event: Event) -> None:
         for cue, remark in words.remarks(event):
-            trails = self._named_in(remark) or self._in_focus(event)
-            for trail in trails:
-                trail.remarks[cue].append(remark)
+            activities = self._named_in(remark) or self._in_focus(event)
+            for activity in activities:
+                activity.remarks[cue].append(remark)
             self._in_trouble |= cue in ("no_docs", "no_example", "docs_gap")
             for failure in self._last_failures:
                 latest = failure.passed or failure.run
-                about = cue == "own_mistake" or any(t.entity == failure.tie.entity for t in trails)
+                about = cue == "own_mistake" or any(
+                    t.entity == failure.blame.entity for t in activities
+                )
                 if about and event.index - latest.index <= _FOCUS_EVENTS:
                     failure.remarks.setdefault(cue, remark)
                     if cue == "example_fails" and not failure.example:
-                        failure.example = self._trail(failure.tie.entity).page
+                        failure.example = self._activity(failure.blame.entity).page
 
-    def _named_in(self, remark: Remark) -> list[Trail]:
+    def _named_in(self, remark: Remark) -> list[Activity]:
         """A bare name counts only for an API that the work has touched."""
-        trails, by_name = self._history.trails, self._subjects.by_name
+        activities, by_name = self._history.activities, self._subjects.by_name
         bare = (by_name.get(word, "") for word in re.findall(r"\w+", remark.text, re.A))
-        named = self._framework.apis(remark.text) or [api for api in bare if api in trails]
+        named = self._framework.apis(remark.text) or [api for api in bare if api in activities]
         working = [api for api in named if not self._framework.is_helper(api)]
         focused = [t for t in self._in_focus(remark.event) if t.entity in named]
-        return focused or [self._trail(api) for api in working[:1]]
+        return focused or [self._activity(api) for api in working[:1]]
 
     def _search(self, event: Event) -> None:
         if event.status in ("error", "aborted"):
             return
-        focus = [trail.entity for trail in self._in_focus(event)]
+        focus = [activity.entity for activity in self._in_focus(event)]
         entities, search = self._subjects.of_search(event, focus)
         # A search for a parameter of the page just read is about that page's API.
         pages = ((t.entity, t.page.page) for t in self._in_focus(event) if t.page)
         about = (api for api, page in pages if {*search.words} & {*page.parameters})
         for entity in entities or tuple(about):
-            trail = self._trail(entity, event)
-            trail.searches.append(search)
+            activity = self._activity(entity, event)
+            activity.searches.append(search)
             self._in_trouble |= search.empty and search.scope != "code"
             if not search.empty and search.scope == "examples":
-                trail.example_seen = trail.example_seen or event
+                activity.example_seen = activity.example_seen or event
         if "def " in event.output:
             self._history.sources.append(event)
 
@@ -138,7 +140,7 @@ class _Tracer:
         api = framework.page_api(path)
         if event.status == "missing" and api:
             presumed = short_name(api) not in self._subjects.by_name
-            self._trail(api, event).searches.append(Search(event, "docs", True, (), presumed))
+            self._activity(api, event).searches.append(Search(event, "docs", True, (), presumed))
         if event.status != "ok":
             return
         if (path, event.output) not in self._seen:
@@ -147,7 +149,7 @@ class _Tracer:
         elif framework.is_source(path):
             self._history.sources.append(event)
         if entity := api or self._subjects.of_file(path):
-            self._trail(entity, event if api else None).reads.append(event)
+            self._activity(entity, event if api else None).reads.append(event)
 
     def _first_sight(self, event: Event, api: str | None) -> None:
         framework, path = self._framework, event.path
@@ -158,30 +160,30 @@ class _Tracer:
         elif path.endswith(".py"):
             self._workspace.read(event)
             for used in framework.calls(event.output) if in_examples(path) else ():
-                self._trail(used).example_seen = self._trail(used).example_seen or event
+                self._activity(used).example_seen = self._activity(used).example_seen or event
         # A tutorial, sample or source file is read for the sake of the API being looked into.
         reference = in_docs(path) or in_examples(path) or framework.is_source(path)
         general = reference and not api and self._subjects.of_file(path) in (None, path)
-        for trail in self._in_focus(event) if general else ():
-            marks = (trail.entity, f"def {short_name(trail.entity)}(")
-            if trail.kind == "api" and any(mark in event.output for mark in marks):
-                self._trail(trail.entity, event).reads.append(event)
+        for activity in self._in_focus(event) if general else ():
+            marks = (activity.entity, f"def {short_name(activity.entity)}(")
+            if activity.kind == "api" and any(mark in event.output for mark in marks):
+                self._activity(activity.entity, event).reads.append(event)
 
     def _page(self, event: Event, api: str | None) -> None:
         reading = Reading(event, parse_page(event.path, without_line_numbers(event.output)))
         self._subjects.keywords.update(reading.page.parameters)
         if api:
-            self._trail(api).page = self._trail(api).page or reading
+            self._activity(api).page = self._activity(api).page or reading
         about = defaultdict(list)
         for statement in () if api else reading.page.statements:
             for named in set(self._framework.apis(statement.text)):
                 about[named].append(statement)
         for named, statements in about.items():
             excerpt = Reading(event, Page(event.path, statements=statements))
-            self._trail(named).tutorial = self._trail(named).tutorial or excerpt
+            self._activity(named).tutorial = self._activity(named).tutorial or excerpt
         for used in self._examples.add(reading):
             if not self._framework.is_helper(used) or used == api:
-                self._trail(used).example_seen = self._trail(used).example_seen or event
+                self._activity(used).example_seen = self._activity(used).example_seen or event
 
     def _write(self, event: Event) -> None:
         if event.status != "ok" or not event.path.endswith(".py"):
@@ -191,35 +193,37 @@ class _Tracer:
         self._runs.edited((known.text if known else "") if event.old is None else event.old, event)
         gained, lost = self._workspace.write(event)
         for api, comeback in self._switches.write(event, gained, lost):
-            self._trail(api).returns.append(comeback)
+            self._activity(api).returns.append(comeback)
         for api in gained:
-            self._trail(api).folders.add(posixpath.dirname(event.path))
+            self._activity(api).folders.add(posixpath.dirname(event.path))
         if len(gained) == 1 and not self._runs.open.get(event.path):
-            self._trail(min(gained), event)
+            self._activity(min(gained), event)
 
     def _run(self, event: Event) -> None:
         history = self._history
         failures = self._runs.follow(event)
         for failure in failures:
-            self._trail(failure.tie.entity, event).failures.append(failure)
+            self._activity(failure.blame.entity, event).failures.append(failure)
         if api := attribution.found_absent(event, self._framework):
-            self._trail(api, event).absent = event
+            self._activity(api, event).absent = event
         if event.index in history.failed:
             self._last_failures, self._in_trouble = failures, True
             self._switches.failed(failures)
         elif event.index not in history.trials:
             self._in_trouble = False
         elif len(probed := set(self._framework.calls(event.text))) == 1:
-            self._trail(min(probed), event)
+            self._activity(min(probed), event)
 
-    def _torch_calls(self, trail: Trail) -> int | None:
+    def _torch_calls(self, activity: Activity) -> int | None:
         """From the API's own golden function, or that of the operator that uses it."""
-        if trail.kind != "api":
+        if activity.kind != "api":
             return None
         workspace = self._workspace
-        if (own := workspace.golden.get(short_name(trail.entity))) is not None:
+        if (own := workspace.golden.get(short_name(activity.entity))) is not None:
             return own
-        folders = trail.folders | {posixpath.dirname(failure.file) for failure in trail.failures}
+        folders = activity.folders | {
+            posixpath.dirname(failure.file) for failure in activity.failures
+        }
         return max(
             (workspace.golden_in_folder[f] for f in folders & workspace.golden_in_folder.keys()),
             default=None,

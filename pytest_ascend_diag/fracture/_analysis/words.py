@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from .._readers.events import Event
 from . import cues
-from .trails import Remark
+from .history import Remark
 
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\w))+[.!?。！？]?")  # noqa: RUF001
 # Pasted code, logs and quotations are not the speaker's words.

@@ -6,11 +6,11 @@ import difflib
 from collections.abc import Iterator
 
 from ..._model.text import Text, say
-from .._analysis.trails import Failure, Remark, Trail
-from .._findings import Fracture, event_of
-from .._quotes import safe
+from .._analysis.findings import Fracture, event_of
+from .._analysis.history import Activity, Failure, Remark
+from .._analysis.rules.second_check import Answer
 from .._readers.events import Event
-from .._rules.second_check import Answer
+from .quotes import safe
 
 _MOST_STEPS = 5
 _LONGEST_VALUE = 240
@@ -18,7 +18,7 @@ _LONGEST_CHANGE = 1500
 
 
 def reproduction(fracture: Fracture) -> list[Text]:
-    first = fracture.sightings[0]
+    first = fracture.occurrences[0]
     # One failure is enough to repeat; the others are retries.
     items = first.shown_by[: 1 if first.type == "C1" else _MOST_STEPS]
     steps = (
@@ -49,17 +49,19 @@ def _steps(item: Failure | Remark | Event) -> Iterator[Text]:
 
 
 def _caller(failure: Failure) -> str:
-    frames, own = failure.error.frames, failure.tie.frame
+    frames, own = failure.error.frames, failure.blame.frame
     outer = frames[: frames.index(own)] if own and own in frames else ()
     return next((f.source for f in reversed(outer) if own and f.path != own.path), "")
 
 
-def workaround(fracture: Fracture, trail: Trail | None) -> str:
+def workaround(fracture: Fracture, activity: Activity | None) -> str:
     """How the failing code differs from the code that passed."""
     first = next((item for item in fracture.shown_by if isinstance(item, Failure)), None)
-    if not (first and trail and first.code):
+    if not (first and activity and first.code):
         return ""
-    later = (f for f in trail.failures if f.file == first.file and f.run.index >= first.run.index)
+    later = (
+        f for f in activity.failures if f.file == first.file and f.run.index >= first.run.index
+    )
     after = next((f.code_after for f in later if f.passed), "")
     diff = difflib.unified_diff(first.code.split("\n"), after.split("\n"), n=0, lineterm="")
     changed = "\n".join(line for line in list(diff)[2:] if not line.startswith("@@"))
@@ -68,7 +70,7 @@ def workaround(fracture: Fracture, trail: Trail | None) -> str:
 
 def actual(fracture: Fracture, problem: Text) -> Text:
     failure = next(
-        (item for item in fracture.sightings[0].shown_by if isinstance(item, Failure)), None
+        (item for item in fracture.occurrences[0].shown_by if isinstance(item, Failure)), None
     )
     if failure is None:
         return problem

@@ -6,10 +6,10 @@ from collections import Counter
 from datetime import datetime, timezone
 from typing import Any
 
-from ._analysis.trails import Trail
+from ._analysis.history import Activity
 from ._investigation import Investigation
-from ._quotes import safe
 from ._readers.events import WORDS, Session
+from ._wording.quotes import safe
 
 _MOST_ENTITIES = 50
 
@@ -17,9 +17,9 @@ _MOST_ENTITIES = 50
 def session_facts(found: Investigation) -> dict[str, Any]:
     transcript, history = found.transcript, found.history
     kinds = Counter(event.kind for event in history.events)
-    troubled = {fracture.entity for fracture in found.findings if fracture.standing != "dropped"}
-    trails = [t for t in history.trails.values() if t.entity in troubled or _worked_on(t)]
-    trails.sort(key=lambda trail: (-trail.cost, trail.entity))
+    troubled = {fracture.entity for fracture in found.findings if fracture.status != "dropped"}
+    activities = [t for t in history.activities.values() if t.entity in troubled or _worked_on(t)]
+    activities.sort(key=lambda activity: (-activity.cost, activity.entity))
     children = sorted(transcript.sessions[1:], key=lambda child: child.started or 0)
     return {
         **_described(transcript.root),
@@ -37,7 +37,7 @@ def session_facts(found: Investigation) -> dict[str, Any]:
             "failed_runs": len(history.failed),
             "user_messages": kinds["human"],
         },
-        "entities": [safe(trail.entity, 300) for trail in trails[:_MOST_ENTITIES]],
+        "entities": [safe(activity.entity, 300) for activity in activities[:_MOST_ENTITIES]],
         "children": [_described(child) for child in children],
     }
 
@@ -48,10 +48,10 @@ def shown_time(seconds: float | None) -> str | None:
     return datetime.fromtimestamp(seconds, timezone.utc).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
-def _worked_on(trail: Trail) -> bool:
+def _worked_on(activity: Activity) -> bool:
     """Merely naming a concept, or guessing an API's name, does not make it an entity."""
-    guessed = trail.searches and trail.searches[0].presumed
-    return trail.kind != "concept" and not guessed and bool(trail.cost or trail.folders)
+    guessed = activity.searches and activity.searches[0].presumed
+    return activity.kind != "concept" and not guessed and bool(activity.cost or activity.folders)
 
 
 def _described(session: Session) -> dict[str, Any]:

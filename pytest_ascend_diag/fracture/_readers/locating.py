@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from .._files.paths import existing
-from .._model.errors import InputError
-from .._model.text import say
-from ._readers.opencode_db import local_database
-from ._settings import FractureSettings
+from ..._files.paths import existing
+from ..._model.errors import InputError
+from ..._model.text import say
+from .._settings import FractureSettings
+from .opencode_db import local_database
 
 _BY_CONVENTION = ("opencode.db", "transcript.jsonl", "transcript.json")
 

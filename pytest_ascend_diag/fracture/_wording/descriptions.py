@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from ..._model.text import Text, say
-from .._quotes import safe
-from .._rules.candidates import Candidate
+from .._analysis.rules.candidates import Candidate
 from .names import TOPIC_NAMES
-from .types import ACCOUNTS, GAPS, PROBLEMS, Account
+from .quotes import safe
+from .types import DESCRIPTIONS, GAPS, PROBLEMS, Description
 
 _LONGEST_VALUE, _LONGEST_GIST = 240, 100
 _LEADING_CODE = re.compile(r"^\W*err_?code\W+\w+\W+", re.I)
@@ -16,9 +16,9 @@ _LEADING_CODE = re.compile(r"^\W*err_?code\W+\w+\W+", re.I)
 _Values = dict[str, Text | str | list[Text | str]]
 
 
-def account(first: Candidate, entity: str, page: str | None, source: str | None) -> Account:
+def description(first: Candidate, entity: str, page: str | None, source: str | None) -> Description:
     """`page` is the path of the entity's page, and `source` that of the file that raised."""
-    wording = ACCOUNTS[first.type]
+    wording = DESCRIPTIONS[first.type]
     wording = wording._replace(problem=PROBLEMS.get((first.type, first.form), wording.problem))
     if first.type == "C5" and first.names:
         advice = say("Mend the failure of `{names}` quoted above, and run the task again.")
@@ -35,7 +35,7 @@ def account(first: Candidate, entity: str, page: str | None, source: str | None)
     }
     if first.type == "D2":
         values["gap"] = _filled(GAPS[first.form], values)
-    return Account(*(_filled(text, values) for text in wording))
+    return Description(*(_filled(text, values) for text in wording))
 
 
 def _values(first: Candidate) -> _Values:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._analysis.framework import in_docs, in_examples, short_name
-from .._analysis.pages import parameters_in
-from .._analysis.searches import Search
-from .._analysis.trails import History, Reading, Remark, Trail
+from ..framework import in_docs, in_examples, short_name
+from ..history import Activity, History, Reading, Remark
+from ..pages import parameters_in
+from ..searches import Search
 from .candidates import Candidate, Signal
 
 _HIT = re.compile(r"^[^\s:]+\.\w+", re.M)
@@ -24,11 +24,11 @@ def signatures(history: History) -> dict[str, Remark]:
     }
 
 
-def from_searches(trail: Trail, signature: Remark | None) -> Iterator[Candidate]:
-    missing = _missing_docs(trail)
+def from_searches(activity: Activity, signature: Remark | None) -> Iterator[Candidate]:
+    missing = _missing_docs(activity)
     # Where there are no docs, the lack of an example is no news.
-    example = None if missing and missing.complete else _missing_example(trail)
-    gap = trail.page and _incomplete(trail, trail.page, signature)
+    example = None if missing and missing.complete else _missing_example(activity)
+    gap = activity.page and _incomplete(activity, activity.page, signature)
     return filter(None, (missing, example, gap))
 
 
@@ -36,20 +36,26 @@ def _hits(search: Search) -> list[str]:
     return [] if search.empty else _HIT.findall(search.event.output[:_HITS_CHARS])
 
 
-def _missing_docs(trail: Trail) -> Candidate | None:
-    asked = [search for search in trail.searches if search.scope in ("docs", "everywhere")]
+def _missing_docs(activity: Activity) -> Candidate | None:
+    asked = [search for search in activity.searches if search.scope in ("docs", "everywhere")]
     empty = [search for search in asked if search.empty]
-    if not empty or trail.page or any(_answered(trail, search, empty[-1]) for search in asked):
+    if (
+        not empty
+        or activity.page
+        or any(_answered(activity, search, empty[-1]) for search in asked)
+    ):
         return None
-    said = trail.remarks.get("no_docs", [])
-    named = trail.kind == "api" and not all(search.presumed for search in empty)
+    said = activity.remarks.get("no_docs", [])
+    named = activity.kind == "api" and not all(search.presumed for search in empty)
     # One fruitless search is everyday work. It takes two reasons to believe in a gap.
     reasons = named + any(search.scope == "docs" for search in empty) + (len(empty) > 1)
     signals: tuple[Signal, ...] = ("search_failed",)
     return Candidate(
         "D1",
-        trail.entity,
-        (*signals, "operation_failed") if any(f.tie.missing for f in trail.failures) else signals,
+        activity.entity,
+        (*signals, "operation_failed")
+        if any(f.blame.missing for f in activity.failures)
+        else signals,
         [*(search.event for search in empty), *said[:1]],
         complete=reasons >= 2 or bool(said),
         names=empty[0].words,
@@ -57,32 +63,32 @@ def _missing_docs(trail: Trail) -> Candidate | None:
     )
 
 
-def _answered(trail: Trail, search: Search, last_empty: Search) -> bool:
+def _answered(activity: Activity, search: Search, last_empty: Search) -> bool:
     """A passing mention is no answer if the agent had to search on."""
     if search.empty:
         return False
     pages = [hit for hit in _hits(search) if in_docs(hit)]
-    if any(re.search(rf"\W{re.escape(short_name(trail.entity))}\.\w+$", page) for page in pages):
+    if any(re.search(rf"\W{re.escape(short_name(activity.entity))}\.\w+$", page) for page in pages):
         return True
     return (search.scope == "docs" or bool(pages)) and search.event.index > last_empty.event.index
 
 
-def _missing_example(trail: Trail) -> Candidate | None:
-    page = [trail.page.event] if trail.page else []
+def _missing_example(activity: Activity) -> Candidate | None:
+    page = [activity.page.event] if activity.page else []
     # With the page read, a search of everything is a search for the API in use.
-    wide = [s for s in trail.searches if s.scope == "everywhere"]
-    empty = [s for s in trail.searches if s.scope == "examples" and s.empty]
+    wide = [s for s in activity.searches if s.scope == "everywhere"]
+    empty = [s for s in activity.searches if s.scope == "examples" and s.empty]
     empty += [s for s in wide if s.empty and page and s.event.index > page[0].index]
-    said = trail.remarks.get("no_example", [])
-    if trail.example_seen or not (empty or (said and page)):
+    said = activity.remarks.get("no_example", [])
+    if activity.example_seen or not (empty or (said and page)):
         return None
     if any(in_examples(hit) for search in wide for hit in _hits(search)):
         return None
     signals: tuple[Signal, ...] = ("search_failed",) if empty else ()
-    named = trail.kind == "api" and not any(search.presumed for search in empty)
+    named = activity.kind == "api" and not any(search.presumed for search in empty)
     return Candidate(
         "D5",
-        trail.entity,
+        activity.entity,
         (*signals, "docs_problem") if page else signals,
         [*page, *(search.event for search in empty), *said[:1]],
         complete=named or bool(said) or len(empty) > 1,
@@ -90,11 +96,13 @@ def _missing_example(trail: Trail) -> Candidate | None:
     )
 
 
-def _incomplete(trail: Trail, reading: Reading, signature: Remark | None) -> Candidate | None:
+def _incomplete(activity: Activity, reading: Reading, signature: Remark | None) -> Candidate | None:
     """A gap in a page is a fracture only if it cost the agent something."""
     page, read_at = reading.page, reading.event.index
-    later = [s for s in trail.searches if s.event.index > read_at and s.scope != "examples"]
-    said = [remark for remark in trail.remarks.get("docs_gap", []) if remark.event.index > read_at]
+    later = [s for s in activity.searches if s.event.index > read_at and s.scope != "examples"]
+    said = [
+        remark for remark in activity.remarks.get("docs_gap", []) if remark.event.index > read_at
+    ]
     source = [signature] if signature and signature.event.index > read_at else []
     dug = bool(source) or len(later) > 1
     sought = {word for search in later for word in search.words}
@@ -111,7 +119,7 @@ def _incomplete(trail: Trail, reading: Reading, signature: Remark | None) -> Can
     signals: tuple[Signal, ...] = ("docs_problem",)
     return Candidate(
         "D2",
-        trail.entity,
+        activity.entity,
         (*signals, "search_failed") if any(search.empty for search in later) else signals,
         [prototype, *said[:1], *(search.event for search in later[:2]), *source],
         names=missed,

@@ -6,16 +6,16 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from .._model.results import Finding, Source
-from .._model.text import Text, say
-from ._analysis.framework import short_name
-from ._analysis.trails import Failure
-from ._catalogue import labels
-from ._findings import Fracture, event_of
-from ._investigation import Investigation
-from ._quotes import quotes, safe
-from ._readers.events import Event
-from ._wording import accounts, steps
+from ..._model.results import Finding, Source
+from ..._model.text import Text, say
+from .._analysis.catalogue import labels
+from .._analysis.findings import Fracture, event_of
+from .._analysis.framework import short_name
+from .._analysis.history import Failure
+from .._investigation import Investigation
+from .._readers.events import Event
+from . import descriptions, steps
+from .quotes import quotes, safe
 
 _LONGEST_CODE = 2000
 _MOST_LINKS = 4
@@ -27,10 +27,10 @@ class Evidence(BaseModel):
     source: Source
 
 
-class Exhibit(BaseModel):
+class Writeup(BaseModel):
     # Its place among all findings of the case, the most urgent first.
     rank: int
-    standing: str
+    status: str
     id: str
     type: str
     entity: str | None
@@ -53,7 +53,7 @@ class Exhibit(BaseModel):
     torch_calls: int | None
     # Tool calls that went into the entity.
     cost: int
-    tied_by: str | None
+    blamed_by: str | None
     title: Text
     problem: Text
     expected: Text
@@ -69,34 +69,34 @@ class Exhibit(BaseModel):
     def finding(self) -> Finding:
         sources = [evidence.source for evidence in self.evidence[:1]]
         text = say("{id} {type}: {problem}", id=self.id, type=self.type, problem=self.problem)
-        if self.standing == "model_fault":
+        if self.status == "model_fault":
             return Finding(
                 id=f"model_fault_{self.type}", text=text, sources=sources, remedy=self.checked
             )
         return Finding(id=self.type, text=text, sources=sources, remedy=self.advice)
 
 
-def exhibits(found: Investigation) -> list[Exhibit]:
+def writeups(found: Investigation) -> list[Writeup]:
     """Findings of low confidence are dropped."""
-    kept = [fracture for fracture in found.findings if fracture.standing != "dropped"]
-    return [_exhibit(fracture, rank, found) for rank, fracture in enumerate(kept)]
+    kept = [fracture for fracture in found.findings if fracture.status != "dropped"]
+    return [_writeup(fracture, rank, found) for rank, fracture in enumerate(kept)]
 
 
-def _exhibit(fracture: Fracture, rank: int, found: Investigation) -> Exhibit:
+def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
     entity, items = fracture.entity, fracture.shown_by
-    trail = found.history.trails.get(entity or "")
+    activity = found.history.activities.get(entity or "")
     failure = next((item for item in items if isinstance(item, Failure)), None)
     page, source = _page(fracture, found), _raising_file(failure, found)
     name = safe(entity or "", 300)
-    account = accounts.account(fracture.sightings[0], name, page, source)
+    description = descriptions.description(fracture.occurrences[0], name, page, source)
     has_docs, answer = bool(found.library.documents), fracture.answer
     checked: Any = "no_answer" if has_docs else "not_checked"
     if answer:
         checked = "answered" if answer.blames_model else "reference_only"
     links = [page, source, *_error_pages(failure, found), answer and answer.path]
-    return Exhibit(
+    return Writeup(
         rank=rank,
-        standing=fracture.standing,
+        status=fracture.status,
         id=fracture.id,
         type=fracture.kind.code,
         entity=name or None,
@@ -117,25 +117,27 @@ def _exhibit(fracture: Fracture, rank: int, found: Investigation) -> Exhibit:
         labels=labels(fracture.kind.code, fracture.issue_type),
         related=[(other.id, other.kind.code) for other in fracture.related],
         sessions=[safe(s) for s in dict.fromkeys(event_of(item).session for item in items)],
-        complexity=trail.limits.complexity if trail else "simple",
-        torch_calls=trail.torch_calls if trail else None,
-        cost=trail.cost if trail else 0,
-        tied_by=failure.tie.by if failure else None,
-        **account._asdict(),
-        actual=steps.actual(fracture, account.problem),
+        complexity=activity.limits.complexity if activity else "simple",
+        torch_calls=activity.torch_calls if activity else None,
+        cost=activity.cost if activity else 0,
+        blamed_by=failure.blame.by if failure else None,
+        **description._asdict(),
+        actual=steps.actual(fracture, description.problem),
         checked=steps.second_check(answer, has_docs),
         steps=steps.reproduction(fracture),
         code=safe(failure.code, _LONGEST_CODE)
         if failure and len(failure.code) < _LONGEST_CODE
         else "",
-        workaround=steps.workaround(fracture, trail),
+        workaround=steps.workaround(fracture, activity),
         links=list(dict.fromkeys(filter(None, links)))[:_MOST_LINKS],
     )
 
 
 def _page(fracture: Fracture, found: Investigation) -> str | None:
-    trail = found.history.trails.get(fracture.entity or "")
-    read = trail and (trail.page or (trail.tutorial if fracture.kind.code == "D3" else None))
+    activity = found.history.activities.get(fracture.entity or "")
+    read = activity and (
+        activity.page or (activity.tutorial if fracture.kind.code == "D3" else None)
+    )
     page = read.page if read else found.library.page(fracture.entity or "")
     return safe(page.path) if page else None
 
@@ -143,7 +145,7 @@ def _page(fracture: Fracture, found: Investigation) -> str | None:
 def _raising_file(failure: Failure | None, found: Investigation) -> str | None:
     frames = failure.error.frames if failure else ()
     inside = [frame for frame in frames if found.framework.is_source(frame.path)]
-    named = [f for f in inside if failure and f.function == short_name(failure.tie.entity)]
+    named = [f for f in inside if failure and f.function == short_name(failure.blame.entity)]
     workspace = f"{found.transcript.root.directory}/"
     return safe((named or inside)[-1].path.removeprefix(workspace)) if inside else None
 

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from ._settings import Environment
+from .._settings import Environment
 
 _PCI_DEVICES = Path("/sys/bus/pci/devices")
 _HUAWEI = "0x19e5"

@@ -9,13 +9,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from .._analysis.claims import claim
-from .._analysis.framework import short_name
-from .._analysis.library import Document, Library
-from .._analysis.pages import Page, Statement
-from .._analysis.topics import topics
-from .._analysis.trails import Failure, History
-from .._readers.events import Event
+from ..._readers.events import Event
+from ..claims import claim
+from ..framework import short_name
+from ..history import Failure, History
+from ..library import Document, Library
+from ..pages import Page, Statement
+from ..topics import topics
 from .candidates import Candidate
 
 Reason = Literal["not_found", "not_followed", "not_read", "misspelt", "admitted", "hard_to_find"]
@@ -44,7 +44,9 @@ class SecondCheck:
         self._foretold = functools.cache(self._find_constraint)
         self._told_of = functools.cache(self._was_told_of)
         # What is said or done after the last of several like failures holds for them all.
-        self._last = {_likeness(f): f for trail in history.trails.values() for f in trail.failures}
+        self._last = {
+            _likeness(f): f for activity in history.activities.values() for f in activity.failures
+        }
         self.excuse = functools.cache(self._excuse)
 
     def answer(self, candidate: Candidate) -> Answer | None:
@@ -61,11 +63,11 @@ class SecondCheck:
         remarks = last.remarks | failure.remarks
         if failure.example or "docs_wrong" in remarks or "misleading" in remarks:
             return None
-        if failure.tie.missing:
+        if failure.blame.missing:
             return self._misspelt(last)
         found = None
         if failure.error.nature == "exception":
-            found = self._foretold(failure.tie.entity, failure.error.message)
+            found = self._foretold(failure.blame.entity, failure.error.message)
         found = found or self._precondition(last)
         if not (found and found.blames_model) and (said := remarks.get("own_mistake")):
             return Answer("admitted", text=said.text)
@@ -83,7 +85,7 @@ class SecondCheck:
 
     def _precondition(self, failure: Failure) -> Answer | None:
         """The cure was to add a setting that the page demands."""
-        page = self._library.page(failure.tie.entity) if failure.fix and failure.code else None
+        page = self._library.page(failure.blame.entity) if failure.fix and failure.code else None
         if page is None:
             return None
         fix = "\n".join(write.text for _, write in failure.fix)
@@ -93,7 +95,7 @@ class SecondCheck:
 
     def _misspelt(self, failure: Failure) -> Answer | None:
         """The cure was a documented API with nearly the same name, or the name in full."""
-        wrong, gained = failure.tie.entity, failure.calls_after - failure.calls
+        wrong, gained = failure.blame.entity, failure.calls_after - failure.calls
         if len(gained) != 1 or not (page := self._library.page(*gained)):
             return None
         tried, right = short_name(wrong), short_name(*gained)
@@ -108,7 +110,7 @@ class SecondCheck:
         if page := self._library.page(entity):
             yield Answer("not_found", page.path, page.line, page.text.strip().partition("\n")[0])
         yield from self._by_its_real_name(entity)
-        name, is_api = short_name(entity), self._history.trails[entity].kind == "api"
+        name, is_api = short_name(entity), self._history.activities[entity].kind == "api"
         heading = re.compile(rf"^#+ .*(?<!\w){re.escape(name)}(?!\w)", re.M | re.I | re.A)
         for document, position in self._library.mentioning(name):
             # An API is documented by a heading, and not by standing in some code.
@@ -122,10 +124,10 @@ class SecondCheck:
 
     def _by_its_real_name(self, entity: str) -> Iterator[Answer]:
         """The agent guessed a name that nobody gave it, and then found the page under another."""
-        trail, guess = self._history.trails[entity], short_name(entity)
-        if trail.failures or trail.folders or "_" in guess:
+        activity, guess = self._history.activities[entity], short_name(entity)
+        if activity.failures or activity.folders or "_" in guess:
             return
-        searched = trail.searches[-1].event.index
+        searched = activity.searches[-1].event.index
         for event in self._history.events[searched + 1 : searched + 1 + _EVENTS_TO_FIND_IT]:
             api = self._pages_read.get(event, "")
             page = self._library.page(api) if api and _alike(guess, short_name(api)) else None
@@ -134,7 +136,7 @@ class SecondCheck:
 
     @functools.cached_property
     def _pages_read(self) -> dict[Event, str]:
-        return {t.page.event: t.entity for t in self._history.trails.values() if t.page}
+        return {t.page.event: t.entity for t in self._history.activities.values() if t.page}
 
     @functools.cached_property
     def _asked(self) -> str:
@@ -185,7 +187,7 @@ def _alike(one: str, other: str) -> bool:
 
 
 def _likeness(failure: Failure) -> tuple[str, str, str, str]:
-    return failure.tie.entity, failure.file, failure.error.nature, failure.error.message
+    return failure.blame.entity, failure.file, failure.error.nature, failure.error.message
 
 
 def _broken(page: Page, rule: Statement) -> Answer:

@@ -1,4 +1,4 @@
-"""What a rule proposes: one sighting of a fracture, before the second check and merging."""
+"""What a rule proposes: one occurrence of a fracture, before the second check and merging."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from .._analysis.trails import Failure, Remark
-from .._readers.events import Event
+from ..._readers.events import Event
+from ..history import Failure, Remark
 
 Signal = Literal[
     "search_failed",

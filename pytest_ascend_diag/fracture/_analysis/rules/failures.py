@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._analysis import cues, topics
-from .._analysis.attribution import BAD_SIGNATURE, EVERYDAY
-from .._analysis.claims import claim
-from .._analysis.framework import Framework, short_name
-from .._analysis.messages import Character, character
-from .._analysis.trails import Failure, Reading, Remark, Trail
-from .._readers.events import Event
+from ..._readers.events import Event
+from .. import cues, topics
+from ..attribution import BAD_SIGNATURE, EVERYDAY
+from ..claims import claim
+from ..framework import Framework, short_name
+from ..history import Activity, Failure, Reading, Remark
+from ..messages import Traits, traits
 from .candidates import Candidate, Signal
 
 _BOUNDARY_INPUT = re.compile(
@@ -25,25 +25,27 @@ _ON_THE_CAUSE = ("misleading", "real_cause", "unrelated")
 _AKIN = {"shape", "axis", "tile", "memory"}
 
 
-def from_failures(trail: Trail, framework: Framework) -> Iterator[Candidate]:
-    misleading = {f.error.message: f for f in trail.failures if _misled(f, trail)}
-    for failure in trail.failures:
-        read = (r for r in (trail.page, trail.tutorial) if r and r.event.index < failure.run.index)
+def from_failures(activity: Activity, framework: Framework) -> Iterator[Candidate]:
+    misleading = {f.error.message: f for f in activity.failures if _misled(f, activity)}
+    for failure in activity.failures:
+        read = (
+            r for r in (activity.page, activity.tutorial) if r and r.event.index < failure.run.index
+        )
         page = next(read, None)
         if failure.example and failure.error.nature != "unseen":
             yield _broken_example(failure, framework)
         if page and (default := _default_spelt_out(failure, page)):
             yield _contradicted(failure, page, default)
-        if failure.tie.missing:
+        if failure.blame.missing:
             yield from _missing_api(failure, page)
         elif failure.error.nature == "mismatch":
-            yield from _wrong_result(failure, page, trail)
+            yield from _wrong_result(failure, page, activity)
         elif failure.error.nature != "exception":
             yield from _wordless(failure)
         elif failure.error.message in misleading:
             yield from [_misleading(failure)] * (misleading[failure.error.message] is failure)
         elif not failure.example:
-            yield from _raised(failure, page, trail.page)
+            yield from _raised(failure, page, activity.page)
 
 
 def _of(
@@ -55,11 +57,11 @@ def _of(
 ) -> Candidate:
     return Candidate(
         code,
-        failure.tie.entity,
+        failure.blame.entity,
         ("operation_failed", *signals),
         [failure, *filter(None, also)],
         failure,
-        complete=bool(failure.code or failure.tie.frame or failure.example),
+        complete=bool(failure.code or failure.blame.frame or failure.example),
         form=form,
     )
 
@@ -67,7 +69,7 @@ def _of(
 def _default_spelt_out(failure: Failure, page: Reading) -> str:
     """The prototype, if passing the default that it states was the cure."""
     prototype = page.page.prototype
-    if not prototype or failure.example or failure.tie.entity not in failure.calls_after:
+    if not prototype or failure.example or failure.blame.entity not in failure.calls_after:
         return ""
     fix = "".join(write.text for _, write in failure.fix[-1:]).replace(" ", "")
     defaults = (f"{name}={value}" for name, value in _DEFAULT.findall(prototype.text))
@@ -93,7 +95,7 @@ def _raised(
     if BAD_SIGNATURE.search(error.message):
         yield from [] if contradicted else [_of("A3", failure, "type_or_parameter")]
         return
-    kind = character(error.name, error.message, failure.tie.entity)
+    kind = traits(error.name, error.message, failure.blame.entity)
     causes = _causes(failure, kind)
     for code in causes:
         yield _of(code, failure, "type_or_parameter", also=(failure.remarks.get("boundary"),))
@@ -112,7 +114,7 @@ def _raised(
         yield _of("D2", failure, "docs_problem", also=(page.event, gap), form="constraint")
 
 
-def _causes(failure: Failure, kind: Character) -> list[str]:
+def _causes(failure: Failure, kind: Traits) -> list[str]:
     if kind.boundary:
         return ["A5"]
     explained = ["A3"] * kind.limit + ["A4"] * kind.mismatch
@@ -139,11 +141,13 @@ def _wordless(failure: Failure) -> Iterator[Candidate]:
         yield _of("A5", failure, "type_or_parameter", also=(failure.remarks.get("boundary"),))
 
 
-def _wrong_result(failure: Failure, page: Reading | None, trail: Trail) -> Iterator[Candidate]:
+def _wrong_result(
+    failure: Failure, page: Reading | None, activity: Activity
+) -> Iterator[Candidate]:
     """A failed assertion is usually the agent's own bug, so something must point at the API."""
-    if trail.kind != "api" or failure.example:
+    if activity.kind != "api" or failure.example:
         return
-    entity, said = failure.tie.entity, failure.remarks
+    entity, said = failure.blame.entity, failure.remarks
     name, remark = short_name(entity), said.get("wrong_result")
     blamed = said.get("docs_wrong") or (remark if remark and name in remark.text else None)
     suspected = remark or failure.probed or (failure.calls == {entity} and name not in EVERYDAY)
@@ -154,10 +158,10 @@ def _wrong_result(failure: Failure, page: Reading | None, trail: Trail) -> Itera
         len(after) > len(failure.calls) or after < failure.calls or _only_retiled(failure)
     )
     if blamed or (
-        suspected and (worked_around or not (failure.passed or trail.failures[-1].passed))
+        suspected and (worked_around or not (failure.passed or activity.failures[-1].passed))
     ):
         yield _of("A2", failure, also=(blamed or remark,))
-        if page and (page is trail.page or "docs_wrong" in said):
+        if page and (page is activity.page or "docs_wrong" in said):
             yield _contradicted(failure, page, "")
 
 
@@ -181,7 +185,9 @@ def _broken_example(failure: Failure, framework: Framework) -> Candidate:
         candidate.names = [str(source)]
         return candidate
     lines = (line.strip() for _, block in source.page.examples for line in block)
-    shown = next((Remark(source.event, line) for line in lines if failure.tie.entity in line), None)
+    shown = next(
+        (Remark(source.event, line) for line in lines if failure.blame.entity in line), None
+    )
     candidate = _of("D6", failure, "docs_problem", also=(shown or source.event,))
     # The example is its page's, whichever of its calls fails.
     candidate.entity = framework.page_api(source.page.path) or candidate.entity
@@ -189,9 +195,9 @@ def _broken_example(failure: Failure, framework: Framework) -> Candidate:
     return candidate
 
 
-def _misled(failure: Failure, trail: Trail) -> bool:
+def _misled(failure: Failure, activity: Activity) -> bool:
     """The message blamed one thing, and changing another one cured it."""
-    if failure.error.nature != "exception" or failure.tie.missing:
+    if failure.error.nature != "exception" or failure.blame.missing:
         return False
     if "misleading" in failure.remarks:
         return True
@@ -208,11 +214,11 @@ def _misled(failure: Failure, trail: Trail) -> bool:
     if not blamed or blamed & cured_by or (blamed & _AKIN and cured_by & _AKIN):
         return False
     # A limit is worked around by whatever means there are.
-    kind = character(failure.error.name, failure.error.message, trail.entity)
+    kind = traits(failure.error.name, failure.error.message, activity.entity)
     if kind.limit and blamed != {"device"}:
         return False
     # A rewrite that changes many things, or drops the API, shows no cause.
-    return len(cured_by) == 1 and trail.entity in failure.calls_after
+    return len(cured_by) == 1 and activity.entity in failure.calls_after
 
 
 def _cured_by(failure: Failure) -> set[str]:

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .._files.secrets import masked_text
-from .._model.text import Text, say
-from ._analysis.framework import short_name
-from ._analysis.trails import Failure, Remark
-from ._readers.events import SEAM, Event
+from ..._files.secrets import masked_text
+from ..._model.text import Text, say
+from .._analysis.framework import short_name
+from .._analysis.history import Failure, Remark
+from .._readers.events import SEAM, Event
 
 MOST_QUOTES = 6
 _MOST_ITEMS = 30
@@ -51,7 +51,7 @@ def quotes(items: Iterable[Failure | Remark | Event], entity: str | None) -> lis
 
 def _pieces(item: Failure | Remark | Event, name: str) -> Iterator[Quote]:
     if isinstance(item, Failure):
-        if item.written and item.tie.by == "code":
+        if item.written and item.blame.by == "code":
             yield from _of_event(item.written, name)
         yield from _command(item.run)
         yield Quote(item.run, say("Output"), item.error.excerpt or _tail(item.run.output))
@@ -72,10 +72,10 @@ def _of_event(event: Event, name: str) -> Iterator[Quote]:
             for line in event.text.split("\n")
             if line not in (event.old or "").split("\n")
         ]
-        telling = [line for line in lines if f".{name}" in line] or [
+        informative = [line for line in lines if f".{name}" in line] or [
             line for line in lines if "(" in line
         ]
-        line = next(iter(telling or filter(None, lines)), "")
+        line = next(iter(informative or filter(None, lines)), "")
         yield Quote(event, caption, line if line in (event.command or event.text) else "")
     elif event.kind == "read":
         heading = re.search(r"# .+", event.output) if event.path.endswith(".md") else None

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._analysis import cues
-from .._analysis.trails import History, Remark
-from .._analysis.words import remark_with
-from .._catalogue import CORRECTIONS_FOR_C6
-from .._readers.events import WORDS, Event
+from ..._readers.events import WORDS, Event
+from .. import cues
+from ..catalogue import CORRECTIONS_FOR_C6
+from ..history import History, Remark
+from ..words import remark_with
 from .candidates import Candidate, Signal
 
 _TASK_RUN = re.compile(r"test|build|compile|\bmake\b|ninja", re.I)
@@ -26,8 +26,10 @@ def _unfinished(history: History, main: list[Event]) -> Iterator[Candidate]:
     last_pass, failing = _last_state(history)
     since = [event for event in main if event.index > last_pass]
     failed = [failing] if failing else []
-    tied = (f for trail in history.trails.values() for f in trail.failures if f.run is failing)
-    obstacles = sorted({failure.tie.entity for failure in tied})
+    tied = (
+        f for activity in history.activities.values() for f in activity.failures if f.run is failing
+    )
+    obstacles = sorted({failure.blame.entity for failure in tied})
     signals: tuple[Signal, ...] = ("unfinished", "operation_failed") if failing else ("unfinished",)
     for event in [e for e in since if e.kind == "human" and e is not main[0]][-2:]:
         if remark := _gave_up(event, since, bool(failing)):

@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._catalogue import Limits, limits
 from .._readers.events import Event
-from .attribution import Tie
+from .attribution import Blame
+from .catalogue import Limits, limits
 from .errors import Error
 from .pages import Page
 from .searches import Search
@@ -32,7 +32,7 @@ class Reading(NamedTuple):
 class Failure:
     run: Event
     error: Error
-    tie: Tie
+    blame: Blame
     # The file that was exercised; its code, if it is short; and the APIs that it used.
     file: str = ""
     code: str = ""
@@ -55,9 +55,9 @@ class Failure:
     @property
     def call(self) -> str:
         """The line that made the call."""
-        if self.tie.frame and self.tie.frame.source:
-            return self.tie.frame.source
-        name = f"{self.tie.entity.rpartition('.')[2]}("
+        if self.blame.frame and self.blame.frame.source:
+            return self.blame.frame.source
+        name = f"{self.blame.entity.rpartition('.')[2]}("
         lines = (line.strip() for line in self.code.split("\n") if name in line)
         return next((line for line in lines if not line.startswith(("def ", "#"))), "")
 
@@ -71,7 +71,7 @@ class Return(NamedTuple):
 
 
 @dataclass(eq=False)
-class Trail:
+class Activity:
     entity: str
     # "api", "file" or "concept".
     kind: str
@@ -107,7 +107,7 @@ class Trail:
 class History:
     events: list[Event]
     uses_framework: bool
-    trails: dict[str, Trail] = field(default_factory=dict)
+    activities: dict[str, Activity] = field(default_factory=dict)
     # Runs that failed, slips included, and those that passed, by their place in `events`.
     failed: dict[int, Error] = field(default_factory=dict)
     passed: list[int] = field(default_factory=list)

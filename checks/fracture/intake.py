@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, Source, check, say
-from pytest_ascend_diag.fracture._investigation import investigate
-from pytest_ascend_diag.fracture._wording.quotes import safe
+from pytest_ascend_diag.fracture import read_docs, read_transcript
 
 
 @check(say("The transcript is of a known format and can be read."), gate=True)
 def transcript_readable(case: Case) -> Result:
-    transcript = case.load(investigate).transcript
+    transcript = read_transcript(case)
     count = len(transcript.sessions)
     return Result.passed(
         say("Format `{format}`; sessions read: {count}.", format=transcript.format, count=count)
@@ -18,16 +17,15 @@ def transcript_readable(case: Case) -> Result:
 
 @check(say("The docs can be read; without any, the second check is not made."), gate=True)
 def docs_readable(case: Case) -> Result:
-    found = case.load(investigate)
-    documents, framework = found.library.documents, found.framework
-    if found.library.apis or any(framework.is_mentioned(document.text) for document in documents):
-        return Result.passed(say("Documents for the second check: {count}.", count=len(documents)))
+    docs = read_docs(case)
+    if docs.mention_framework:
+        return Result.passed(say("Documents for the second check: {count}.", count=len(docs.pages)))
     remedy = say("Put the framework's docs into `docs/`, or set `docs` in case.yaml.")
-    if documents:
+    if docs.pages:
         text = say(
             "None of the documents mentions {name}, so the second check can find no answer in "
             "them.",
-            name=framework.name,
+            name=docs.framework,
         )
         return Result.warned(Finding(id="docs_unrelated", text=text, remedy=remedy))
     text = say(
@@ -39,16 +37,16 @@ def docs_readable(case: Case) -> Result:
 
 @check(say("The session to analyse is certain, and not a guess."), needs=["transcript_readable"])
 def session_certain(case: Case) -> Result:
-    found = case.load(investigate)
-    root = found.transcript.root
-    if not found.session_is_guess:
-        return Result.passed(say("Session `{id}`.", id=root.id))
+    transcript = read_transcript(case)
+    main = transcript.sessions[0]
+    if not transcript.guessed_among:
+        return Result.passed(say("Session `{id}`.", id=main.id))
     text = say(
         "The session is a guess: `{id}` ({title}) was the most recently active of {count}, which "
         "can be wrong when several are open.",
-        id=root.id,
-        title=safe(root.title, 200) or say("untitled"),
-        count=found.transcript.guessed_among,
+        id=main.id,
+        title=main.title or say("untitled"),
+        count=transcript.guessed_among,
     )
     remedy = say("Set `session` to an id that `ascend-diag fracture sessions DIR` lists.")
     return Result.warned(Finding(id="session_guessed", text=text, remedy=remedy))
@@ -56,42 +54,33 @@ def session_certain(case: Case) -> Result:
 
 @check(say("No line of the transcript is damaged."), needs=["transcript_readable"])
 def records_intact(case: Case) -> Result:
-    found = case.load(investigate)
     findings = [
         Finding(
             id="damaged_lines",
-            text=say(
-                "Lines that are not valid JSON were left out: {count}.", count=len(session.damaged)
-            ),
-            sources=[Source(file=found.files[session.id], line=session.damaged[0])],
+            text=say("Lines that are not valid JSON were left out: {count}.", count=len(lines)),
+            sources=[Source(file=session.file, line=lines[0])],
             remedy=say("Copy the file again once the agent has stopped."),
         )
-        for session in found.transcript.sessions
-        if session.damaged
+        for session in read_transcript(case).sessions
+        if (lines := session.damaged_lines)
     ]
     return Result.warned(*findings) if findings else Result.passed(say("Every record was read."))
 
 
 @check(say("The work of every subagent is part of the analysis."), needs=["transcript_readable"])
 def children_included(case: Case) -> Result:
-    found = case.load(investigate)
-    sessions = found.transcript.sessions
-    calls = [
-        e
-        for s in sessions
-        for e in s.events
-        if e.kind == "delegate" and (e.child or e.status == "ok")
-    ]
-    if not calls and len(sessions) == 1:
+    transcript = read_transcript(case)
+    analysed = len(transcript.sessions) - 1
+    if not transcript.subagents and not analysed:
         return Result.skipped(say("The agent started no subagent."))
-    absent = len({call.child or call for call in calls}) - (len(sessions) - 1)
-    if absent <= 0:
-        return Result.passed(say("Child sessions analysed: {count}.", count=len(sessions) - 1))
+    if transcript.subagents <= analysed:
+        return Result.passed(say("Child sessions analysed: {count}.", count=analysed))
     remedy = say("Set `scope: full` in case.yaml.")
-    if found.settings.scope == "full":
+    if transcript.scope == "full":
         remedy = say(
             "Put their files into a folder with the transcript's name, or use the opencode "
             "database."
         )
+    absent = transcript.subagents - analysed
     text = say("Child sessions that were not analysed: {count}.", count=absent)
     return Result.warned(Finding(id="children_absent", text=text, remedy=remedy))

@@ -1,45 +1,50 @@
-"""Where a framework or its docs failed a coding agent, found in the agent's transcript."""
+"""Where a framework or its docs failed a coding agent, found in the agent's transcript.
+
+Each function takes a check's `case` or a case folder.
+"""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from .._case import OpenCase, opened
+from ._public import Candidate, Diagnosis, Docs, FracturePoint, Session, Transcript
+from ._settings import FractureSettings
 
 if TYPE_CHECKING:
-    from .._runner.case import Case
+    from ._investigation import Investigation
 
-__all__ = ["FracturePoint", "diagnose"]
+__all__ = [
+    "Candidate",
+    "Diagnosis",
+    "Docs",
+    "FracturePoint",
+    "Session",
+    "Transcript",
+    "diagnose",
+    "read_docs",
+    "read_transcript",
+]
 
 
-class FracturePoint(NamedTuple):
-    """The fields mean what they do in result.json."""
-
-    type: str
-    entity: str | None
-    priority: str
-    confidence: str
-    root_cause: str
-    evidence: list[str]
+def diagnose(case: OpenCase | Path | str) -> Diagnosis:
+    """A case's fractures and, with the root cause `model`, the model's own faults."""
+    return Diagnosis(_investigated(case))
 
 
-def diagnose(case: Case | Path | str) -> list[FracturePoint]:
-    """A case's fractures and, with the root cause `model`, the model's own faults.
+def read_transcript(case: OpenCase | Path | str) -> Transcript:
+    """The case's transcript alone, which needs no docs."""
+    return Transcript(_investigated(case))
 
-    In a check, pass its `case`; elsewhere a case folder.
-    """
+
+def read_docs(case: OpenCase | Path | str) -> Docs:
+    """The case's docs alone, which need no transcript."""
+    return Docs(_investigated(case))
+
+
+def _investigated(case: OpenCase | Path | str) -> Investigation:
     # Imported here, because this package is loaded in every run.
-    from ._investigation import Investigation, investigate, read_settings
-    from ._wording.writeups import writeups
+    from ._investigation import Investigation
 
-    if isinstance(case, Path | str):
-        folder = Path(case).absolute()
-        found = Investigation(folder, read_settings(folder))
-    else:
-        found = case.load(investigate)
-    return [
-        FracturePoint(
-            e.type, e.entity, e.priority, e.confidence, e.root_cause, [q.text for q in e.evidence]
-        )
-        for e in writeups(found)
-        if e.status != "dismissed"
-    ]
+    return opened(case, FractureSettings).load(Investigation)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
-from .._files import validation
-from .._model.errors import shown_path
+from .._case import OpenCase
+from .._model.errors import InputError, shown_path
+from .._model.text import say
 from .._workers import without_collection
 from ._analysis.findings import Fracture, find
 from ._analysis.framework import Framework
@@ -16,34 +17,33 @@ from ._analysis.library import Library
 from ._analysis.rules.second_check import SecondCheck
 from ._analysis.timeline import timeline
 from ._analysis.tracing import trace
-from ._readers import locating as evidence
-from ._readers.events import Transcript
-from ._readers.formats import read_transcript
+from ._public import Candidate, FracturePoint
+from ._readers.documents import read_documents
+from ._readers.events import Event, Session, Transcript
+from ._readers.locating import CaseTranscripts
 from ._settings import FractureSettings
-
-if TYPE_CHECKING:
-    from .._runner.case import Case
+from ._wording.quotes import safe
+from ._wording.writeups import Writeup, writeups
 
 
 class Investigation:
-    def __init__(self, folder: Path, settings: FractureSettings) -> None:
-        self.folder, self.settings = folder, settings
-        self.framework = Framework(settings.framework)
+    def __init__(self, case: OpenCase) -> None:
+        self.case, self.settings = case, cast(FractureSettings, case.settings)
+        self.framework = Framework(self.settings.framework)
+        self._transcripts = CaseTranscripts(case.folder, case.evidence, self.settings)
 
     @cached_property
     def transcript(self) -> Transcript:
-        settings = self.settings
-        path = evidence.transcript_path(self.folder, settings)
         with without_collection():
-            return read_transcript(path, settings.scope == "full", settings.session)
+            return self._transcripts.read()
 
     @cached_property
     def files(self) -> dict[str, str]:
         """Each session's file, as reports name it."""
-        return {
-            session.id: shown_path(session.file, self.folder)
-            for session in self.transcript.sessions
-        }
+        return {s.id: shown_path(s.file, self.case.folder) for s in self.transcript.sessions}
+
+    def title(self, session: Session) -> str:
+        return safe(session.title, 200)
 
     @property
     def session_is_guess(self) -> bool:
@@ -52,29 +52,78 @@ class Investigation:
 
     @cached_property
     def library(self) -> Library:
-        docs = evidence.documents_folder(self.folder, "docs", self.settings.docs)
-        references = evidence.documents_folder(self.folder, "references", self.settings.references)
-        return Library.read(docs, references, self.folder, self.framework)
+        documents = read_documents(self.case.folder, self.case.evidence, self.settings)
+        return Library(documents, self.framework)
+
+    @cached_property
+    def events(self) -> list[Event]:
+        with without_collection():
+            return timeline(self.transcript)
 
     @cached_property
     def history(self) -> History:
-        transcript, documented = self.transcript, self.library.apis
-        with without_collection():
-            return trace(timeline(transcript), self.framework, documented)
+        return self._traced(self.events, self.framework)
 
     @cached_property
     def findings(self) -> list[Fracture]:
-        settings, check = self.settings, SecondCheck(self.library, self.history)
-        root = self.transcript.root.id
+        found = self._found_in(self.history, self.transcript, self.framework)
+        if not _has_fracture(found):
+            for gap in self._fractures_left_out():
+                self.case.evidence.partly_read(gap)
+        return found
+
+    @cached_property
+    def writeups(self) -> list[Writeup]:
+        return writeups(self)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return [Candidate(w.type, w.entity, w.status, w.finding()) for w in self.writeups]
+
+    @cached_property
+    def points(self) -> list[FracturePoint]:
+        return [
+            FracturePoint(
+                *(w.type, w.entity, w.priority, w.confidence, w.root_cause),
+                evidence=[quote.text for quote in w.evidence],
+            )
+            for w in self.writeups
+            if w.status in ("fracture", "model_fault")
+        ]
+
+    def _traced(self, events: list[Event], framework: Framework) -> History:
+        documented = self.library.apis
+        with without_collection():
+            return trace(events, framework, documented)
+
+    def _found_in(
+        self, history: History, transcript: Transcript, framework: Framework
+    ) -> list[Fracture]:
+        settings, check = self.settings, SecondCheck(self.library, history)
         with without_collection():
             return find(
-                self.history, root, self.framework, check, settings.confirm, settings.dismiss
+                history, transcript.root.id, framework, check, settings.confirm, settings.dismiss
             )
 
+    def _fractures_left_out(self) -> Iterator[InputError]:
+        """A clean verdict must hold for the sessions that only a default left out, too."""
+        for other in self._transcripts.left_out(self.transcript):
+            framework = Framework(self.settings.framework)
+            history = self._traced(timeline(other), framework)
+            if not _has_fracture(self._found_in(history, other, framework)):
+                continue
+            if other.root.id == self.transcript.root.id:
+                problem = say("its child sessions were left out, and they show a fracture.")
+                yield InputError(other.root.file, problem, say("Set `scope: full` in case.yaml."))
+            else:
+                problem = say(
+                    "the session `{id}` was left out, and it shows a fracture.", id=other.root.id
+                )
+                yield InputError(
+                    other.root.file, problem, say("Choose one with `session` in case.yaml.")
+                )
+            return
 
-def read_settings(folder: Path) -> FractureSettings:
-    return validation.read_settings(FractureSettings, folder)
 
-
-def investigate(case: Case) -> Investigation:
-    return Investigation(case.folder, cast(FractureSettings, case.settings))
+def _has_fracture(found: list[Fracture]) -> bool:
+    return any(fracture.status == "fracture" for fracture in found)

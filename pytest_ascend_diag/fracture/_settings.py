@@ -12,8 +12,8 @@ from pydantic import Field, WithJsonSchema, field_validator, model_validator
 from .._model.checks import Settings
 from .._model.keys import Keys, RegularExpression
 from .._model.text import say
-from ._analysis.catalogue import TYPES
 
+_DECISION = re.compile(r"(D[12356]|A[1-5]|E[1-4]|C[124])\s+(.+)|(C[56])", re.I)
 _Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
 
 
@@ -59,13 +59,16 @@ class Decision(Keys):
         reason = None
         if isinstance(given, dict) and len(given) == 1:
             ((given, reason),) = given.items()
-        found = re.fullmatch(r"\s*(\w\d)(?:\s+(.+?))?\s*", str(given))
-        kind = TYPES.get(found[1].upper()) if found else None
-        if not found or not kind or kind.session_level != (found[2] is None):
+        found = _DECISION.fullmatch(str(given).strip())
+        if not found:
             raise ValueError(
                 say("write a type and its entity, as in `A2 pypto.cumsum`; C5 and C6 have none")
             )
-        return {"type": kind.code, "entity": found[2], "reason": str(reason or "")}
+        return {
+            "type": (found[1] or found[3]).upper(),
+            "entity": found[2],
+            "reason": str(reason or ""),
+        }
 
     @property
     def key(self) -> tuple[str, str | None]:

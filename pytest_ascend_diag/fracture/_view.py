@@ -1,20 +1,59 @@
-"""The session at a glance: when it ran, what was done in it, and to which entities."""
+"""What the reports and result.json show of a case."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any
 
+from .._case import OpenCase
+from .._model.results import CheckRecord
+from ._analysis.catalogue import TYPES
 from ._analysis.history import Activity
 from ._investigation import Investigation
+from ._readers.environment import facts
 from ._readers.events import WORDS, Session
 from ._wording.quotes import safe
+from ._wording.writeups import Writeup
 
 _MOST_ENTITIES = 50
+_LISTS = {"fractures": "fracture", "model_faults": "model_fault", "dismissed": "dismissed"}
+_PUBLISHED = (
+    *("type", "entity", "priority", "confidence", "root_cause", "conditions", "signals"),
+    *("nominated", "confirmed", "second_check", "issue_type", "labels", "sessions", "complexity"),
+    "cost",
+)
 
 
-def session_facts(found: Investigation) -> dict[str, Any]:
+def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
+    """Only what the checks that ran have looked at."""
+    found = case.load(Investigation)
+    ran = {record.name for record in checks.values() if not (record.blocked_by or record.traceback)}
+    # A type's check is named for it, as `a1_missing_api` is.
+    types = {name.partition("_")[0].upper() for name in ran} & TYPES.keys()
+    shown = [writeup for writeup in found.writeups if writeup.type in types] if types else []
+    described = "session_described" in ran
+    lists = {
+        key: [_published(w) for w in shown if w.status == kind] for key, kind in _LISTS.items()
+    }
+    return {
+        "writeups": shown,
+        "environment": described and facts(found.settings.environment, found.framework.module),
+        "verdict": lists | {"session": _session(found) if described else None},
+    }
+
+
+def _published(writeup: Writeup) -> dict[str, Any]:
+    return {
+        "id": writeup.id or None,
+        **{field: getattr(writeup, field) for field in _PUBLISHED},
+        "evidence": [evidence.text for evidence in writeup.evidence],
+        "related": [name for name, _ in writeup.related],
+    }
+
+
+def _session(found: Investigation) -> dict[str, Any]:
     transcript, history = found.transcript, found.history
     kinds = Counter(event.kind for event in history.events)
     troubled = {fracture.entity for fracture in found.findings if fracture.status != "dropped"}

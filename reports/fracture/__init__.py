@@ -1,1 +1,1 @@
-"""The fracture skill's verdict, report, issue drafts and ranking, from the checks' results."""
+"""The fracture skill's verdict, report, issue drafts and ranking."""

@@ -6,8 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
-from pytest_ascend_diag._model.skills import Overview
-from pytest_ascend_diag.api import Report, say
+from pytest_ascend_diag.api import Overview, Report, say
 from pytest_ascend_diag.fracture._analysis.catalogue import PRIORITIES, TYPES
 from pytest_ascend_diag.fracture._wording.names import PRIORITY_NAMES
 

@@ -10,14 +10,14 @@ from pytest_ascend_diag.fracture._analysis.catalogue import PRIORITIES
 from pytest_ascend_diag.fracture._wording.names import TYPE_NAMES
 from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
-from .verdict import caveats, described, writeups
+from .verdict import caveats, writeups
 
 _MOST_LINES, _MOST_ENTITIES = 10, 12
 
 
 def summary(report: Report) -> list[Text]:
-    fractures, faults = writeups(report.checks, "fracture"), writeups(report.checks, "model_fault")
-    session = described(report.checks, "session")
+    fractures, faults = writeups(report, "fracture"), writeups(report, "model_fault")
+    session = report.verdict["session"]
     lines = [headline(report, fractures), *map(_line, fractures[:_MOST_LINES])]
     if len(fractures) > _MOST_LINES:
         lines.append(say("{count} more are in `result.json`.", count=len(fractures) - _MOST_LINES))
@@ -31,7 +31,7 @@ def summary(report: Report) -> list[Text]:
         lines.append(say("Dismissed in case.yaml: {count}.", count=dismissed))
     return lines + [
         say("{problem} {remedy}", problem=caveat.text, remedy=caveat.remedy or "")
-        for caveat in caveats(report.checks)
+        for caveat in caveats(report)
     ]
 
 
@@ -47,6 +47,8 @@ def headline(report: Report, fractures: list[Writeup]) -> Text:
         r.traceback or r.blocked_by for r in report.checks.values()
     ):
         return say("The session could not be analysed.")
+    if any(r.result.status == "failed" and r.stage != "regression" for r in report.checks.values()):
+        return say("No fracture was detected in what was read, but a check failed.")
     return say("No fracture was detected.")
 
 

@@ -1,17 +1,15 @@
-"""The findings that the checks delivered, and the part of them that result.json publishes."""
+"""The form of the verdict, and the parts of a report that its pages share."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pytest_ascend_diag.api import CheckRecord, Finding
+from pytest_ascend_diag.api import CheckRecord, Finding, Report
+from pytest_ascend_diag.fracture._analysis.catalogue import TYPES
 from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from ..verdicts import Published, gathered
-
-_LISTS = {"fractures": "fracture", "model_faults": "model_fault", "dismissed": "dismissed"}
-_DESCRIBING = "review::session_described"
 
 
 class FracturePoint(Published):
@@ -52,31 +50,27 @@ class FractureVerdict(Published):
 schema = FractureVerdict.json_schema
 
 
-def writeups(checks: Mapping[str, CheckRecord], status: str) -> list[Writeup]:
-    given = (item for record in checks.values() for item in record.result.data.get("writeups", ()))
-    found = [Writeup.model_validate(item) for item in given if item["status"] == status]
-    return sorted(found, key=lambda writeup: writeup.rank)
+def writeups(report: Report, status: str) -> list[Writeup]:
+    shown = report.view.get("writeups", ())
+    return [Writeup.model_validate(item) for item in shown if item["status"] == status]
 
 
-def described(checks: Mapping[str, CheckRecord], part: str) -> Any:
-    """`session` or `environment`; None if the check that gives them did not run."""
-    return checks[_DESCRIBING].result.data.get(part) if _DESCRIBING in checks else None
-
-
-def caveats(checks: Mapping[str, CheckRecord]) -> list[Finding]:
+def caveats(report: Report) -> list[Finding]:
     """What limits the analysis, and the failures of checks that report no fracture."""
-    return [
+    findings = [
         finding
-        for record in checks.values()
+        for record in report.checks.values()
         if record.stage != "regression" and record.name != "model_faults"
-        if "writeups" not in record.result.data
         for finding in record.result.findings
+        if finding.id not in TYPES
     ]
+    # The inventory has said the same, with the file's name.
+    told = any(finding.id == "partly_read" for finding in findings)
+    return [finding for finding in findings if not (told and finding.id == "damaged_lines")]
 
 
 def verdict(checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
-    lists = {key: list(map(_published, writeups(checks, kind))) for key, kind in _LISTS.items()}
-    return gathered(FractureVerdict(), checks) | lists | {"session": described(checks, "session")}
+    return gathered(FractureVerdict(), checks)
 
 
 def pinned(verdict: dict[str, Any]) -> dict[str, Any]:
@@ -86,11 +80,3 @@ def pinned(verdict: dict[str, Any]) -> dict[str, Any]:
         for key in ("fractures", "model_faults")
     }
     return facts | {"failed_gates": verdict["failed_gates"]}
-
-
-def _published(writeup: Writeup) -> dict[str, Any]:
-    return writeup.model_dump(include=set(FracturePoint.model_fields)) | {
-        "id": writeup.id or None,
-        "evidence": [evidence.text for evidence in writeup.evidence],
-        "related": [name for name, _ in writeup.related],
-    }

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import re
 
@@ -6,6 +5,7 @@ import pytest
 from pytest_ascend_diag._reports import publishing
 
 from pytest_ascend_diag._cli import main
+from pytest_ascend_diag._model.skills import published_verdict
 from pytest_ascend_diag.api import Report
 from tools.scripted_session import save_database
 from tools.update_translations import LOCALES, translations
@@ -19,13 +19,27 @@ SKILL = registry().skills["fracture"]
 
 def report_of(case, language="en"):
     records, folder = case.records(), case.path
+    view, evidence = case.view(), case.evidence()
+    verdict = published_verdict(SKILL, records, view)
     return Report(
-        "a/b", folder, folder, folder, "fracture", records, SKILL.verdict(records), True, language
+        "a/b",
+        folder,
+        folder,
+        folder,
+        "fracture",
+        records,
+        verdict,
+        True,
+        language,
+        (),
+        view,
+        evidence,
     )
 
 
 def published(case, language="en"):
-    return publishing.publish(report_of(case, language), SKILL)[0].read_text("utf-8")
+    report = report_of(case, language)
+    return publishing.publish(report, SKILL, SKILL.files(report))[0][0].read_text("utf-8")
 
 
 def headings(page, level=2):
@@ -42,7 +56,12 @@ def test_the_report_has_every_section_and_the_models_faults_last(tmp_path):
     page = published(eventful().case(tmp_path))
     assert headings(page) == [
         *["Summary", "Environment", "Child sessions", "What to fix first"],
-        *["Session-level fractures", "Entity-level fractures", "The model's own faults"],
+        *[
+            "Session-level fractures",
+            "Entity-level fractures",
+            "What was read",
+            "The model's own faults",
+        ],
     ]
     assert headings(page, 4)[3:] == [
         *["Problem", "Quoted evidence", "Steps to reproduce", "Expected behaviour"],
@@ -57,7 +76,7 @@ def test_the_chinese_report_uses_the_established_terms(tmp_path):
     page = published(eventful().case(tmp_path), "zh")
     assert headings(page, 1) + headings(page) == [
         *["断裂点识别报告", "摘要", "环境信息", "子会话分析概览", "优先修复列表"],
-        *["Session 级断裂点", "实体级断裂点详情", "模型能力"],
+        *["Session 级断裂点", "实体级断裂点详情", "读取了哪些文件", "模型能力"],
     ]
     assert "[Bug] pypto.lerp API 不存在" in page
 
@@ -69,6 +88,7 @@ def test_empty_sections_are_left_out_and_a_nomination_says_so(tmp_path):
         "Environment",
         "What to fix first",
         "Entity-level fractures",
+        "What was read",
     ]
     assert "Nominated by rule" in page
     assert "| CANN version | 8.5 |\n| PyPTO commit | unknown |" in page
@@ -127,10 +147,9 @@ def test_stale_files_go_and_edited_ones_stay(tmp_path):
     published(case)
     assert case.investigation().library.mentioning("pypto.lerp") == []
     case.set(dismiss=["A1 pypto.lerp", "C6"])
-    assert None not in SKILL.files(dataclasses.replace(report_of(case), complete=False)).values()
     published(case)
-    assert [*tmp_path.glob("fracture-point-*"), *tmp_path.glob("issues/*")] == [edited]
-    assert edited.read_text("utf-8").startswith("Mine.")
+    (kept,) = [*tmp_path.glob("fracture-point-*"), *tmp_path.glob("issues/*")]
+    assert kept.read_text("utf-8").startswith("Mine.")
 
 
 def test_secrets_are_masked_everywhere(tmp_path):

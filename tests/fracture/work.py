@@ -1,11 +1,10 @@
 """Scripted work on an operator, and the case that holds its transcript."""
 
-import yaml
-
-from pytest_ascend_diag.fracture._investigation import Investigation, read_settings
+from pytest_ascend_diag._case import opened
+from pytest_ascend_diag.fracture._investigation import Investigation
+from pytest_ascend_diag.fracture._settings import FractureSettings
+from pytest_ascend_diag.testing import SampleCase
 from tools.scripted_session import WORKSPACE, Script
-
-from ..cases import CaseFolder, registry
 
 IMPL, TEST = "ops/demo/demo_impl.py", "python ops/demo/test_demo.py"
 
@@ -88,23 +87,24 @@ class Work(Script):
         self.save(folder, form)
         case = FractureCase(folder).set(**{"scope": "full"} | settings)
         for path, text in self.docs.items():
-            case.file(path, text)
+            case.write(path, text)
         return case
 
 
-class FractureCase(CaseFolder):
-    def set(self, **settings):
-        self.settings |= {"skill": "fracture"} | settings
-        return self.file("case.yaml", yaml.safe_dump(self.settings, allow_unicode=True))
+class FractureCase(SampleCase):
+    def __init__(self, path):
+        super().__init__(path, "fracture")
 
     def investigation(self):
-        return Investigation(self.path, read_settings(self.path))
+        return Investigation(opened(self.path, FractureSettings))
+
+    def failed(self):
+        """The message of each check that failed."""
+        results = {name: record.result for name, record in self.records().items()}
+        return {name: str(r.message) for name, r in results.items() if r.status == "failed"}
 
     def found(self, status="fracture"):
         findings = (f for f in self.investigation().findings if f.status == status)
         return {
             f"{f.kind.code} {f.entity or ''}".replace("pypto.", "", 1).strip() for f in findings
         }
-
-    def verdict(self):
-        return registry().skills["fracture"].verdict(self.records())

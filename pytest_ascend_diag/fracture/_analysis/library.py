@@ -3,35 +3,11 @@
 from __future__ import annotations
 
 import functools
-import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
-from ..._files.text import read_text
-from ..._model.errors import InputError, shown_path
-from ..._model.text import say
+from .._readers.documents import Document
 from .framework import Framework
 from .pages import HEADING, Page, parse_page
-
-# The start of the last line of what we write, which must never be taken for documentation.
-OUR_MARK = "<!-- ascend_diag.fracture.v1"
-MOST_FILES, MOST_BYTES = 50_000, 4 << 20
-_SUFFIXES = (".md", ".rst", ".txt", ".py")
-_REFERENCE = re.compile(r"(^|/)skills/[^/]+/")
-
-
-@dataclass(frozen=True, eq=False)
-class Document:
-    path: str
-    text: str
-    # A skill's reference file, which the agent knows of only if it was told.
-    is_reference: bool
-
-    def line_of(self, position: int) -> tuple[int, str]:
-        start = self.text.rfind("\n", 0, position) + 1
-        return self.text.count("\n", 0, start) + 1, self.text[start:].partition("\n")[0].strip()
 
 
 class Library:
@@ -41,20 +17,6 @@ class Library:
         self.mentioning = functools.cache(self._mentioning)
         self.remarks_on = functools.cache(self._remarks_on)
         self.parsed = functools.cache(lambda document: parse_page(document.path, document.text))
-
-    @classmethod
-    def read(
-        cls, docs: Path | None, references: Path | None, base: Path, framework: Framework
-    ) -> Library:
-        documents = []
-        for folder in filter(None, (docs, references)):
-            for file in _files(folder):
-                text, name = read_text(file), shown_path(file, base)
-                inner = file.relative_to(folder).as_posix()
-                if OUR_MARK not in text:
-                    is_reference = folder is references or bool(_REFERENCE.search(inner))
-                    documents.append(Document(name, text.replace("\\_", "_"), is_reference))
-        return cls(documents, framework)
 
     @functools.cached_property
     def apis(self) -> dict[str, tuple[Document, int]]:
@@ -99,18 +61,3 @@ class Library:
     @functools.cached_property
     def _lowered(self) -> list[tuple[Document, str]]:
         return [(document, document.text.lower()) for document in self.documents]
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    root, count = folder.resolve(), 0
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name not in (".git", "node_modules"))
-        for file in (Path(parent, n) for n in sorted(names) if n.lower().endswith(_SUFFIXES)):
-            count += 1
-            if count > MOST_FILES:
-                problem = say("holds more than {count} documents.", count=MOST_FILES)
-                raise InputError(folder, problem, say("Point to the documentation's own folder."))
-            # A link must not bring a file from elsewhere into a report.
-            inside = not file.is_symlink() or file.resolve().is_relative_to(root)
-            if inside and file.is_file() and file.stat().st_size <= MOST_BYTES:
-                yield file

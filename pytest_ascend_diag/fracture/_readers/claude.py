@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import re
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,14 @@ from . import json_lines, tools
 from .events import (
     SEAM,
     Event,
+    Finder,
     Session,
     Status,
     Transcript,
     mapping,
     mappings,
     seconds,
+    stem,
     string,
     texts,
 )
@@ -28,11 +31,11 @@ _NO_OUTPUT = re.compile(
 _TITLES = ("customTitle", "aiTitle", "summary")
 
 
-def read_claude(path: Path, full: bool) -> Transcript:
+def read_claude(path: Path, full: bool, find: Finder) -> Transcript:
     root, *children = _File(path).read()
     if not full:
         return Transcript("claude-code", [root])
-    for file in _subagent_files(path, root.id):
+    for file in _subagent_files(path, root.id, find):
         children += _File(file, parent=root.id).read()
     # Every subagent's lines carry the main session's id. Only the call shows its real parent.
     callers = {e.child: s.id for s in children for e in s.events if e.child and e.child != s.id}
@@ -43,12 +46,13 @@ def read_claude(path: Path, full: bool) -> Transcript:
     return Transcript("claude-code", [root, *children])
 
 
-def _subagent_files(path: Path, session: str) -> list[Path]:
-    folders = {path.parent / name / "subagents" for name in (path.stem, Path(session).name)}
-    below = {file for folder in folders for file in folder.rglob("agent-*.jsonl")}
+def _subagent_files(path: Path, session: str, find: Finder) -> list[Path]:
+    names = {stem(path), glob.escape(Path(session).name)} - {"", ".."}
+    folders = (f"{name}/subagents" for name in sorted(names))
+    below = {file for file in find(path.parent, *folders) if file.match("agent-*.jsonl*")}
     beside = {
         file
-        for file in path.parent.glob("agent-*.jsonl")
+        for file in find(path.parent, "agent-*.jsonl*")
         if any(record.get("sessionId") == session for record in json_lines.opening(file, 5))
     }
     return sorted((below | beside) - {path})
@@ -56,7 +60,7 @@ def _subagent_files(path: Path, session: str) -> list[Path]:
 
 class _File:
     def __init__(self, path: Path, parent: str | None = None) -> None:
-        self._main = Session(path.stem.removeprefix("agent-"), path, parent)
+        self._main = Session(path.name.partition(".json")[0].removeprefix("agent-"), path, parent)
         # Older versions keep a subagent's lines in its parent's file.
         self._sidechains: dict[str, Session] = {}
         self._calls: dict[str, list[Event]] = {}
@@ -132,7 +136,7 @@ class _File:
     def _result(self, block: dict[str, Any], record: dict[str, Any]) -> list[Event]:
         call = self._calls.pop(string(block.get("tool_use_id")), None)
         if call is None:
-            return []
+            return [Event("other")]
         output, details = (
             SEAM.join(texts(block.get("content"))),
             mapping(record.get("toolUseResult")),

@@ -10,6 +10,7 @@ from . import json_lines, tools
 from .events import (
     SEAM,
     Event,
+    Finder,
     Session,
     Status,
     Transcript,
@@ -28,15 +29,15 @@ _TIMED_OUT = re.compile(r"command timed out.*", re.I)
 _HEADER_CHARS = 400
 
 
-def read_codex(path: Path, full: bool) -> Transcript:
+def read_codex(path: Path, full: bool, find: Finder) -> Transcript:
     calls: set[str] = set()
     sessions = [_Rollout(path, calls).read()]
     if full:
         files, parents = {}, {}
-        for file in _neighbours(path):
+        for file in _neighbours(path, find):
             for record in json_lines.opening(file, 1):
                 meta = mapping(record.get("payload"))
-                if parent := _parent(meta):
+                if parent := parent_of(meta):
                     name = string(meta.get("id"))
                     files[name], parents[name] = file, parent
         members = family(sessions[0].id, dict(parents))[1:]
@@ -45,14 +46,14 @@ def read_codex(path: Path, full: bool) -> Transcript:
     return Transcript("codex", sessions)
 
 
-def _neighbours(path: Path) -> list[Path]:
+def _neighbours(path: Path, find: Finder) -> list[Path]:
     """Codex files its rollouts by day, and a subagent may start after midnight."""
     if re.search(r"/\d{4}/\d\d/\d\d$", path.parent.as_posix()):
-        return sorted(f for f in path.parents[3].glob("*/*/*/*.jsonl") if f.parent >= path.parent)
-    return sorted(path.parent.rglob("*.jsonl"))
+        return [f for f in find(path.parents[3], "*/*/*/*.jsonl*") if f.parent >= path.parent]
+    return sorted(find(path.parent, *(f"{'*/' * depth}*.jsonl*" for depth in range(5))))
 
 
-def _parent(meta: dict[str, Any]) -> str | None:
+def parent_of(meta: dict[str, Any]) -> str | None:
     spawn = mapping(mapping(mapping(meta.get("source")).get("subagent")).get("thread_spawn"))
     return string(spawn.get("parent_thread_id")) or None
 
@@ -73,7 +74,7 @@ class _Rollout:
                 if events := self._item(payload):
                     session.add(events, seconds(record.get("timestamp")), number)
             elif kind == "session_meta" and not session.id:
-                session.id, session.parent = string(payload.get("id")), _parent(payload)
+                session.id, session.parent = string(payload.get("id")), parent_of(payload)
                 session.directory = string(payload.get("cwd"))
             elif payload.get("type") == "turn_aborted":
                 stop = Event("stop", string(payload.get("reason")), status="aborted")
@@ -88,6 +89,12 @@ class _Rollout:
             return self._call(item, call_id)
         if kind.endswith("_output") and call_id in self._calls:
             return self._result(self._calls.pop(call_id), item.get("output"))
+        if (
+            kind.endswith("_output")
+            and call_id not in self._own_calls
+            and call_id not in self._replayed
+        ):
+            return [Event("other")]
         if kind == "web_search_call":
             return tools.called("web_search", mapping(item.get("action")))
         if kind not in ("message", "reasoning"):

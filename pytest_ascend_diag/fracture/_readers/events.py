@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import glob
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Literal
+
+from ..._model.errors import InputError
+from ..._model.text import say
 
 # Stands between pieces that the transcript stores apart, so that no quote runs across them.
 SEAM = "\0"
@@ -84,6 +89,14 @@ class Session:
     def ended(self) -> float | None:
         return next((event.time for event in reversed(self.events) if event.time), None)
 
+    def gaps(self) -> Iterator[InputError]:
+        if self.damaged:
+            problem = say(
+                "lines that are not valid JSON were left out: {count}.", count=len(self.damaged)
+            )
+            remedy = say("Copy the file again once the agent has stopped.")
+            yield InputError(self.file, problem, remedy, self.damaged[0])
+
     def add(self, events: list[Event], time: float | None, place: int | str | None) -> None:
         for event in events:
             event.time, event.place = time, place
@@ -103,6 +116,26 @@ class Transcript:
     @property
     def root(self) -> Session:
         return self.sessions[0]
+
+    @property
+    def subagents(self) -> int:
+        """How many its sessions started. One that is resumed counts once."""
+        calls = (e for s in self.sessions for e in s.events if e.kind == "delegate")
+        return len({call.child or call for call in calls if call.child or call.status == "ok"})
+
+
+# The files at and below whatever matches globs in a folder.
+Finder = Callable[..., list[Path]]
+
+
+def on_disk(folder: Path, *patterns: str) -> list[Path]:
+    places = (place for pattern in patterns for place in sorted(folder.glob(pattern)))
+    return [f for place in places for f in (place, *sorted(place.rglob("*"))) if f.is_file()]
+
+
+def stem(path: Path) -> str:
+    """`a` for `a.jsonl` and `a.jsonl.zst`, as a glob."""
+    return glob.escape(path.name.partition(".json")[0] if ".json" in path.name else path.stem)
 
 
 def family(root: str, parents: dict[str, str | None]) -> list[str]:

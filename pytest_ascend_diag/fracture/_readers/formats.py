@@ -4,27 +4,41 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from ..._files.kinds import plainly_other
 from ..._files.text import read_lines
 from ..._model.errors import InputError
 from ..._model.text import say
 from . import json_lines
 from .claude import read_claude
-from .codex import read_codex
-from .events import Transcript
+from .codex import parent_of, read_codex
+from .events import Finder, Transcript, mapping, on_disk
 from .opencode import read_export
-from .opencode_db import read_database
+from .opencode_db import list_roots, read_database
 
 # Claude Code can write many lines of bookkeeping before the first message.
 _RECORDS_SNIFFED = 500
+# However damaged it is, a file of such a name was meant to be one.
+_USUAL_NAME = re.compile(
+    r"(opencode[\w-]*\.db|transcript\.jsonl?|(transcript|rollout-|agent-).*\.jsonl)(\.\w+)?"
+)
 _EXPORT_START = re.compile(r'\s*(Exporting session.*?)?\{\s*"(info|messages)"\s*:', re.S)
 
 
-def read_transcript(path: Path, full: bool = False, session: str | None = None) -> Transcript:
+def read_transcript(
+    path: Path,
+    full: bool = False,
+    session: str | None = None,
+    find: Finder = on_disk,
+    may_be_empty: bool = False,
+) -> Transcript:
     """`full` adds the child sessions. `session` chooses one of a database's sessions."""
-    transcript = read_database(path, full, session) if is_database(path) else _read_text(path, full)
-    if not transcript.root.events:
+    database = is_database(path)
+    transcript = read_database(path, full, session) if database else _reader(path)(path, full, find)
+    if not transcript.root.events and not may_be_empty:
         raise InputError(
             path,
             say("the session `{id}` has no messages.", id=transcript.root.id),
@@ -39,6 +53,29 @@ def read_transcript(path: Path, full: bool = False, session: str | None = None) 
     return transcript
 
 
+def is_transcript(path: Path) -> bool:
+    if _USUAL_NAME.fullmatch(path.name):
+        return True
+    if plainly_other(path):
+        return False
+    with suppress(InputError):
+        return bool(list_roots(path) if is_database(path) else _reader(path))
+    return False
+
+
+def is_child(path: Path) -> bool:
+    """Whether the transcript is a subagent's."""
+    if path.name.startswith("agent-"):
+        return True
+    with suppress(InputError):
+        if not is_database(path) and _reader(path) is read_export:
+            return bool(
+                re.search(r'"parentID": ?"ses', _start(path, 20, 2000).partition('"messages"')[0])
+            )
+    records = [] if is_database(path) else json_lines.opening(path, 1)
+    return any(r.get("isSidechain") or parent_of(mapping(r.get("payload"))) for r in records)
+
+
 def is_database(path: Path) -> bool:
     if path.suffix in (".db", ".sqlite", ".sqlite3"):
         return True
@@ -51,15 +88,20 @@ def is_database(path: Path) -> bool:
         return False
 
 
-def _read_text(path: Path, full: bool) -> Transcript:
-    start = "\n".join(line[:200] for _, line in itertools.islice(read_lines(path), 10))
+def _start(path: Path, lines: int, width: int) -> str:
+    return "\n".join(line[:width] for _, line in itertools.islice(read_lines(path), lines))
+
+
+def _reader(path: Path) -> Callable[[Path, bool, Finder], Transcript]:
+    start = _start(path, 10, 200)
     if _EXPORT_START.match(start):
-        return read_export(path, full)
-    for _, record in itertools.islice(json_lines.records(path, []), _RECORDS_SNIFFED):
+        return read_export
+    for _, line in itertools.islice(read_lines(path), _RECORDS_SNIFFED):
+        record = json_lines.decoded(line) or {}
         if record.get("type") in ("session_meta", "response_item") and "payload" in record:
-            return read_codex(path, full)
+            return read_codex
         if record.get("type") in ("user", "assistant") and "message" in record:
-            return read_claude(path, full)
+            return read_claude
     raise InputError(
         path,
         say("not a transcript of a known kind.") if start.strip() else say("holds no text."),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +40,10 @@ def records(path: Path, damaged: list[int]) -> Iterator[tuple[int, dict[str, Any
 
 
 def opening(path: Path, count: int) -> list[dict[str, Any]]:
-    """The first records of a file that may be no transcript at all."""
-    try:
-        return [record for _, record in itertools.islice(records(path, []), count)]
-    except InputError:
-        return []
+    """The records among the first lines of a file that may be no transcript at all."""
+    found = []
+    with suppress(InputError):
+        for _, line in itertools.islice(read_lines(path), count):
+            if (record := decoded(line)) is not None:
+                found.append(record)
+    return found

@@ -14,6 +14,7 @@ from . import tools
 from .events import (
     SEAM,
     Event,
+    Finder,
     Session,
     Status,
     Transcript,
@@ -21,6 +22,7 @@ from .events import (
     mapping,
     mappings,
     seconds,
+    stem,
     string,
     texts,
 )
@@ -61,11 +63,11 @@ def add_v2(session: Session, kind: Any, message: dict[str, Any], place: str) -> 
     session.add(events, _created(message), place)
 
 
-def read_export(path: Path, full: bool) -> Transcript:
+def read_export(path: Path, full: bool, find: Finder) -> Transcript:
     """An export lacks its children. Theirs may be put into a folder with the export's name."""
     root = _exported(path)
     root.parent = None
-    files = sorted(path.with_suffix("").glob("*.json")) if full else []
+    files = find(path.parent, f"{stem(path)}/*.json") if full else []
     found = {session.id: session for session in map(_exported, files)} | {root.id: root}
     members = family(root.id, {name: session.parent for name, session in found.items()})
     return Transcript("opencode-export", [found[member] for member in members])

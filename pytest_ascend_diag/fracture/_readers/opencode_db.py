@@ -19,6 +19,7 @@ from .events import Session, Transcript, family, seconds
 # The same file holds the user's accounts and credentials.
 _READABLE = {"sqlite_master", "session", "message", "part", "session_v2", "session_message"}
 _IDS_PER_QUERY = 500
+_LOG_HEADER, _FRAME_HEADER = 32, 24
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA trusted_schema = OFF")
             # One snapshot, although the agent may still be writing.
             database.execute("BEGIN")
+            _refuse_a_cut(database, path, real)
             database.set_authorizer(_authorize)
             yield database
     except sqlite3.Error as error:
@@ -89,6 +91,20 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             say("cannot be read as an opencode database ({reason}).", reason=error),
             say("Copy it again, with its `-wal` file, into a folder that you may write to."),
         ) from error
+
+
+def _refuse_a_cut(database: sqlite3.Connection, path: Path, real: Path) -> None:
+    """SQLite fills a cut page with zeros, and drops a cut frame of its log without a word."""
+    database.execute("SELECT count(*) FROM sqlite_master")
+    (page,) = database.execute("PRAGMA page_size").fetchone()
+    log = real.with_name(f"{real.name}-wal")
+    logged = log.stat().st_size if log.exists() else 0
+    cut_log = logged and (logged - _LOG_HEADER) % (page + _FRAME_HEADER)
+    if real.stat().st_size % page or cut_log:
+        remedy = say("Copy it again, with its `-wal` file, into a folder that you may write to.")
+        raise InputError(
+            log if cut_log else path, say("breaks off in the middle of a page."), remedy
+        )
 
 
 def _authorize(action: int, table: str | None, *_: str | None) -> int:

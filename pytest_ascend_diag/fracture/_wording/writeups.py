@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel
 
@@ -12,10 +12,12 @@ from .._analysis.catalogue import labels
 from .._analysis.findings import Fracture, event_of
 from .._analysis.framework import short_name
 from .._analysis.history import Failure
-from .._investigation import Investigation
 from .._readers.events import Event
 from . import descriptions, steps
 from .quotes import quotes, safe
+
+if TYPE_CHECKING:
+    from .._investigation import Investigation
 
 _LONGEST_CODE = 2000
 _MOST_LINKS = 4

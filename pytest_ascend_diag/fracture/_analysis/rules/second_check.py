@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from ..._readers.documents import Document
 from ..._readers.events import Event
 from ..claims import claim
 from ..framework import short_name
 from ..history import Failure, History
-from ..library import Document, Library
+from ..library import Library
 from ..pages import Page, Statement
 from ..topics import topics
 from .candidates import Candidate

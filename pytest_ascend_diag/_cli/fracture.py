@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .._model.text import one_line
 
@@ -28,16 +28,20 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
 
 
 def _list_sessions(args: argparse.Namespace) -> int:
-    # Imported here, because this module is loaded in every run.
-    from ._investigation import read_settings
-    from ._readers.locating import transcript_path
-    from ._readers.opencode_db import list_roots, local_database
-    from ._view import shown_time
-    from ._wording.quotes import safe
+    # Imported here, because every command loads this module.
+    from .._case import opened
+    from ..fracture._readers.locating import CaseTranscripts
+    from ..fracture._readers.opencode_db import list_roots, local_database
+    from ..fracture._settings import FractureSettings
+    from ..fracture._view import shown_time
+    from ..fracture._wording.quotes import safe
 
     path = args.source or local_database()
     if path.is_dir():
-        path = transcript_path(path, read_settings(path))
+        case = opened(path, FractureSettings)
+        path = CaseTranscripts(
+            case.folder, case.evidence, cast(FractureSettings, case.settings)
+        ).path()
     roots = list_roots(path)
     shown = roots[: args.limit] if args.limit > 0 else roots
     for root in shown:

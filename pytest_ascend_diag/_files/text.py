@@ -8,6 +8,7 @@ import gzip
 import io
 import lzma
 import re
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -19,6 +20,11 @@ import charset_normalizer
 from .._model.errors import InputError
 from .._model.text import one_line, say
 from .._progress import tracked
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _COLOUR_BYTES = re.compile(_COLOUR.pattern.encode())
@@ -36,8 +42,9 @@ DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": gzip.open,
     ".xz": lzma.open,
     ".bz2": bz2.open,
+    ".zst": zstd.open,
 }
-DECOMPRESSION_ERRORS = (EOFError, zlib.error, lzma.LZMAError)
+DECOMPRESSION_ERRORS = (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 
 
 class _File(NamedTuple):

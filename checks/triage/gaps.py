@@ -2,69 +2,59 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, Result, check, say
-from pytest_ascend_diag.triage._telling import advice
+from pytest_ascend_diag.api import Case, Finding, Result, check, say
+from pytest_ascend_diag.triage import diagnose
 
-from ._shared import NEEDS, findings, investigate
-
+NEEDS = ["evidence_found"]
 _NO_SEARCH = say("A deeper search follows only a miss, and not in an emergency.")
 
 
 @check(say("No measurement or log is lacking."), needs=NEEDS)
 def data(case: Case) -> Result:
-    found = case.load(investigate)
-    if not found.route.category:
+    found = diagnose(case)
+    if not found["category"]:
         return Result.skipped(say("No category is being followed."))
-    gaps = found.data_gaps
-    told = [
-        text
-        for gap in gaps
-        for text in ([gap.question] if gap.question else advice.about_data(gap))
-    ]
-    return Result.warned(*findings("data_gap", told)) if told else Result.passed()
+    lacking = [claim.finding("data_gap") for claim in found.about("data")]
+    return Result.warned(*lacking) if lacking else Result.passed()
 
 
 @check(say("The references that the candidates rest on are active."), needs=NEEDS)
 def judgement(case: Case) -> Result:
-    found = case.load(investigate)
-    wanted = dict.fromkeys(name for c in found.standing for name in c.entry.references)
-    if not wanted:
+    if not (references := diagnose(case).references):
         return Result.skipped(say("No candidate names a reference."))
-    active = [reference.id for reference in found.background]
-    if unused := [name for name in wanted if name not in active]:
+    if unused := [name for name, is_active in references.items() if not is_active]:
         text = say("`{ids}` is missing or not active, and was not used.", ids=unused)
-        return Result.warned(*findings("reference_inactive", [text]))
-    return Result.passed(say("Consulted: `{ids}`.", ids=active))
+        return Result.warned(Finding(id="reference_inactive", text=text))
+    return Result.passed(say("Consulted: `{ids}`.", ids=list(references)))
 
 
 @check(say("After a miss, one procedure can be followed without a gap."), needs=NEEDS)
 def method(case: Case) -> Result:
-    found = case.load(investigate)
-    if not found.digs_deeper:
+    found = diagnose(case)
+    if not found.searches_further:
         return Result.skipped(_NO_SEARCH)
-    if not (walk := found.walk):
+    if not (steps := found.about("procedure")):
         return Result.skipped(say("No untried procedure suits this evidence."))
-    told = list(advice.about_walk(walk))
-    if any(outcome == "gap" for _, outcome in walk.steps):
-        return Result.warned(*findings("method_gap", told))
-    return Result.passed(told[0])
+    if "gap" in found.procedure_steps:
+        return Result.warned(*(step.finding("method_gap") for step in steps))
+    return Result.passed(steps[0].text)
 
 
 @check(say("After a miss, no postmortem describes the problem."), needs=NEEDS)
 def postmortems(case: Case) -> Result:
-    found = case.load(investigate)
-    if not found.digs_deeper:
+    found = diagnose(case)
+    if not found.searches_further:
         return Result.skipped(_NO_SEARCH)
-    related = findings("postmortem_found", advice.about_postmortems(found))
+    related = [claim.finding("postmortem_found") for claim in found.about("postmortems")]
     return Result.warned(*related) if related else Result.passed()
 
 
 @check(say("After a miss, the source at the job's version is at hand to be searched."), needs=NEEDS)
 def source(case: Case) -> Result:
-    found = case.load(investigate)
-    if not (searches := found.source_searches):
+    found = diagnose(case)
+    if not found.sources:
         return Result.skipped(say("Nothing calls for a search of the source."))
-    told = [text for search in searches for text in advice.about_source(found, search)]
-    if searches[0].state == "searched":
-        return Result.passed(told[0])
-    return Result.warned(*findings("source_lacking", told))
+    said = found.about("source")
+    if next(iter(found.sources.values())) == "searched":
+        return Result.passed(said[0].text)
+    return Result.warned(*(claim.finding("source_lacking") for claim in said))

@@ -3,52 +3,52 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
-from pytest_ascend_diag.triage._telling import advice
-from pytest_ascend_diag.triage._verdict import HALT
+from pytest_ascend_diag.triage import diagnose
 
-from ._shared import NEEDS, findings, investigate
-
+NEEDS = ["evidence_found"]
 _NO_HIT = say("There is no hit.")
 
 
 @check(say("Fewer than two fixes have failed on this problem."), gate=True, needs=NEEDS)
 def fixes_left(case: Case) -> Result:
-    found = case.load(investigate)
-    history = found.history
-    if history.is_escalated and found.status != "healthy":
-        text = say("These did not help: `{ids}`.", ids=history.failed_fixes)
-        return Result.failed(Finding(id="escalated", text=text, remedy=advice.ESCALATED))
-    if not history.own or not history.own.fixes:
+    found = diagnose(case)
+    if found["escalated"] and found["status"] != "healthy":
+        failed = [name for name, outcome in found.fixes if outcome in ("not_resolved", "partial")]
+        text = say("These did not help: `{ids}`.", ids=failed)
+        remedy = found.about("next_step")[0].text
+        return Result.failed(Finding(id="escalated", text=text, remedy=remedy))
+    if not found.fixes:
         return Result.skipped(say("No fix has been proposed yet."))
     return Result.passed()
 
 
 @check(say("The cause puts no data at risk, so a fix may be given."), gate=True, needs=NEEDS)
 def severity(case: Case) -> Result:
-    if not (hit := case.load(investigate).hit):
+    if not (hit := diagnose(case).hit):
         return Result.skipped(_NO_HIT)
-    if hit.entry.severity == "data-loss-risk":
-        text = say("`{id}` puts results and checkpoints at risk.", id=hit.entry.id)
-        return Result.failed(Finding(id="data_loss_risk", text=text, remedy=HALT))
-    return Result.passed(say("The severity is `{severity}`.", severity=hit.entry.severity))
+    if hit.severity == "data-loss-risk":
+        text = say("`{id}` puts results and checkpoints at risk.", id=hit.id)
+        return Result.failed(Finding(id="data_loss_risk", text=text, remedy=hit.fix))
+    return Result.passed(say("The severity is `{severity}`.", severity=hit.severity))
 
 
 @check(say("The fix rests on no unverified premise."), needs=["severity"])
 def premises_verified(case: Case) -> Result:
-    if not (hit := case.load(investigate).hit):
+    if not (hit := diagnose(case).hit):
         return Result.skipped(_NO_HIT)
-    if advice.premises(hit):
-        return Result.warned(*findings("premise_unverified", [advice.step_zero(hit)]))
+    if hit.premises:
+        text = say("Before the fix, check {premises}.", premises=hit.premises)
+        return Result.warned(Finding(id="premise_unverified", text=text))
     return Result.passed()
 
 
 @check(say("Production is not down, so there is time to look for the cause."), needs=NEEDS)
 def no_emergency(case: Case) -> Result:
-    found = case.load(investigate)
-    if found.is_emergency:
-        first = [] if found.hit else advice.STABILISE
+    found = diagnose(case)
+    if found["emergency"]:
         notice = say("This is an emergency, so stabilising comes first.")
-        return Result.warned(*findings("emergency", [notice, *first]))
-    if not found.scene.symptom and found.settings.emergency is None:
+        steps = [step.finding("emergency") for step in found.about("emergency")]
+        return Result.warned(Finding(id="emergency", text=notice), *steps)
+    if not found.symptom and getattr(case.settings, "emergency", None) is None:
         return Result.skipped(say("case.yaml gives no symptom."))
     return Result.passed()

@@ -2,41 +2,41 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, Result, check, say
-from pytest_ascend_diag.triage._telling import claims
+from pytest_ascend_diag.api import Case, Finding, Result, check, say
+from pytest_ascend_diag.triage import diagnose
 
-from ._shared import NEEDS, findings, investigate
-
-_NO_LOG = say("There is no log to read.")
+NEEDS = ["evidence_found"]
 
 
 @check(say("No process reports a failure."), needs=NEEDS)
 def no_failure(case: Case) -> Result:
-    found = case.load(investigate)
-    if seen := findings("failure", claims.about_failure(found.scene)):
-        return Result.warned(*seen) if found.route.is_calm else Result.failed(*seen)
-    return Result.passed() if found.scene.lines else Result.skipped(_NO_LOG)
+    found = diagnose(case)
+    if seen := [claim.finding("failure") for claim in found.about("failure")]:
+        return Result.failed(*seen) if found.shows_trouble else Result.warned(*seen)
+    if found.logs == found.empty_logs:
+        return Result.skipped(say("There is no log to read."))
+    return Result.passed()
 
 
 @check(say("Where several ranks failed, it is clear which was first."), needs=NEEDS)
 def first_rank(case: Case) -> Result:
-    scene = case.load(investigate).scene
-    culprit, told = scene.culprit, findings("first_rank_unclear", claims.about_ranks(scene))
-    if culprit.rank is not None:
-        return Result.passed(told[0].text)
-    if told:
-        return Result.warned(*told)
-    if len(culprit.waiting_ranks) > 1:
+    found = diagnose(case)
+    said = found.about("ranks")
+    if said and (found["first_rank"] is not None or not found.shows_trouble):
+        return Result.passed(said[0].text)
+    if said:
+        return Result.warned(*(claim.finding("first_rank_unclear") for claim in said))
+    if len(found.waiting_ranks) > 1:
         text = say("Every rank timed out, and none shows why.")
-        return Result.warned(*findings("first_rank_unclear", [text]))
+        return Result.warned(Finding(id="first_rank_unclear", text=text))
     return Result.skipped(say("No failure names its rank."))
 
 
 @check(say("No line repeats at a steady beat with frozen counters."), needs=NEEDS)
 def no_livelock(case: Case) -> Result:
-    scene = case.load(investigate).scene
-    if seen := findings("livelock", claims.about_livelock(scene)):
-        return Result.failed(*seen)
-    if all(line.time is None for line in scene.lines):
+    found = diagnose(case)
+    if found["livelock"]:
+        return Result.failed(*(claim.finding("livelock") for claim in found.about("livelock")))
+    if not found.has_timestamps:
         return Result.skipped(say("The logs have no timestamps."))
     return Result.passed()

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
-from pytest_ascend_diag.triage._telling import claims
-from pytest_ascend_diag.triage._verdict import cause_of, fixes_of, step_question
+from pytest_ascend_diag.triage import diagnose
 
-from ._shared import NEEDS, investigate
+NEEDS = ["evidence_found"]
 
 
 @check(say("The first candidate is not the cause."), needs=NEEDS)
@@ -35,18 +34,17 @@ def candidate_5(case: Case) -> Result:
 
 
 def _verify(case: Case, index: int) -> Result:
-    candidates = case.load(investigate).candidates
+    candidates = diagnose(case).candidates
     if index >= len(candidates):
         return Result.skipped(say("There is no such candidate."))
     candidate = candidates[index]
-    if candidate.status == "hit":
-        text = say("`{id}`: {cause}", id=candidate.entry.id, cause=cause_of(candidate))
-        sources, remedy = claims.sources_of(candidate.proof), fixes_of(candidate)[0]
-        return Result.failed(Finding(id="hit", text=text, sources=sources, remedy=remedy))
-    claim = claims.about_other(candidate)
+    if not (objection := candidate.objection):
+        text = say("`{id}`: {cause}", id=candidate.id, cause=candidate.cause)
+        hit = Finding(id="hit", text=text, sources=candidate.sources, remedy=candidate.fix)
+        return Result.failed(hit)
     if candidate.status != "provisional":
-        return Result.passed(claim.text)
-    question = next(map(step_question, candidate.open_steps), None)
+        return Result.passed(objection.text)
+    question = next(iter(candidate.questions), None)
     return Result.warned(
-        Finding(id="provisional", text=claim.text, sources=claim.sources, remedy=question)
+        Finding(id="provisional", text=objection.text, sources=objection.sources, remedy=question)
     )

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, Result, check, say
-from pytest_ascend_diag.triage._telling import claims
+from pytest_ascend_diag.api import Case, Finding, Result, check, say
+from pytest_ascend_diag.triage import diagnose
 
-from ._shared import NEEDS, findings, investigate
+NEEDS = ["evidence_found"]
 
 
 @check(say("The job neither stops nor hangs."), needs=NEEDS)
@@ -28,22 +28,23 @@ def performance(case: Case) -> Result:
     needs=NEEDS,
 )
 def symptom_classified(case: Case) -> Result:
-    found = case.load(investigate)
-    route = found.route
-    if not found.scene.symptom:
+    found = diagnose(case)
+    if not found.symptom:
         return Result.skipped(say("case.yaml gives no symptom."))
-    if route.is_calm or route.basis in ("tree", "stated"):
+    if not found.shows_trouble or found.routed_by in ("tree", "stated"):
         return Result.passed()
-    told = next(claims.about_route(found), None) or say("The symptom fits no category.")
-    return Result.warned(*findings("symptom_unclassified", [told]))
+    if found.routed_by is None:
+        text = say("The symptom fits no category.")
+        return Result.warned(Finding(id="symptom_unclassified", text=text))
+    return Result.warned(found.about("category")[0].finding("symptom_unclassified"))
 
 
 def _judge(case: Case, category: str) -> Result:
-    found = case.load(investigate)
-    if category == found.route.category:
-        return Result.failed(*findings(f"route_{category}", claims.about_route(found))[:1])
-    if category in found.route.also:
-        return Result.warned(*findings("second_line", [claims.two_lines(found)]))
-    if not found.scene.symptom and category == "performance":
+    found = diagnose(case)
+    if category == found["category"]:
+        return Result.failed(found.about("category")[0].finding(f"route_{category}"))
+    if category in found["also"]:
+        return Result.warned(found.about("category")[-1].finding("second_line"))
+    if not found.symptom and category == "performance":
         return Result.skipped(say("case.yaml gives no symptom."))
     return Result.passed()

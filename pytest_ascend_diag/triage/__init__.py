@@ -1,22 +1,41 @@
-"""From a failed job's logs to a cause and a fix."""
+"""From a failed job's logs to what failed, its cause and a fix."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["diagnose"]
+if TYPE_CHECKING:
+    from .._case import OpenCase
+    from ._diagnosis import Candidate, Claim, Diagnosis, KnowledgeBase
+
+__all__ = ["Candidate", "Claim", "Diagnosis", "KnowledgeBase", "diagnose"]
 
 
-def diagnose(folder: Path | str, state: Path | str | None = None) -> dict[str, Any]:
-    """A case folder's verdict, with no gate applied. Reads traces in `state`; writes nothing."""
-    # Every run imports this package for its settings, so the rest waits until it is needed.
-    from .._files.validation import read_settings
-    from ._investigation import Investigation
+def diagnose(folder: OpenCase | Path | str, state: Path | str | None = None) -> Diagnosis:
+    """A case's verdict and evidence, with no gate applied. It writes nothing into the case.
+
+    `folder` is a case folder, or a check's `case`. A folder's traces are read from `state`.
+    """
+    from .._case import opened
+    from ._diagnosis import Diagnosis
     from ._settings import TriageSettings
-    from ._verdict import verdict_of
 
-    case = Path(folder).absolute()
-    return verdict_of(
-        Investigation(case, read_settings(TriageSettings, case), Path(state or folder))
-    )
+    case = opened(folder, TriageSettings)
+    if case is folder:
+        return case.load(Diagnosis)
+    case.state_dir = Path(state) if state else case.state_dir
+    found = case.load(Diagnosis)
+    # In a run, the last check does this, after plugins have had their turn to read.
+    if found["status"] == "healthy" and found.passed_over:
+        found["status"] = "not_covered"
+    return found
+
+
+def __getattr__(name: str) -> Any:
+    """Every run imports this package for its settings, so the rest waits until it is needed."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import _diagnosis
+
+    return getattr(_diagnosis, name)

@@ -6,30 +6,32 @@ import hashlib
 import os
 import re
 import shlex
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from .._ascend.versions import component
+from .._case import OpenCase
+from .._files.logs import looks_like_log
 from .._files.paths import existing
 from .._files.validation import did_you_mean
 from .._model.errors import InputError
 from .._model.text import say
-from .._workers import Workers
-from . import _deep_dive, _gaps
+from ._analysis import gaps, source_search
+from ._analysis.lookup import Candidate, look_up
+from ._analysis.observations import Observations, scan_budgets
+from ._analysis.routing import Route, choose_route, words_of
 from ._knowledge.base import Knowledge, load_knowledge
 from ._knowledge.schema import Code, Reference
-from ._logs import metrics
-from ._logs.files import Evidence, find_evidence, scan_all
-from ._lookup import Candidate, look_up
-from ._routing import Route, choose_route, words_of
-from ._scene import Scene, scan_budgets
+from ._readers import metrics
+from ._readers.files import STATE_FOLDERS, Files, find_files, scan_all
+from ._readers.scan import lost_logs
 from ._settings import TriageSettings
 from ._state.history import History, read_history
 from ._state.traces import Trace, read_trace
 
 KNOWLEDGE_VARIABLE = "ASCEND_DIAG_KNOWLEDGE"
+_ENDED_WELL = re.compile(r"(?i)\b(finished|completed?|done|succe\w+|passed|ready)\b|完成|成功")
 _URGENT = re.compile(
     r"(?<!not )(?<!no )\b(urgent|emergency)|\bprod(uction)?( \w+)? (is )?(down|outage)"
     r"|(?<!不)紧急|(生产|线上|现网).{0,6}(挂了|中断|宕机)|先恢复",
@@ -41,22 +43,18 @@ def shared_knowledge() -> list[Path]:
     return [Path(part) for part in os.environ.get(KNOWLEDGE_VARIABLE, "").split(os.pathsep) if part]
 
 
+def _holds_logs(traces: Path) -> bool:
+    return any(path.is_file() and path.suffix != ".yaml" for path in traces.glob("[!.]*"))
+
+
 class Investigation:
-    def __init__(
-        self,
-        folder: Path,
-        given: TriageSettings,
-        state: Path,
-        added: Sequence[Path] = (),
-        workers: Workers | None = None,
-    ) -> None:
-        self.folder, self.state, self._given, self._added = folder, state, given, added
-        self._workers = workers or Workers()
+    def __init__(self, case: OpenCase) -> None:
+        self.folder, self.state, self._case = case.folder, case.state_dir, case
 
     @cached_property
     def settings(self) -> TriageSettings:
         """A resumed trace supplies what the user said then, and has not said now."""
-        given = self._given
+        given = cast(TriageSettings, self._case.settings)
         if not given.resume:
             return given
         earlier = read_trace(self.state, given.resume)
@@ -70,12 +68,12 @@ class Investigation:
     @cached_property
     def knowledge(self) -> Knowledge:
         own = [existing(self.folder, given, "knowledge") for given in self.settings.knowledge]
-        return load_knowledge([*self._added, *shared_knowledge(), *own])
+        added = map(Path, self._case._offered("knowledge"))
+        return load_knowledge([*added, *shared_knowledge(), *own])
 
     @cached_property
-    def evidence(self) -> Evidence:
+    def files(self) -> Files:
         settings = self.settings
-        not_logs = [self.state, *self.knowledge.folders, *self.checkouts.values()]
         for name in settings.metrics.keys() - set(metrics.NAMES):
             if not any(
                 name in s.value for e in self.knowledge.entries.values() for s in e.signals()
@@ -83,7 +81,13 @@ class Investigation:
                 remedy = did_you_mean(name, metrics.NAMES)
                 path = self.folder / "case.yaml"
                 raise InputError(path, say("unknown key."), remedy, key=f"metrics.{name}")
-        return find_evidence(self.folder, settings.logs, settings.data.profile, not_logs)
+        ours = [home / name for home in (self.folder, self.state) for name in STATE_FOLDERS]
+        # A folder of the user's may have such a name.
+        ours = [path for path in ours if path.name != "traces" or not _holds_logs(path)]
+        not_logs = [*ours, *self.knowledge.folders, *self.checkouts.values()]
+        return find_files(
+            self._case.evidence, self.folder, settings.logs, settings.data.profile, not_logs
+        )
 
     @cached_property
     def checkouts(self) -> dict[str, Path]:
@@ -91,27 +95,51 @@ class Investigation:
         return {component(n): existing(self.folder, path, f"source.{n}") for n, path in given}
 
     @cached_property
-    def scene(self) -> Scene:
-        evidence = self.evidence
+    def observed(self) -> Observations:
+        evidence, files = self._case.evidence, self.files
+        scans = scan_all(files.logs, scan_budgets(self.knowledge), self._case._workers)
+        for path, scan in zip(files.logs.values(), scans, strict=True):
+            evidence.read(path)
+            if scan.problem:
+                files.problems.append(scan.problem)
+                (evidence.partly_read if scan.lines else evidence.unread)(scan.problem)
+        for name in lost_logs(scans):
+            problem = say("is empty, though the logs of most other ranks are not.")
+            remedy = say("Copy the log again, or list it under `waive` in case.yaml.")
+            evidence.unread(InputError(files.logs[name], problem, remedy))
         profile: metrics.Measures = {}
-        scans = scan_all(evidence.logs, scan_budgets(self.knowledge), self._workers)
-        evidence.problems += [scan.problem for scan in scans if scan.problem]
-        for table in evidence.profile_tables:
+        for table in files.profile_tables:
             try:
                 profile |= metrics.profile_metrics(table, self.folder)
+                evidence.read(table)
             except InputError as error:
-                evidence.problems.append(error)
-        return Scene(scans, self.settings, self.knowledge, profile)
+                files.problems.append(error)
+        for unreadable in files.problems:
+            evidence.unread(unreadable)
+        return Observations(scans, self.settings, self.knowledge, profile)
+
+    @property
+    def unreadable(self) -> list[InputError]:
+        """Those found while sorting the files, and those found while reading them."""
+        return self.files.problems if self.observed else []
+
+    @cached_property
+    def shows_a_job(self) -> bool:
+        """Version lists and settings hold no error either, and prove nothing."""
+        signs = (
+            metrics.PROGRESS in n.matches or _ENDED_WELL.search(n.text) for n in self.observed.lines
+        )
+        return any(signs) or any(map(looks_like_log, self.files.logs.values()))
 
     @cached_property
     def signature(self) -> str:
         """What stays the same when this failure happens again."""
-        lead = self.scene.culprit.lead
-        return re.sub(r"\d+", "#", lead.headline.shown)[:200] if lead else ""
+        first = self.observed.culprit.first_failure
+        return re.sub(r"\d+", "#", first.headline.shown)[:200] if first else ""
 
     @cached_property
     def input_digest(self) -> str:
-        seen = [self.settings.model_dump_json(), *(line.text for line in self.scene.lines)]
+        seen = [self.settings.model_dump_json(), *(line.text for line in self.observed.lines)]
         return hashlib.sha256("\n".join(seen).encode(errors="replace")).hexdigest()[:12]
 
     @cached_property
@@ -120,7 +148,7 @@ class Investigation:
 
     @cached_property
     def similar_traces(self) -> list[Trace]:
-        said, framework = words_of(self.scene.symptom), self.scene.facts.framework
+        said, framework = words_of(self.observed.symptom), self.observed.facts.framework
 
         def is_similar(trace: Trace) -> bool:
             if self.signature and trace.signature:
@@ -131,23 +159,25 @@ class Investigation:
             return alike and agrees and trace.detected_category == self.route.category
 
         others = [t for t in self.history.traces if t.session_id != self.history.session]
-        found = [] if self.route.is_calm else list(filter(is_similar, others))
+        found = [] if self.route.shows_no_trouble else list(filter(is_similar, others))
         return sorted(found, key=lambda trace: trace.updated_at, reverse=True)[:3]
 
     @cached_property
     def route(self) -> Route:
-        return choose_route(self.scene, self.knowledge, self.settings.category)
+        return choose_route(self.observed, self.knowledge, self.settings.category)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        return look_up(self.scene, self.route, self.knowledge, self.settings.answers, self.history)
+        return look_up(
+            self.observed, self.route, self.knowledge, self.settings.answers, self.history
+        )
 
     @property
     def hit(self) -> Candidate | None:
         return next((c for c in self.candidates if c.status == "hit"), None)
 
     @property
-    def standing(self) -> list[Candidate]:
+    def open_candidates(self) -> list[Candidate]:
         """The hit, or else the candidates that could still become it."""
         return [self.hit] if self.hit else [c for c in self.candidates if c.status == "provisional"]
 
@@ -156,80 +186,84 @@ class Investigation:
         """No all-clear is given for logs that were not read."""
         if self.hit:
             return "hit"
-        read = bool(self.scene.lines) and not self.evidence.problems
-        return "healthy" if self.route.is_calm and read else "not_covered"
+        is_clean = self.route.shows_no_trouble and not self.unreadable and self.shows_a_job
+        return "healthy" if is_clean else "not_covered"
 
     @property
     def is_emergency(self) -> bool:
         stated = self.settings.emergency
-        wanted = bool(_URGENT.search(self.scene.symptom)) if stated is None else stated
+        wanted = bool(_URGENT.search(self.observed.symptom)) if stated is None else stated
         return wanted and self.status != "healthy"
 
     @property
-    def digs_deeper(self) -> bool:
+    def searches_further(self) -> bool:
         """After a miss, unless production is down or a person has taken over."""
         blocked = self.is_emergency or self.history.is_escalated
         return bool(self.route.category) and not self.hit and not blocked
 
     @cached_property
-    def data_gaps(self) -> list[_gaps.DataGap]:
-        own, gaps = self.history.own, []
+    def data_gaps(self) -> list[gaps.DataGap]:
+        own, found = self.history.own, []
         asked = bool(own and own.data_asked_on not in (None, self.input_digest))
-        for category in [] if self.is_emergency or self.history.is_escalated else self.route.lines:
+        for category in (
+            [] if self.is_emergency or self.history.is_escalated else self.route.categories
+        ):
             solved = self.hit and self.hit.entry.category == category
             if solved or (category == "interrupt" and self._stack_says_all):
                 continue
             paths = self._data_paths(category)
             has_data = True if any(paths.values()) else self.settings.has_data
-            if gap := _gaps.data_gap(self.knowledge, category, has_data, asked):
+            if gap := gaps.data_gap(self.knowledge, category, has_data, asked):
                 if gap.branch == "has_data":
                     gap.command = self._command(category, paths)
-                gaps.append(gap)
+                found.append(gap)
                 asked |= gap.branch == "ask"
-        return gaps
+        return found
 
     @cached_property
     def codes(self) -> dict[str, Code]:
-        return _gaps.codes_in(self.scene.errors, self.knowledge)
+        return gaps.codes_in(self.observed.errors, self.knowledge)
 
     @cached_property
     def background(self) -> list[Reference]:
-        return self.knowledge.active(name for c in self.standing for name in c.entry.references)
-
-    @cached_property
-    def walk(self) -> _gaps.Walk | None:
-        if not self.digs_deeper or not self.route.category:
-            return None
-        dump = any(self._data_paths("precision").values())
-        at_hand = _gaps.data_at_hand(self.scene, dump, self.evidence.profile is not None)
-        return _gaps.follow_procedure(
-            self.scene, self.knowledge, self.route.category, at_hand, self.history.failed_fixes
+        return self.knowledge.active(
+            name for c in self.open_candidates for name in c.entry.references
         )
 
     @cached_property
-    def postmortems(self) -> list[_deep_dive.Place]:
-        folders = [self.state, *self.knowledge.folders] if self.digs_deeper else []
-        return _deep_dive.search_postmortems(folders, self.scene)
+    def procedure(self) -> gaps.Procedure | None:
+        if not self.searches_further or not self.route.category:
+            return None
+        dump = any(self._data_paths("precision").values())
+        at_hand = gaps.data_at_hand(self.observed, dump, self.files.profile is not None)
+        return gaps.follow_procedure(
+            self.observed, self.knowledge, self.route.category, at_hand, self.history.failed_fixes
+        )
 
     @cached_property
-    def source_searches(self) -> list[_deep_dive.SourceSearch]:
-        if not self.digs_deeper or self.postmortems:
+    def postmortems(self) -> list[source_search.Place]:
+        folders = [self.state, *self.knowledge.folders] if self.searches_further else []
+        return source_search.search_postmortems(folders, self.observed)
+
+    @cached_property
+    def source_searches(self) -> list[source_search.SourceSearch]:
+        if not self.searches_further or self.postmortems:
             return []
-        return _deep_dive.search_sources(self.scene, self.state, self.checkouts)
+        return source_search.search_sources(self.observed, self.state, self.checkouts)
 
     @property
     def _stack_says_all(self) -> bool:
         """A plain Python exception: more logs would add nothing."""
-        lead = self.scene.culprit.lead
-        is_whole = lead and lead.role == "own" and lead.has_traceback and lead.errors
+        first = self.observed.culprit.first_failure
+        is_whole = first and first.role == "own" and first.has_traceback and first.errors
         return bool(is_whole and not self.codes)
 
     def _data_paths(self, category: str) -> dict[str, Path | None]:
         if category != "precision":
-            return {"profile": self.evidence.profile} if category == "performance" else {}
+            return {"profile": self.files.profile} if category == "performance" else {}
         given = {"target": self.settings.data.target, "golden": self.settings.data.golden}
         paths = {k: existing(self.folder, v, f"data.{k}") if v else None for k, v in given.items()}
-        return paths | {"target": paths["target"] or self.evidence.dump}
+        return paths | {"target": paths["target"] or self.files.dump}
 
     def _command(self, category: str, paths: dict[str, Path | None]) -> str:
         skill = "precision" if category == "precision" else "perf"

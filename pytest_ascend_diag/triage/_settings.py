@@ -51,7 +51,7 @@ EVIDENCE_OPTIONS = {
     "knowledge": "a team's knowledge folder, or an ascend-sleuth checkout",
 }
 CASE_COMMENTS = """\
-# Without `logs`, every file below logs/ is read.
+# Without `logs`, every log in the case folder is read.
 # symptom: Eight-card training froze, then every rank exited.
 #
 # What the logs do not show. Put versions in quotes.

@@ -1,50 +1,56 @@
-"""The triage skill's report and its lines for the terminal, from the checks' results."""
+"""The triage skill's report and its lines for the terminal, from its view."""
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from pytest_ascend_diag.api import Finding, Report, Text, say
 
 from .. import markdown
 
-_OWN_STAGES = ("regression", "logs", "route", "lookup", "gate", "gaps", "review")
+# The report's content says what these checks found.
+_IN_THE_CONTENT = re.compile(
+    r"logs::no_(failure|livelock|hang)|route::(interrupt|precision|performance)"
+    r"|lookup::candidate_[1-5]|gate::(fixes_left|severity)|review::conclusion"
+)
+_WITHDRAWN = say("No all-clear: the logs that were read show no failure, but a check failed.")
 
 
-def files(report: Report) -> dict[str, str | None]:
-    story = _story(report)
-    context = {"story": story, "obstacles": _obstacles(report, bool(story))}
+def files(report: Report) -> dict[str, str]:
+    context = {"content": _content(report), "failures": _other_failures(report)}
     return {"final_report.md": markdown.render("triage/final_report.md.j2", report, **context)}
 
 
 def summary(report: Report) -> list[Text]:
-    story, hit = _story(report), report.verdict["hit"]
-    obstacles = _obstacles(report, bool(story))
-    lines, step = [finding.text for finding in obstacles[:3]], None
-    if story:
-        told = [Text.model_validate(text) for text in [story["headline"], *story["conclusion"]]]
-        lines = [*told, *lines]
-        step = story["next_step"] and Text.model_validate(story["next_step"])
-    if hit:
+    content, failures = _content(report), _other_failures(report)
+    lines, step = [finding.text for finding in failures[:3]], None
+    if content:
+        said = [content["headline"], *content["conclusion"]]
+        lines = [*map(Text.model_validate, said), *lines]
+        step = content["next_step"] and Text.model_validate(content["next_step"])
+    if hit := report.verdict["hit"]:
         lines.insert(
             0, say("Hit: `{id}`, confidence {score}.", id=hit["id"], score=hit["confidence"])
         )
-    if step := step or next(filter(None, (finding.remedy for finding in obstacles)), None):
+    if step := step or next(filter(None, (finding.remedy for finding in failures)), None):
         lines.append(say("Next step: {step}", step=step))
     return lines
 
 
-def _story(report: Report) -> dict[str, Any] | None:
-    conclusion = report.checks.get("review::conclusion")
-    return conclusion.result.data.get("story") if conclusion else None
+def _content(report: Report) -> dict[str, Any] | None:
+    content: dict[str, Any] | None = report.view.get("content")
+    if content and report.verdict["status"] is None:
+        fix = say("Settle the failed checks above, and run again.")
+        return content | {"headline": _WITHDRAWN.model_dump(), "fix": [fix]}
+    return content
 
 
-def _obstacles(report: Report, has_story: bool) -> list[Finding]:
-    """Failures that the story does not tell: unreadable files, and those of a plugin's checks."""
+def _other_failures(report: Report) -> list[Finding]:
     return [
         finding
         for record in report.checks.values()
         if record.result.status == "failed" and record.stage != "regression"
         for finding in record.result.findings
-        if not has_story or record.traceback or record.stage not in _OWN_STAGES
+        if not (report.view and _IN_THE_CONTENT.fullmatch(record.id)) or record.traceback
     ]

@@ -60,3 +60,7 @@ def verdict(checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
 def pinned(verdict: dict[str, Any]) -> dict[str, Any]:
     facts = {name: verdict[name] for name in ("status", "category", "first_rank", "livelock")}
     return facts | {"hit": verdict["hit"] and verdict["hit"]["id"]}
+
+
+def withdraw(verdict: dict[str, Any]) -> dict[str, Any]:
+    return verdict | {"status": None} if verdict["status"] == "healthy" else verdict

@@ -4,10 +4,10 @@ import yaml
 from pytest_ascend_diag._reports import publishing
 
 from pytest_ascend_diag._cli import main
+from pytest_ascend_diag._model.skills import published_verdict
 from pytest_ascend_diag.api import Report
+from pytest_ascend_diag.testing import SampleCase
 from pytest_ascend_diag.triage import diagnose
-
-from ..cases import CaseFolder, registry
 
 OOM = "RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB"
 TIMEOUT = (
@@ -42,20 +42,19 @@ def entry(name, **fields):
     return {"id": name, "primary": ["frobnicator"], "cause": "Why.", "fix": "How.", **fields}
 
 
-class Job(CaseFolder):
+class Job(SampleCase):
     def __init__(self, path):
-        self.path, self.settings = path, {"skill": "triage"}
-        self.set()
+        super().__init__(path, "triage")
 
     def log(self, content, name="run.log"):
-        return self.file(f"logs/{name}", content)
+        return self.write(f"logs/{name}", content)
 
     def fails(self, error, *files):
         return self.log(traceback(error, *files))
 
     def knows(self, *entries, **parts):
         content = yaml.safe_dump({"entries": list(entries), **parts}, allow_unicode=True)
-        return self.file("team/ours.yaml", content).set(knowledge="team")
+        return self.write("team/ours.yaml", content).set(knowledge="team")
 
     def verdict(self):
         return diagnose(self.path)
@@ -68,13 +67,15 @@ class Job(CaseFolder):
 
     def run(self, language="en"):
         """A whole run, as the reporter finishes it. Returns the report's text."""
-        skill, records = registry().skills["triage"], self.records()
-        verdict = skill.verdict(records)
-        report = Report(
-            "c", self.path, self.path, self.path, "triage", records, verdict, True, language
-        )
+        with self._running() as case:
+            skill, records, view = case._skill, case._all_records(), case._view()
+            assert not [record.traceback for record in records.values() if record.traceback]
+            verdict, places = published_verdict(skill, records, view), [self.path] * 3
+            more = {"view": view, "evidence": case._evidence_entries()}
+        report = Report("c", *places, "triage", records, verdict, True, language, **more)
         self.session = verdict.get("session")
-        return publishing.publish(report, skill)[0].read_text("utf-8")
+        (main_file, *_), _ = publishing.publish(report, skill, publishing.pages(report, skill))
+        return main_file.read_text("utf-8")
 
     def trace(self):
         return yaml.safe_load((self.path / "traces" / f"{self.session}.yaml").read_text("utf-8"))

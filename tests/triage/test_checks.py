@@ -38,11 +38,11 @@ def traced(job):
 
 
 def other_trace(job):
-    return hit(job).file("traces/old.yaml", f"signature: '{OOM.replace('2.00', '#.#')}'")
+    return hit(job).write("traces/old.yaml", f"signature: '{OOM.replace('2.00', '#.#')}'")
 
 
 def checked_out(job):
-    job.file("src-code/verl/v1.0/verl/worker.py", "\nwork()\n")
+    job.write("src-code/verl/v1.0/verl/worker.py", "\nwork()\n")
     return miss(job).set(versions={"verl": "1.0"})
 
 
@@ -134,7 +134,7 @@ SCENARIOS = {
     "gaps::method": (knowing(references=[FLOW]), ("warned", miss), ("skipped", hit)),
     "gaps::postmortems": (
         miss,
-        ("warned", lambda job: miss(job).file("postmortems/a.md", UNKNOWN)),
+        ("warned", lambda job: miss(job).write("postmortems/a.md", UNKNOWN)),
         ("skipped", hit),
     ),
     "gaps::source": (checked_out, ("warned", miss), ("skipped", hit)),

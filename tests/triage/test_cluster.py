@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from pytest_ascend_diag._workers import Workers
-from pytest_ascend_diag.triage._logs import files
+from pytest_ascend_diag.triage._readers import files
 
 from ..plugin.test_workers import cluster, records
 from .jobs import OOM, STEP, TIMEOUT, beat, crash
@@ -21,7 +21,7 @@ def test_a_cluster_gives_the_local_result_also_with_a_worker_less(job, tmp_path,
     job.log(beat("request 7 waits for 9 blocks", range(30)), "server.log")
     job.log(gzip.compress(STEP.encode() * 50)[:-9], "cut.log.gz")
     local = records(job, Workers())
-    assert local[-1].result.data["verdict"]["first_rank"] == 2
+    assert "Rank 2 failed first" in str([str(record.result.message) for record in local])
     # Work that fails there is done again here, which would hide that nothing can travel.
     monkeypatch.delattr(files, "scan_file")
     with cluster(tmp_path) as (address, (victim, _)):

@@ -129,7 +129,7 @@ def test_a_newer_format_is_refused_and_kept(tried, capsys, pattern, name):
 
 
 def test_the_tally_names_a_trace_that_it_could_not_count(tried, capsys):
-    tried.file("traces/later.yaml", "schema: ascend_diag.trace.v2\n")
+    tried.write("traces/later.yaml", "schema: ascend_diag.trace.v2\n")
     main(["triage", "tally", f"--state={tried.path}"])
     assert "later.yaml:1, key schema: format ascend_diag.trace.v2" in capsys.readouterr().out
 

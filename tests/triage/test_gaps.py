@@ -91,7 +91,7 @@ def test_no_procedure_after_a_hit(job):
 def test_a_postmortem_comes_before_the_source(miss, upstream):
     miss.set(source={"verl": str(upstream)}, versions={"verl": "2.0"})
     assert "verl/worker.py:3" in miss.run()
-    report = miss.file("postmortems/a.md", f"# Widgets\n\n{UNKNOWN}\n").run()
+    report = miss.write("postmortems/a.md", f"# Widgets\n\n{UNKNOWN}\n").run()
     assert "postmortems/a.md:3" in report
     assert "verl/worker.py:3" not in report
 

@@ -8,9 +8,9 @@ import pytest
 from pytest_ascend_diag._cli import main
 from pytest_ascend_diag._files.validation import read_mapping, validated
 from pytest_ascend_diag.triage._knowledge.base import healthy_logs, load_knowledge
+from pytest_ascend_diag.triage._knowledge.lint import lint, try_sample
 from pytest_ascend_diag.triage._knowledge.schema import FORMAT, KnowledgeFile, Sample, Words
-from pytest_ascend_diag.triage._lint import lint, try_sample
-from pytest_ascend_diag.triage._logs.metrics import NAMES
+from pytest_ascend_diag.triage._readers.metrics import NAMES
 
 from .jobs import OOM, UNKNOWN, entry
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from pytest_ascend_diag._ascend.versions import in_range, parse_version
 from pytest_ascend_diag.triage._knowledge.base import load_knowledge
+from pytest_ascend_diag.triage._knowledge.lint import try_sample
 from pytest_ascend_diag.triage._knowledge.schema import Sample
-from pytest_ascend_diag.triage._lint import try_sample
-from pytest_ascend_diag.triage._logs.lines import parse_line
+from pytest_ascend_diag.triage._readers.lines import parse_line
 
 from .jobs import ECC, OOM, STEP, TIMEOUT, UNKNOWN, beat, crash, traceback
 
@@ -84,12 +84,12 @@ def test_an_early_plog_error_does_not_hide_the_exception(job):
 def test_logs_that_cannot_be_read_get_no_all_clear(job):
     job.log(STEP).log(b"PK", "more.zip")
     assert job.verdict()["status"] == "not_covered"
-    assert "Unpack it" in job.run()
+    assert "more.zip" in job.run()
 
 
 def test_earlier_output_is_not_evidence(job):
-    job.file("run.log", traceback(OOM)).set(logs=".").run()
-    assert job.file("run.log", STEP).verdict()["status"] == "healthy"
+    job.write("run.log", traceback(OOM)).set(logs=".").run()
+    assert job.write("run.log", STEP).verdict()["status"] == "healthy"
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_version_ranges(version, wanted, holds):
 
 
 def test_an_unquoted_version_is_refused(job):
-    job.file("case.yaml", "skill: triage\nversions: {torch: 2.10}\n")
+    job.write("case.yaml", "skill: triage\nversions: {torch: 2.10}\n")
     assert "in quotes" in str(job.result("case::case_file").message)
 
 
@@ -262,8 +262,9 @@ def test_the_hole_that_a_crash_leaves_in_a_log_is_no_fault(job):
 
 
 def test_a_file_that_shows_no_job_is_questioned(job):
-    assert "the right logs" in job.log('{"hidden_size": 8}').run()
-    assert "the right logs" not in job.log(STEP).run()
+    assert "the right files" in job.log('{"hidden_size": 8}').run()
+    assert job.verdict()["status"] == "not_covered"
+    assert job.log(STEP).verdict()["status"] == "healthy"
 
 
 def test_an_empty_log_is_named(job):

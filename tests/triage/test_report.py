@@ -8,6 +8,7 @@ from pytest_ascend_diag._cli import main
 from .jobs import OOM, STEP, TIMEOUT, UNKNOWN, crash, entry, traceback
 
 PARTS = ["Conclusion", "Chain of evidence", "Fix", "Reliability and remaining risk"]
+READ = "What was read"
 
 
 def headings(report):
@@ -16,7 +17,7 @@ def headings(report):
 
 def test_a_plain_hit_has_four_parts_and_every_claim_is_marked(job):
     report = job.fails(OOM).run()
-    assert headings(report) == PARTS
+    assert headings(report) == [*PARTS, READ]
     claims = re.findall(r"^- (.*)", report.split("## ")[2], re.M)
     marks = {claim.split()[0] for claim in claims}
     assert marks == {"**[Verified]**", "**[Inferred]**", "**[Historical]**"}
@@ -33,7 +34,7 @@ def test_the_timeline_appears_when_order_decides(job):
     for rank in range(4):
         job.log(crash(*((OOM, 2, "10:00:00") if rank == 2 else (TIMEOUT, rank))), f"{rank}.log")
     report = job.run()
-    assert headings(report) == [*PARTS, "Timeline"]
+    assert headings(report) == [*PARTS, "Timeline", READ]
     assert re.findall(r"^\| 2026\S+ \| (.*?) \|", report, re.M) == ["2", "0-1, 3"]
 
 
@@ -53,7 +54,7 @@ def test_confidence_bands(job, confidence, band):
 
 def test_chinese_includes_the_knowledge(job):
     report = job.fails(OOM).run("zh")
-    assert headings(report) == ["结论", "依据链", "修复方案", "可靠度与残余风险"]
+    assert headings(report)[:4] == ["结论", "依据链", "修复方案", "可靠度与残余风险"]
     assert "NPU 显存不足" in report
     assert "Reduce the batch" not in report
 
@@ -61,7 +62,7 @@ def test_chinese_includes_the_knowledge(job):
 def test_foreign_text_stays_text_and_secrets_are_masked(job):
     job.knows(entry("e", cause="<img src=x> [a](b)\n# Own heading", fix="Run `x`."))
     report = job.log(traceback(f"{UNKNOWN} `` <b> --api-key hunter2")).run()
-    assert headings(report) == PARTS
+    assert headings(report) == [*PARTS, READ]
     assert r"\<img src=x\> \[a\](b)" in report
     assert "hunter2" not in report + (job.path / "result.json").read_text()
 

@@ -31,8 +31,8 @@ def checkout(job, folder="training/verl/interrupt", **fields):
         "fix": "修复",
     }
     case |= {"quickly_check": {"primary": grep("grep -c frobnicator")}, **fields}
-    job.file("sleuth/knowledge/_index.yaml", "cases: [broken")
-    job.file(f"sleuth/knowledge/{folder}/S-1.yaml", yaml.safe_dump({"cases": [case]}))
+    job.write("sleuth/knowledge/_index.yaml", "cases: [broken")
+    job.write(f"sleuth/knowledge/{folder}/S-1.yaml", yaml.safe_dump({"cases": [case]}))
     return job.set(knowledge="sleuth")
 
 
@@ -105,13 +105,13 @@ def test_confidence(job, fields, confidence):
 
 @pytest.mark.parametrize("tree", [EARLY_TREE, LATE_TREE], ids=["early", "late"])
 def test_the_tree(job, tree):
-    checkout(job).file("sleuth/triage-tree.yaml", tree).log(STEP)
+    checkout(job).write("sleuth/triage-tree.yaml", tree).log(STEP)
     assert job.set(symptom="A wobbly curve.").verdict()["category"] == "precision"
     assert job.set(symptom="Inference finished.").verdict()["status"] == "healthy"
 
 
 def test_a_broken_case_is_left_out_with_a_remark(job):
-    checkout(job).file("sleuth/knowledge/common/bad.yaml", "cases: [{id: x}]").fails(UNKNOWN)
+    checkout(job).write("sleuth/knowledge/common/bad.yaml", "cases: [{id: x}]").fails(UNKNOWN)
     assert job.hit() == "S-1"
     assert "bad.yaml" in str(job.result("intake::knowledge_loaded").message)
 
@@ -125,7 +125,7 @@ def test_references_procedures_gates_and_postmortems(job):
             "summary": f"About {name}.",
             **more,
         }
-        job.file(f"sleuth/references/tools/{name}.yaml", yaml.safe_dump(content))
+        job.write(f"sleuth/references/tools/{name}.yaml", yaml.safe_dump(content))
 
     checkout(job, ref_knowledge=[{"ref": "ripe"}, {"ref": "green"}]).fails(UNKNOWN)
     reference("ripe")
@@ -135,10 +135,10 @@ def test_references_procedures_gates_and_postmortems(job):
 
     reference("gizmo-flow", content={"flow": [{"step": 1, "action": "Turn the gizmo."}]})
     gate = {"category": "interrupt", "branches": [{"when": "gap", "refs": ["ripe"]}]}
-    job.file(
+    job.write(
         "sleuth/skills/diagnose/references/collect-gates.yaml", yaml.safe_dump({"gates": [gate]})
     )
-    job.file("sleuth/postmortems/2026-Q1/G.md", "# Gizmos\nthe gizmo has come loose again\n")
+    job.write("sleuth/postmortems/2026-Q1/G.md", "# Gizmos\nthe gizmo has come loose again\n")
     report = job.log(traceback("EZ9999: x\nKeyError: the gizmo has come loose again")).run()
     assert "About ripe" in report
     assert "postmortems/2026-Q1/G.md:2" in report

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_ascend_diag._cli import main
 from pytest_ascend_diag.triage import diagnose
-from pytest_ascend_diag.triage._lint import lint
+from pytest_ascend_diag.triage._knowledge.lint import lint
 from pytest_ascend_diag.triage._state import learning
 
 from .jobs import NAN, OOM, STEP, UNKNOWN, Job, entry, traceback
@@ -166,7 +166,7 @@ def test_updates_at_the_same_time_are_all_kept(job):
 @pytest.mark.parametrize("content", ["schema: ascend_diag.trace.v2\n", "status: [cut"])
 def test_a_trace_that_cannot_be_read_is_reported_and_kept(job, content):
     job.fails(OOM).run()
-    path = job.file(f"traces/{job.session}.yaml", content).path / "traces" / f"{job.session}.yaml"
+    path = job.write(f"traces/{job.session}.yaml", content).path / "traces" / f"{job.session}.yaml"
     assert "out-of-device-memory" in job.run()
     assert path.name in str(job.result("intake::earlier_traces").message)
     assert path.read_text() == content

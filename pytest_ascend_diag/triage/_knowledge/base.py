@@ -15,7 +15,7 @@ from ..._files.validation import read_mapping, validated
 from ..._model.errors import InputError
 from ..._model.text import Text, say
 from ..._workers import without_collection
-from .._logs.failures import LineClasses
+from .._analysis.failures import LineClasses
 from . import sleuth
 from .schema import TESTED, Alternative, Branch, Code, Entry, Gate, KnowledgeFile, Matrix, Reference
 

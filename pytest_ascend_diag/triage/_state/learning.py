@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import yaml
 
+from ..._files.secrets import masked_text
 from ..._files.text import read_text
 from ..._files.writing import write_atomically
 from ..._model.errors import InputError
@@ -77,13 +78,14 @@ def propose(state: Path, session: str, text: str) -> Path:
         if stated and stated[1] != _PROPOSALS:
             problem = say("format `{found}` is unknown to this release.", found=stated[1])
             raise InputError(path, problem, say("Upgrade pytest-ascend-diag."))
-        write_atomically(path, f"{earlier}\n## {now()}\n\n{_block(text)}\n")
+        write_atomically(path, f"{earlier}\n## {now()}\n\n{_block(masked_text(text))}\n")
     return path
 
 
 def write_postmortem(
     state: Path, session: str, cause: str, fix: str, source_ref: dict[str, str]
 ) -> list[Path]:
+    cause, fix = masked_text(cause), masked_text(fix)
     with editing(state, session) as trace:
         draft = {"schema": FORMAT, "entries": [_draft(trace, cause, fix, source_ref)]}
         texts = {

@@ -10,15 +10,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..._files.secrets import masked
-from ..._files.text import read_blocks
+from ..._files.logs import read_log_blocks
+from ..._files.secrets import masked, masked_text
 from ..._files.writing import write_atomically
 from ..._model.errors import InputError
+from ..._model.skills import Report
 from .traces import MOST_FAILED_FIXES, Fix, Trace, editing, state_path
 
 # A larger log stays where it is; the trace keeps its path and all its failures' lines.
 _LARGEST_COPY_BYTES, _ALL_COPIES_BYTES = 1 << 18, 1 << 21
-_MASKED_REACH = 4000
 
 
 class Round(BaseModel):
@@ -35,7 +35,12 @@ class Round(BaseModel):
     missing: list[str]
 
 
-def record_round(state: Path, run: Round) -> None:
+def remember(report: Report) -> None:
+    if run := report.view.get("round"):
+        _record_round(report.state_dir, Round.model_validate(run))
+
+
+def _record_round(state: Path, run: Round) -> None:
     """Running an unchanged case again adds nothing."""
     with editing(state, run.session, create=True) as trace:
         if trace.fingerprint == run.fingerprint:
@@ -77,7 +82,7 @@ def _small_logs(logs: dict[str, str]) -> Iterator[tuple[str, str]]:
         try:
             if Path(path).stat().st_size > limit:
                 continue
-            for block in read_blocks(Path(path)):
+            for block in read_log_blocks(Path(path)):
                 if len(content := content + block) > limit:
                     break
             else:
@@ -93,6 +98,7 @@ def _keep(state: Path, session: str, name: str, text: str) -> str:
     stem = re.sub(r"[^\w.-]+", "_", name)[-60:].lstrip(".")
     relative = f"traces/evidence/{session}/{stem}.{digest}.txt"
     if not (path := state_path(state, relative)).exists():
-        pieces = re.findall(f"[^\n]{{1,{_MASKED_REACH}}}|\n", text)
-        write_atomically(path, "".join(map(masked, pieces)))
+        # A private key spans lines, and a quote that is never closed must not.
+        lines = masked_text(text).split("\n")
+        write_atomically(path, "\n".join(map(masked, lines)))
     return relative

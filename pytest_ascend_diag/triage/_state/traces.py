@@ -13,6 +13,7 @@ import yaml
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field
 
+from ..._files.secrets import masked_json
 from ..._files.text import read_text
 from ..._files.validation import did_you_mean, read_mapping, validated
 from ..._files.writing import write_atomically
@@ -49,7 +50,7 @@ class Trace(BaseModel):
     created_at: str = ""
     updated_at: str = ""
     case_folder: str = ""
-    # The leading error without its numbers, and a digest of the last run's findings.
+    # The first error without its numbers, and a digest of the last run's findings.
     signature: str = ""
     fingerprint: str = ""
     rounds: int = 0
@@ -135,6 +136,6 @@ def editing(state: Path, session: str, *, create: bool = False) -> Iterator[Trac
         yield trace
         if trace.model_dump() != before:
             trace.updated_at = now()
-            content = trace.model_dump(by_alias=True)
+            content = masked_json(trace.model_dump(by_alias=True))
             content["trace"] = content.pop("trace")
             write_atomically(path, yaml.safe_dump(content, sort_keys=False, allow_unicode=True))

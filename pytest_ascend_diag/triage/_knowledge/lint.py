@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .._model.errors import InputError
-from .._model.text import Text, say
-from ._knowledge.base import BUNDLED, Knowledge, load_knowledge
-from ._knowledge.schema import THRESHOLD, Entry, KnowledgeFile, Sample
-from ._knowledge.sleuth import is_checkout
-from ._logs.metrics import NAMES
-from ._logs.scan import scan_blocks
-from ._lookup import Candidate, look_up
-from ._routing import choose_route
-from ._scene import Scene, scan_budgets
-from ._settings import TriageSettings
-from ._state.history import History
+from ..._model.errors import InputError
+from ..._model.text import Text, say
+from .._analysis.lookup import Candidate, look_up
+from .._analysis.observations import Observations, scan_budgets
+from .._analysis.routing import choose_route
+from .._readers.metrics import NAMES
+from .._readers.scan import scan_blocks
+from .._settings import TriageSettings
+from .._state.history import History
+from .base import BUNDLED, Knowledge, load_knowledge
+from .schema import THRESHOLD, Entry, KnowledgeFile, Sample
+from .sleuth import is_checkout
 
 Fault = tuple[str, Text, Text]
 
@@ -46,9 +46,9 @@ def try_sample(sample: Sample, knowledge: Knowledge) -> list[Candidate]:
     fields = sample.model_dump(exclude={"log"})
     settings = TriageSettings.model_validate({"skill": "triage", **fields})
     scan = scan_blocks([sample.log.encode(errors="replace")], "sample.log", scan_budgets(knowledge))
-    scene = Scene([scan], settings, knowledge)
-    route = choose_route(scene, knowledge, None)
-    return look_up(scene, route, knowledge, settings.answers, History())
+    observed = Observations([scan], settings, knowledge)
+    route = choose_route(observed, knowledge, None)
+    return look_up(observed, route, knowledge, settings.answers, History())
 
 
 def _links(file: KnowledgeFile, knowledge: Knowledge) -> Iterator[Fault]:

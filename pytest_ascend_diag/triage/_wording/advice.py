@@ -7,12 +7,11 @@ from collections.abc import Iterator
 
 from ..._model.errors import shown_path
 from ..._model.text import Text, say
-from .._deep_dive import SourceSearch, search_terms
-from .._gaps import DataGap, Walk
+from .._analysis.gaps import DataGap, Procedure
+from .._analysis.lookup import Candidate
+from .._analysis.source_search import SourceSearch, search_terms
 from .._investigation import Investigation
-from .._lookup import Candidate
 from .._state.sources import REPOSITORIES
-from .._verdict import fixes_of
 from .claims import subject
 
 _SIDE_EFFECTS = {
@@ -39,6 +38,10 @@ _DATA = {
     "dump": say("a dump"),
     "profile": say("a profile"),
 }
+HALT = say(
+    "Halt the job, keep the scene (logs, checkpoints and the node as it is) and tell the owner. "
+    "Do not patch, restart or resume before the latest checkpoint has been checked."
+)
 STABILISE = [
     say("Roll back whatever changed in the last 24 to 48 hours."),
     say("Run `npu-smi info` on every node, and take out any card that is not `OK`."),
@@ -54,6 +57,18 @@ ESCALATED = say(
 def command(found: Investigation, verb: str, *words: str) -> str:
     head = ["ascend-diag", "triage", verb, *words]
     return shlex.join([*head, "--state", str(found.state)])
+
+
+def cause_of(candidate: Candidate) -> Text:
+    return candidate.entry.cause.text(candidate.proof.groups)
+
+
+def fixes_of(hit: Candidate) -> list[Text]:
+    """The severity gate: where data may be corrupt, no patch leaves this function."""
+    if hit.entry.severity == "data-loss-risk":
+        return [HALT]
+    steps = [s.step.fix_on_mismatch for s in hit.steps if s.calls_for_fix]
+    return [words.text(hit.proof.groups) for words in steps or [hit.entry.fix] if words]
 
 
 def premises(hit: Candidate) -> list[Text]:
@@ -113,7 +128,7 @@ def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
     yield band(hit.confidence)
     yield say("The signals are verified; the cause is inferred from earlier cases that had them.")
-    if entry.category == "interrupt" and found.scene.culprit.lead:
+    if entry.category == "interrupt" and found.observed.culprit.first_failure:
         yield say("It holds only if no log that is missing here has an earlier error.")
     if entry.category != found.route.category:
         yield say("This explains the second line of inquiry, and may not explain the symptom.")
@@ -121,7 +136,7 @@ def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
         other = next(
             (c for c in found.candidates if c.status in ("outranked", "provisional")), None
         )
-        plan = say("Give feedback that it did not help, and run again for the next lead.")
+        plan = say("Give feedback that it did not help, and run again for the next candidate.")
         if entry.plan_b:
             plan = entry.plan_b.text()
         elif other:
@@ -153,16 +168,16 @@ def about_data(gap: DataGap) -> Iterator[Text]:
     yield from (reference.summary.text() for reference in [*gap.references, *gap.caveats])
 
 
-def about_walk(walk: Walk) -> Iterator[Text]:
-    reference = walk.reference
+def about_procedure(procedure: Procedure) -> Iterator[Text]:
+    reference = procedure.reference
     yield say("Procedure `{id}`: {summary}", id=reference.id, summary=reference.summary.text())
-    if walk.conflict and walk.conflict.premise:
+    if procedure.conflict and procedure.conflict.premise:
         yield say(
             "`{id}` would fit better, but the evidence lacks {data}, on which it rests.",
-            id=walk.conflict.id,
-            data=_DATA[walk.conflict.premise],
+            id=procedure.conflict.id,
+            data=_DATA[procedure.conflict.premise],
         )
-    for step, outcome in walk.steps:
+    for step, outcome in procedure.steps:
         action = step.action.text()
         if outcome == "holds":
             yield say(
@@ -220,7 +235,7 @@ def about_source(found: Investigation, search: SourceSearch) -> Iterator[Text]:
 def about_upstream(found: Investigation) -> Iterator[Text]:
     known = (REPOSITORIES.get(search.repository) for search in found.source_searches)
     url = next((r.url for r in known if r and "github" in r.url), None)
-    if url and (terms := search_terms(found.scene)):
+    if url and (terms := search_terms(found.observed)):
         words = [
             "gh",
             "search",

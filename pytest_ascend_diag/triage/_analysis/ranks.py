@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .facts import JOINED
+from .._readers.facts import JOINED
+from .._readers.lines import Line
+from .._readers.scan import Scan
 from .failures import Failure, LineClasses, find_failures
-from .lines import Line
-from .scan import Scan
 
 _REMOTE_RANK = r"(?i)remote ?rank ?(?:id)?:? ?\[(\d{1,6})\]"
 _ACCUSED = r"Cluster Exception Location\[IP/ID\]: ?\[[^\]]+\]"
@@ -27,7 +27,7 @@ class Culprit:
 
     # Every failure, the earliest first.
     failures: list[Failure] = field(default_factory=list)
-    # The failures that a hit must explain, the leading one first.
+    # The failures that a hit must explain, the first failure first.
     scope: list[Failure] = field(default_factory=list)
     rank: int | None = None
     basis: Literal["error", "tie", "silence", "chain", "cycle"] | None = None
@@ -37,7 +37,7 @@ class Culprit:
     accusation: Line | None = None
 
     @property
-    def lead(self) -> Failure | None:
+    def first_failure(self) -> Failure | None:
         return next(iter(self.scope), None)
 
 
@@ -59,10 +59,10 @@ def find_culprit(scans: Sequence[Scan], classes: LineClasses) -> Culprit:
     culprit.scope = _scope(pool)
     lines = (line for scan in scans for line in scan.lines)
     culprit.accusation = next((line for line in lines if _ACCUSED in line.matches), None)
-    if lead := culprit.lead:
+    if first := culprit.first_failure:
         known = {_rank_of(scan, scan.pid, ranks) for scan in scans}
         known |= {line.rank for scan in scans for line in scan.lines}
-        _name_rank(culprit, lead, pool, {rank for rank in known if rank is not None})
+        _name_rank(culprit, first, pool, {rank for rank in known if rank is not None})
     return culprit
 
 
@@ -72,20 +72,20 @@ def _scope(pool: list[Failure]) -> list[Failure]:
     before = set(pool[: pool.index(waiting[0])] if waiting else pool)
     # A stray error line outweighs timeouts only if it came first, and from a known rank.
     stray = [f for f in own if f in before and (f.rank is not None or not waiting)]
-    leaders = [f for f in own if f.is_strong] or stray or waiting or pool
-    if not leaders:
+    earliest = [f for f in own if f.is_strong] or stray or waiting or pool
+    if not earliest:
         return []
-    named = next((f for f in leaders if _process(f)), leaders[0])
-    alike = [f for f in pool if f.role == leaders[0].role]
+    named = next((f for f in earliest if _process(f)), earliest[0])
+    alike = [f for f in pool if f.role == earliest[0].role]
     # A plog that names no rank may belong to the first traceback that names no pid.
-    is_adrift = named.rank is None and named.headline.from_plog
-    heirs = [f for f in alike if is_adrift and f.has_traceback and f.pid is None][:1]
-    kin = [f for f in alike if _may_be_same(f, named) or f in heirs]
-    return [leaders[0], *(f for f in kin if f is not leaders[0])]
+    is_unowned_plog = named.rank is None and named.headline.from_plog
+    adopters = [f for f in alike if is_unowned_plog and f.has_traceback and f.pid is None][:1]
+    same_process = [f for f in alike if _may_be_same(f, named) or f in adopters]
+    return [earliest[0], *(f for f in same_process if f is not earliest[0])]
 
 
 def _process(failure: Failure) -> str:
-    return failure.speaker if failure.rank is None else f"rank {failure.rank}"
+    return failure.process if failure.rank is None else f"rank {failure.rank}"
 
 
 def _may_be_same(one: Failure, other: Failure) -> bool:
@@ -94,17 +94,17 @@ def _may_be_same(one: Failure, other: Failure) -> bool:
     return _process(one) in ("", _process(other))
 
 
-def _name_rank(culprit: Culprit, lead: Failure, pool: list[Failure], known: set[int]) -> None:
+def _name_rank(culprit: Culprit, first: Failure, pool: list[Failure], known: set[int]) -> None:
     waiting = [f for f in pool if f.role == "waiting"]
     own = [f for f in pool if f.role == "own" and f.is_strong]
     culprit.waiting_ranks = sorted(_ranks(waiting) - _ranks(own))
-    if lead.role != "waiting":
-        culprit.rank, culprit.basis = lead.rank, "error"
+    if first.role != "waiting":
+        culprit.rank, culprit.basis = first.rank, "error"
         # Between files, only a clock can tell who was first.
-        rivals = [f for f in own if f.lines[0].file != lead.lines[0].file]
-        tied = _ranks(f for f in rivals if None in (f.time, lead.time) or f.time == lead.time)
-        if lead.rank is not None and tied - {lead.rank}:
-            culprit.basis, culprit.suspects = "tie", sorted(tied | {lead.rank})
+        rivals = [f for f in own if f.lines[0].file != first.lines[0].file]
+        tied = _ranks(f for f in rivals if None in (f.time, first.time) or f.time == first.time)
+        if first.rank is not None and tied - {first.rank}:
+            culprit.basis, culprit.suspects = "tie", sorted(tied | {first.rank})
             culprit.rank = None
         return
     silent = sorted(known - _ranks(waiting)) if _ranks(waiting) else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,8 @@ from .._model.text import one_line
 Command = Callable[[argparse.Namespace], int]
 
 
-def add_commands(
-    commands: argparse._SubParsersAction[Any], plugins: Callable[[], Sequence[Path]]
-) -> None:
+def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
     group = commands.add_parser("triage", help="feedback, traces, source and knowledge of triage")
-    group.set_defaults(plugins=plugins)
     verbs = group.add_subparsers(required=True, metavar="VERB")
 
     def verb(name: str, command: Command, purpose: str, *, session: bool = True) -> Any:
@@ -65,7 +62,7 @@ def _say(*lines: object) -> int:
 
 
 def _resume(args: argparse.Namespace) -> int:
-    from ._state.traces import editing, read_headers
+    from ..triage._state.traces import editing, read_headers
 
     if not args.session:
         problems: list[Any] = []
@@ -88,26 +85,26 @@ def _resume(args: argparse.Namespace) -> int:
 
 
 def _feedback(args: argparse.Namespace) -> int:
-    from ._state.learning import give_feedback
+    from ..triage._state.learning import give_feedback
 
     trace = give_feedback(args.state, args.session, args.outcome, args.note)
     then = {
         "escalated": "That is the second fix that failed: hand the case to a person.",
-        "in_progress": "Run the case again for the next lead, and `attribute` the miss.",
+        "in_progress": "Run the case again for the next candidate, and `attribute` the miss.",
     }.get(trace.status, "" if trace.active_case else "No entry covered it: write a `postmortem`.")
     return _say(f"Recorded: {trace.fixes[-1].case} {args.outcome}. {then}".strip())
 
 
 def _attribute(args: argparse.Namespace) -> int:
-    from ._state.learning import attribute
+    from ..triage._state.learning import attribute
 
     component = attribute(args.state, args.session, args.verdict, args.component, args.reason)
     return _say(f"Recorded: {args.verdict} in {component}.")
 
 
 def _tally(args: argparse.Namespace) -> int:
-    from ._state.learning import tally
-    from ._state.traces import read_headers
+    from ..triage._state.learning import tally
+    from ..triage._state.traces import read_headers
 
     problems: list[Any] = []
     counts = tally(read_headers(args.state, problems))
@@ -116,13 +113,13 @@ def _tally(args: argparse.Namespace) -> int:
 
 
 def _propose(args: argparse.Namespace) -> int:
-    from ._state.learning import propose
+    from ..triage._state.learning import propose
 
     return _say(f"Noted in {propose(args.state, args.session, args.text)}")
 
 
 def _postmortem(args: argparse.Namespace) -> int:
-    from ._state.learning import write_postmortem
+    from ..triage._state.learning import write_postmortem
 
     pointer = dict(zip(("repo", "ref", "file", "line"), args.source_ref or (), strict=False))
     paths = write_postmortem(args.state, args.session, args.cause, args.fix, pointer)
@@ -130,7 +127,7 @@ def _postmortem(args: argparse.Namespace) -> int:
 
 
 def _fetch(args: argparse.Namespace) -> int:
-    from ._state.sources import REPOSITORIES, fetch
+    from ..triage._state.sources import REPOSITORIES, fetch
 
     if args.list:
         return _say(*(f"{name:15}{repository.url}" for name, repository in REPOSITORIES.items()))
@@ -142,7 +139,7 @@ def _fetch(args: argparse.Namespace) -> int:
 
 def _lint(args: argparse.Namespace) -> int:
     from .._model.errors import InputError
-    from ._lint import lint
+    from ..triage._knowledge.lint import lint
 
     try:
         count, faults = lint(args.folders)
@@ -156,10 +153,13 @@ def _show(args: argparse.Namespace) -> int:
     import yaml
 
     from .._files.validation import did_you_mean
-    from ._investigation import shared_knowledge
-    from ._knowledge.base import load_knowledge
+    from .._runner.registry import standalone_registry
+    from ..triage._investigation import shared_knowledge
+    from ..triage._knowledge.base import load_knowledge
 
-    knowledge = load_knowledge([*args.plugins(), *shared_knowledge()])
+    offers = standalone_registry(installed_plugins=True).hooks.pytest_ascend_diag_knowledge()
+    added = [Path(folder) for folders in offers for folder in folders]
+    knowledge = load_knowledge([*added, *shared_knowledge()])
     if not args.name:
         return _say(
             *(f"{e.id}  {e.category}  {e.cause.text()}" for e in knowledge.entries.values())

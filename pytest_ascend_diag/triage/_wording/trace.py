@@ -8,19 +8,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..._files.secrets import masked
+from .._analysis.lookup import Candidate
 from .._investigation import Investigation
-from .._lookup import Candidate
+from .._readers.lines import without_secrets
 from .._state.rounds import Round
-from .._verdict import questions_of
 from . import advice, claims
-from .story import headline
+from .questions import questions_of
+from .report import headline
 
 Event = dict[str, Any]
 
 
 def round_of(found: Investigation) -> Round:
-    scene, hit, walk = found.scene, found.hit, found.walk
-    events, lead = list(_events(found)), scene.culprit.lead
+    observed, hit, procedure = found.observed, found.hit, found.procedure
+    events, first = list(_events(found)), observed.culprit.first_failure
     concluded = found.status != "not_covered"
     decisions = [found.input_digest, [(c.entry.id, c.status) for c in found.candidates]]
     decisions += [str(place) for search in found.source_searches for place in search.places]
@@ -30,24 +31,26 @@ def round_of(found: Investigation) -> Round:
         else "resolved"
         if concluded
         else "in_progress",
-        "summary": " ".join(filter(None, [masked(scene.symptom[:200]), str(headline(found))])),
+        "summary": " ".join(
+            filter(None, [without_secrets(observed.symptom)[:200], str(headline(found))])
+        ),
         "case_folder": str(found.folder),
         "signature": found.signature,
-        "detected_framework": scene.facts.framework,
-        "detected_platform": scene.facts.platform,
+        "detected_framework": observed.facts.framework,
+        "detected_platform": observed.facts.platform,
         "detected_category": found.route.category,
         "active_case": hit and hit.entry.id,
         "excluded_cases": [c.entry.id for c in found.candidates if c.status == "excluded"],
-        "symptom": "\n".join(map(masked, scene.symptom.splitlines())) or None,
-        "error": lead and lead.headline.shown,
-        "versions": scene.facts.versions,
+        "symptom": "\n".join(map(masked, observed.symptom.splitlines())) or None,
+        "error": first and first.headline.shown,
+        "versions": observed.facts.versions,
         "answers": {
             name: masked(value, name) if isinstance(value, str) else value
             for name, value in found.settings.answers.items()
         },
         "questions": [str(question) for question in questions_of(found)],
     }
-    proposal = hit.entry.id if hit else f"reference:{walk.reference.id}" if walk else None
+    proposal = hit.entry.id if hit else f"reference:{procedure.reference.id}" if procedure else None
     return Round(
         session=found.history.session,
         fingerprint=hashlib.sha256(json.dumps([decisions, proposal]).encode()).hexdigest()[:12],
@@ -56,13 +59,13 @@ def round_of(found: Investigation) -> Round:
         proposal=proposal,
         data_asked_on=found.input_digest if any(g.question for g in found.data_gaps) else None,
         resumed=bool(found.settings.resume),
-        logs={name: str(path) for name, path in found.evidence.logs.items()},
+        logs={name: str(found.folder / name) for name in found.files.logs},
         failures=[
-            f"{line.file}:{line.number}: {line.text}"
-            for failure in dict.fromkeys([*scene.culprit.scope, *scene.culprit.failures])
+            f"{line.file}:{line.number}: {without_secrets(line.text)}"
+            for failure in dict.fromkeys([*observed.culprit.scope, *observed.culprit.failures])
             for line in failure.lines
         ][:2000],
-        missing=[str(problem) for problem in found.evidence.problems],
+        missing=[str(problem) for problem in found.unreadable],
     )
 
 
@@ -78,7 +81,7 @@ def _events(found: Investigation) -> Iterator[Event]:
     }
     if not route.category:
         return
-    count = sum(entry.category in route.lines for entry in knowledge.entries.values())
+    count = sum(entry.category in route.categories for entry in knowledge.entries.values())
     yield {"action": "load_index", "namespaces": route.namespaces, "n_cases": count}
     for candidate in found.candidates:
         checks = (
@@ -107,7 +110,7 @@ def _events(found: Investigation) -> Iterator[Event]:
 def _verification(candidate: Candidate, found: Investigation) -> Event:
     is_hit = candidate is found.hit
     reasons = (
-        claims.about_hit(candidate, found.scene) if is_hit else [claims.about_other(candidate)]
+        claims.about_hit(candidate, found.observed) if is_hit else [claims.about_other(candidate)]
     )
     return {
         "action": "run_check",
@@ -122,18 +125,22 @@ def _gap_events(found: Investigation) -> Iterator[Event]:
     for gap in found.data_gaps:
         for reference in [*gap.references, *gap.caveats]:
             yield {"action": "reference_lookup", "ref_id": reference.id, "purpose": "data"}
-    if walk := found.walk:
-        numbered = list(enumerate(walk.steps, 1))
-        yield {"action": "reference_lookup", "ref_id": walk.reference.id, "purpose": "procedure"}
+    if procedure := found.procedure:
+        numbered = list(enumerate(procedure.steps, 1))
+        yield {
+            "action": "reference_lookup",
+            "ref_id": procedure.reference.id,
+            "purpose": "procedure",
+        }
         yield {
             "action": "procedure_follow",
-            "ref_id": walk.reference.id,
+            "ref_id": procedure.reference.id,
             "steps_executed": [n for n, (_, outcome) in numbered if outcome != "gap"],
             "branch_taken": [n for n, (_, outcome) in numbered if outcome == "holds"],
-            "gap": [step.action.en for step, outcome in walk.steps if outcome == "gap"],
-            "conflict": walk.conflict and walk.conflict.id,
+            "gap": [step.action.en for step, outcome in procedure.steps if outcome == "gap"],
+            "conflict": procedure.conflict and procedure.conflict.id,
         }
-    if found.digs_deeper:
+    if found.searches_further:
         yield {"action": "tier3", "output": [str(place.path) for place in found.postmortems]}
     for search in found.source_searches:
         yield {

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..._files.patterns import matching
-from ..._files.secrets import masked
+from ..._files.secrets import masked, masked_text
 from ..._model.results import Source
 
 # `note` is a line that its own level calls no error; `plain` has no level.
@@ -72,7 +72,7 @@ class Line:
     message: str
     kind: Kind
     # The process that the prefixes name; empty if they name none.
-    speaker: str = ""
+    process: str = ""
     rank: int | None = None
     pid: int | None = None
     # Seconds into the year, as some formats give no year.
@@ -100,14 +100,14 @@ def parse_line(file: str, number: int, text: str, matches: frozenset[str] = froz
     level = fields.get("level") or _LETTERS.get(fields.get("letter", ""))
     rank = int(fields["rank"]) if "rank" in fields else _worker_rank(fields.get("worker", ""))
     pid = int(fields["pid"]) if "pid" in fields else None
-    speaker = f"pid {pid}" if pid is not None else "" if rank is None else f"rank {rank}"
+    process = f"pid {pid}" if pid is not None else "" if rank is None else f"rank {rank}"
     return Line(
         file=file,
         number=number,
         text=text,
         message=message,
         kind=_kind(message, level),
-        speaker=speaker,
+        process=process,
         rank=_number(_NAMED_RANK, message) if rank is None else rank,
         pid=_number(_NAMED_PID, message) if pid is None else pid,
         time=_time(text),
@@ -118,8 +118,12 @@ def parse_line(file: str, number: int, text: str, matches: frozenset[str] = froz
 
 def quotable(text: str) -> str:
     """Fit for a report: short, and without credentials."""
-    text = masked(text.strip()[: 4 * _SHOWN_CHARACTERS])
+    text = without_secrets(text.strip()[: 4 * _SHOWN_CHARACTERS])
     return text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
+
+
+def without_secrets(text: str) -> str:
+    return masked_text(masked(text))
 
 
 def without_advice(text: str) -> str:

@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from ..._model.results import Source
+from ..._model.results import Finding, Source
 from ..._model.text import Text, say
+from .._analysis.lookup import Candidate, StepResult, VersionFit
+from .._analysis.observations import SYMPTOM, Observations, Proof
 from .._investigation import Investigation
-from .._lookup import Candidate, Fit, Settled
-from .._scene import SYMPTOM, Proof, Scene
 
 CATEGORIES = {
     "interrupt": say("interrupt"),
@@ -31,10 +31,15 @@ _REASONS = {
 
 
 class Claim(BaseModel):
+    """A statement of the report, and how well it is founded."""
+
     # `verified` was seen in this run; `historical` is what earlier cases found.
     strength: Literal["verified", "inferred", "historical"]
     text: Text
     sources: list[Source] = []
+
+    def finding(self, id: str) -> Finding:
+        return Finding(id=id, text=self.text, sources=self.sources)
 
 
 def verified(text: Text, *sources: Source) -> Claim:
@@ -56,8 +61,8 @@ def ranges(numbers: list[int]) -> list[str]:
     return ["-".join(map(str, run)) for run in runs]
 
 
-def about_setup(scene: Scene) -> Iterator[Claim]:
-    facts = scene.facts
+def about_setup(observed: Observations) -> Iterator[Claim]:
+    facts = observed.facts
     known = [name for name in facts.frameworks[:1] if name not in facts.versions]
     known += filter(None, [facts.platform])
     known += [f"{name} {version}" for name, version in facts.versions.items()]
@@ -68,28 +73,28 @@ def about_setup(scene: Scene) -> Iterator[Claim]:
         yield verified(say("`npu-smi` reports NPU {ids} as not healthy.", ids=unwell))
 
 
-def about_failure(scene: Scene) -> Iterator[Claim]:
-    if lead := scene.culprit.lead:
+def about_failure(observed: Observations) -> Iterator[Claim]:
+    if first := observed.culprit.first_failure:
         wording = {
             "own": say(
                 "The first error that is no consequence of another: `{line}`",
-                line=lead.headline.shown,
+                line=first.headline.shown,
             ),
             "waiting": say(
-                "The logs hold only waits and timeouts, such as `{line}`", line=lead.headline.shown
+                "The logs hold only waits and timeouts, such as `{line}`", line=first.headline.shown
             ),
             "consequence": say(
-                "The logs hold only consequences, such as `{line}`", line=lead.headline.shown
+                "The logs hold only consequences, such as `{line}`", line=first.headline.shown
             ),
         }
-        cut = say("A stack ends before its error, at `{line}`", line=lead.headline.shown)
-        yield verified(wording[lead.role] if lead.errors else cut, lead.headline.source)
-        if lead.survived:
+        cut = say("A stack ends before its error, at `{line}`", line=first.headline.shown)
+        yield verified(wording[first.role] if first.errors else cut, first.headline.source)
+        if first.survived:
             yield verified(say("The job went on working after that error."))
 
 
-def about_ranks(scene: Scene) -> Iterator[Claim]:
-    culprit = scene.culprit
+def about_ranks(observed: Observations) -> Iterator[Claim]:
+    culprit = observed.culprit
     rank, suspects = culprit.rank, ranges(culprit.suspects)
     if culprit.basis == "error" and rank is not None:
         alone = {failure.rank for failure in culprit.failures} <= {rank, None}
@@ -112,15 +117,15 @@ def about_ranks(scene: Scene) -> Iterator[Claim]:
             if culprit.basis == "silence"
             else say("The chain of waits ends at rank {ranks}.", ranks=named)
         )
-    if culprit.waiting_ranks and culprit.lead and culprit.lead.role == "own":
+    if culprit.waiting_ranks and culprit.first_failure and culprit.first_failure.role == "own":
         waiting = ranges(culprit.waiting_ranks)
         yield inferred(say("Set aside, with only a timeout to show: rank {ranks}.", ranks=waiting))
     if line := culprit.accusation:
         yield verified(say("HCCL itself names a place: `{line}`", line=line.shown), line.source)
 
 
-def about_livelock(scene: Scene) -> Iterator[Claim]:
-    if lock := scene.livelock:
+def about_livelock(observed: Observations) -> Iterator[Claim]:
+    if lock := observed.livelock:
         text = say(
             "One line repeats at least {count} times, every {beat} s, with frozen counters and no "
             "progress: `{line}`",
@@ -154,10 +159,10 @@ def about_route(found: Investigation) -> Iterator[Claim]:
         ),
     }[route.basis or "logs"]
     if route.also:
-        yield verified(two_lines(found))
+        yield verified(_two_lines(found))
 
 
-def two_lines(found: Investigation) -> Text:
+def _two_lines(found: Investigation) -> Text:
     return say(
         "There are also signs of {others}. That is a separate line of inquiry, and both are "
         "followed.",
@@ -172,14 +177,14 @@ def sources_of(proof: Proof | None) -> list[Source]:
     return list(dict.fromkeys([*places, *[SYMPTOM] * proof.from_symptom]))
 
 
-def about_hit(hit: Candidate, scene: Scene) -> Iterator[Claim]:
+def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
     entry, proof = hit.entry, hit.proof
     which = say("primary") if hit.by_primary else say("fallback")
     text = say("`{id}` passes its {which} check.", id=entry.id, which=which)
     yield verified(text, *sources_of(proof))
     told = [
-        scene.culprit.lead and scene.culprit.lead.headline,
-        scene.livelock and scene.livelock.first,
+        observed.culprit.first_failure and observed.culprit.first_failure.headline,
+        observed.livelock and observed.livelock.first,
     ]
     for line in dict.fromkeys(proof.lines):
         if line not in told and line.kind != "frame":
@@ -213,7 +218,7 @@ def about_other(candidate: Candidate) -> Claim:
     return (verified if candidate.status == "excluded" else inferred)(text, *sources)
 
 
-def _about_step(settled: Settled) -> Claim | None:
+def _about_step(settled: StepResult) -> Claim | None:
     step = settled.step
     if settled.holds is None:
         return None
@@ -231,11 +236,11 @@ def _about_step(settled: Settled) -> Claim | None:
     return verified(text, *(sources_of(settled.proof) or [answered]))
 
 
-def subject(fit: Fit) -> Text | str:
+def subject(fit: VersionFit) -> Text | str:
     return {"platform": say("platform"), "driver": say("driver")}.get(fit.name, fit.name)
 
 
-def _about_fit(fit: Fit) -> Claim:
+def _about_fit(fit: VersionFit) -> Claim:
     values = {"name": subject(fit), "found": fit.found, "wanted": fit.wanted}
     if fit.holds:
         return verified(say("{name} {found} is within `{wanted}`.", **values))

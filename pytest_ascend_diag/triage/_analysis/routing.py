@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, cast
 
-from .._files.patterns import search
-from ._knowledge.base import Knowledge
-from ._knowledge.schema import Branch
-from ._logs.facts import FRAMEWORKS
-from ._scene import Scene
-from ._settings import Category
+from ..._files.patterns import search
+from .._knowledge.base import Knowledge
+from .._knowledge.schema import Branch
+from .._readers.facts import FRAMEWORKS
+from .._settings import Category
+from .observations import Observations
 
 # "Serves without errors" reports no error.
 _DENIED = re.compile(
@@ -48,15 +48,15 @@ class Route:
     also: list[Category] = field(default_factory=list)
     namespaces: list[str] = field(default_factory=list)
     # Neither the symptom nor the logs show trouble.
-    is_calm: bool = False
+    shows_no_trouble: bool = False
 
     @property
-    def lines(self) -> list[Category]:
+    def categories(self) -> list[Category]:
         return [self.category, *self.also] if self.category else []
 
 
-def choose_route(scene: Scene, knowledge: Knowledge, stated: Category | None) -> Route:
-    symptom = _DENIED.sub(" ", scene.symptom[:20_000])
+def choose_route(observed: Observations, knowledge: Knowledge, stated: Category | None) -> Route:
+    symptom = _DENIED.sub(" ", observed.symptom[:20_000])
     content = any(b.category == "none" and _says(b, symptom) for b in knowledge.branches)
     if content:
         symptom = "\n".join(c for c in _CLAUSE.split(symptom) if not _ASKING.search(c))
@@ -64,7 +64,7 @@ def choose_route(scene: Scene, knowledge: Knowledge, stated: Category | None) ->
     branches = _troubles(knowledge.branches, symptom) or _troubles(
         knowledge.loose_branches, symptom
     )
-    shown = _shown_by_logs(scene, forgive=content and not branches)
+    shown = _shown_by_logs(observed, forgive=content and not branches)
     if "interrupt" in shown and "interrupt" in branches and "precision" not in branches:
         # A job that was slow and then died has, first of all, died.
         branches = dict(sorted(branches.items(), key=lambda pair: pair[0] != "interrupt"))
@@ -75,12 +75,12 @@ def choose_route(scene: Scene, knowledge: Knowledge, stated: Category | None) ->
         (route.category, route.branch), route.basis = next(iter(branches.items())), "tree"
     elif shown:
         route.category, route.basis = shown[0], "logs"
-    elif content or not scene.symptom:
-        route.is_calm = True
+    elif content or not observed.symptom:
+        route.shows_no_trouble = True
     elif category := _nearest_category(symptom, knowledge):
         route.category, route.basis = category, "lexical"
     route.also = [c for c in dict.fromkeys([*branches, *shown]) if c != route.category]
-    route.namespaces = _namespaces(route.branch, scene.facts.frameworks)
+    route.namespaces = _namespaces(route.branch, observed.facts.frameworks)
     return route
 
 
@@ -101,14 +101,14 @@ def _troubles(branches: Iterable[Branch], symptom: str) -> dict[Category, Branch
     return found
 
 
-def _shown_by_logs(scene: Scene, forgive: bool) -> list[Category]:
+def _shown_by_logs(observed: Observations, forgive: bool) -> list[Category]:
     """If the user says that all is well, only an error that ended the job contradicts them."""
-    lead, measures = scene.culprit.lead, scene.measures
-    ended = bool(lead and not lead.survived and lead.role != "consequence")
-    noisy = bool(lead) and not all(failure.is_teardown for failure in scene.culprit.failures)
+    first, measures = observed.culprit.first_failure, observed.measures
+    ended = bool(first and not first.survived and first.role != "consequence")
+    noisy = bool(first) and not all(failure.is_teardown for failure in observed.culprit.failures)
     limits = {"nonfinite_losses": 1, "nonfinite_grad_norms": 3, "overflow_streak": 20}
     shown = {
-        "interrupt": ended or (not forgive and bool(scene.livelock or noisy)),
+        "interrupt": ended or (not forgive and bool(observed.livelock or noisy)),
         "precision": any(n in measures and measures[n].value >= v for n, v in limits.items()),
     }
     return [cast(Category, category) for category, is_shown in shown.items() if is_shown]

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .lines import CANN_ERROR, CRASH, EXCEPTION, Line
-from .metrics import FINISHED, PROGRESS
+from .._readers.lines import CANN_ERROR, CRASH, EXCEPTION, Line
+from .._readers.metrics import FINISHED, PROGRESS
 
 # `own` may be a cause. `waiting` timed out on a peer. `consequence` only says that something died.
 Role = Literal["own", "waiting", "consequence"]
@@ -38,7 +38,7 @@ class Failure:
     lines: list[Line] = field(default_factory=list)
     # The lines that a signature may match: not the stack, and not the source code in it.
     errors: list[Line] = field(default_factory=list)
-    speaker: str = ""
+    process: str = ""
     rank: int | None = None
     pid: int | None = None
     time: float | None = None
@@ -56,7 +56,7 @@ class Failure:
     def add(self, line: Line, is_error: bool) -> None:
         self.lines.append(line)
         self.errors += [line] * is_error
-        self.speaker = self.speaker or line.speaker
+        self.process = self.process or line.process
         self.rank = line.rank if self.rank is None else self.rank
         self.pid = line.pid if self.pid is None else self.pid
         self.time = line.time if self.time is None else self.time
@@ -65,7 +65,7 @@ class Failure:
 
 def find_failures(lines: Iterable[Line], classes: LineClasses) -> list[Failure]:
     failures: list[Failure] = []
-    # By speaker; under "", the one that any line was added to last.
+    # By process; under "", the one that any line was added to last.
     latest: dict[str, Failure] = {}
     progress: dict[str, int] = {}
     previous: Line | None = None
@@ -74,7 +74,7 @@ def find_failures(lines: Iterable[Line], classes: LineClasses) -> list[Failure]:
         in_advice = line.kind == "advice" or (in_advice and _continues_list(line))
         is_code, previous = _is_code(line, previous), line
         if PROGRESS in line.matches and line.kind in ("note", "plain"):
-            progress[line.speaker] = line.number
+            progress[line.process] = line.number
             finished_at = line.number if FINISHED in line.matches else finished_at
             continue
         if in_advice or line.kind == "note" or line.matches & classes.harmless:
@@ -85,7 +85,7 @@ def find_failures(lines: Iterable[Line], classes: LineClasses) -> list[Failure]:
             failures.append(failure := Failure())
         if failure is not None:
             failure.add(line, line.kind in ("error", "plain") and not is_code)
-            latest[line.speaker] = latest[""] = failure
+            latest[line.process] = latest[""] = failure
     for failure in failures:
         _judge(failure, classes, progress)
         failure.is_teardown = (
@@ -112,13 +112,13 @@ def _indent(line: Line) -> int:
 
 
 def _continued(line: Line, latest: dict[str, Failure], opens: bool) -> Failure | None:
-    failure = latest.get(line.speaker)
-    if failure is None and (nameless := latest.get("")) and not nameless.speaker:
+    failure = latest.get(line.process)
+    if failure is None and (nameless := latest.get("")) and not nameless.process:
         failure = None if nameless.has_traceback else nameless
     if failure is None or line.message.startswith(_IGNORED):
         return None
     last = failure.lines[-1]
-    reach = _GAP_LINES if line.speaker and line.speaker == last.speaker else _NAMELESS_GAP_LINES
+    reach = _GAP_LINES if line.process and line.process == last.process else _NAMELESS_GAP_LINES
     if line.number - last.number > (reach if opens else 10):
         return None
     if None not in (line.rank, failure.rank) and line.rank != failure.rank:
@@ -133,21 +133,21 @@ def _continued(line: Line, latest: dict[str, Failure], opens: bool) -> Failure |
 
 def _judge(failure: Failure, classes: LineClasses, progress: dict[str, int]) -> None:
     errors = failure.errors
-    telling = [line for line in errors if not line.matches & classes.consequence]
+    informative = [line for line in errors if not line.matches & classes.consequence]
     waiting = [line for line in errors if line.matches & classes.waiting]
     signed = [e for e in errors if e.matches & classes.signatures and e not in waiting]
-    raised = [line for line in telling if EXCEPTION in line.matches]
-    marked = [line for line in telling if line.from_plog or line.matches & {CANN_ERROR, CRASH}]
+    raised = [line for line in informative if EXCEPTION in line.matches]
+    marked = [line for line in informative if line.from_plog or line.matches & {CANN_ERROR, CRASH}]
     is_ignored = failure.lines[0].message.startswith(_IGNORED)
     if waiting and not signed:
         failure.role = "waiting"
-    elif not signed and (is_ignored or (len(telling) < len(errors) and not (raised or marked))):
+    elif not signed and (is_ignored or (len(informative) < len(errors) and not (raised or marked))):
         failure.role = "consequence"
     # A stack that ends in no error was only printed, as by a warning or a signal handler.
     failure.is_strong = bool(signed or raised or marked or (failure.has_traceback and errors))
-    loud = [line for line in telling if line.kind == "error"]
+    loud = [line for line in informative if line.kind == "error"]
     failure.headline = [*signed, *waiting, *raised, *marked, *loud, *errors, failure.lines[-1]][0]
     # Only what ends a process needs progress from that very process to be forgiven.
     is_final = failure.is_strong and not all(e.from_plog and e not in signed for e in errors)
-    alive = progress.get(failure.speaker, 0) if is_final else max(progress.values(), default=0)
+    alive = progress.get(failure.process, 0) if is_final else max(progress.values(), default=0)
     failure.survived = alive > failure.lines[-1].number

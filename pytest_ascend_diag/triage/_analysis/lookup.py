@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .._ascend.versions import COMPARISONS, component, in_range
-from .._files.patterns import search
-from ._knowledge.base import Knowledge
-from ._knowledge.schema import Entry, Step
-from ._logs.facts import platform_family
-from ._routing import Route
-from ._scene import Proof, Scene
-from ._state.history import History
+from ..._ascend.versions import COMPARISONS, component, in_range
+from ..._files.patterns import search
+from .._knowledge.base import Knowledge
+from .._knowledge.schema import Entry, Step
+from .._readers.facts import platform_family
+from .._state.history import History
+from .observations import Observations, Proof
+from .routing import Route
 
 MOST_CANDIDATES = 5
 Answers = Mapping[str, str | bool]
@@ -33,7 +33,7 @@ _PRIOR_WEIGHT = 4
 
 
 @dataclass
-class Settled:
+class StepResult:
     step: Step
     # None: nothing says.
     holds: bool | None
@@ -46,7 +46,7 @@ class Settled:
 
 
 @dataclass
-class Fit:
+class VersionFit:
     """How one version, or the platform, compares with those that an entry was seen on."""
 
     name: str
@@ -60,10 +60,10 @@ class Candidate:
     entry: Entry
     proof: Proof
     by_primary: bool
-    explains_lead: bool
+    explains_first_failure: bool
     in_namespace: bool
-    steps: list[Settled] = field(default_factory=list)
-    fits: list[Fit] = field(default_factory=list)
+    steps: list[StepResult] = field(default_factory=list)
+    fits: list[VersionFit] = field(default_factory=list)
     exclusion: Proof | None = None
     reason: Reason | None = None
     status: Status = "outranked"
@@ -77,54 +77,59 @@ class Candidate:
 
 
 def look_up(
-    scene: Scene, route: Route, knowledge: Knowledge, answers: Answers, history: History
+    observed: Observations, route: Route, knowledge: Knowledge, answers: Answers, history: History
 ) -> list[Candidate]:
     """The best candidates, the hit first if there is one."""
-    entries = (entry for entry in knowledge.entries.values() if entry.category in route.lines)
-    candidates = [found for entry in entries if (found := _quick_check(entry, scene, route))]
+    entries = (entry for entry in knowledge.entries.values() if entry.category in route.categories)
+    candidates = [found for entry in entries if (found := _quick_check(entry, observed, route))]
     for candidate in candidates:
-        _verify(candidate, scene, answers, history)
+        _verify(candidate, observed, answers, history)
         _weigh(candidate, route, history)
-    candidates.sort(key=lambda candidate: _order(candidate, scene, route))
+    candidates.sort(key=lambda candidate: _order(candidate, observed, route))
     if candidates and not candidates[0].reason and not history.is_escalated:
         candidates[0].status = "hit"
     return candidates[:MOST_CANDIDATES]
 
 
-def _quick_check(entry: Entry, scene: Scene, route: Route) -> Candidate | None:
+def _quick_check(entry: Entry, observed: Observations, route: Route) -> Candidate | None:
     for elsewhere in (False, True):
         for alternatives in (entry.primary, () if elsewhere else entry.fallback):
-            if proof := scene.prove(alternatives, elsewhere=elsewhere):
+            if proof := observed.prove(alternatives, elsewhere=elsewhere):
                 return Candidate(
                     entry,
                     proof,
                     by_primary=alternatives is entry.primary,
-                    explains_lead=not elsewhere and _explains_lead(entry, proof, scene, route),
+                    explains_first_failure=not elsewhere
+                    and _explains_first_failure(entry, proof, observed, route),
                     in_namespace=any(fnmatch.fnmatch(entry.namespace, n) for n in route.namespaces),
                 )
     return None
 
 
-def _explains_lead(entry: Entry, proof: Proof, scene: Scene, route: Route) -> bool:
+def _explains_first_failure(
+    entry: Entry, proof: Proof, observed: Observations, route: Route
+) -> bool:
     """Nothing is a hit while the error that ended the job points somewhere else."""
-    lead = scene.culprit.lead
-    if lead is None:
+    first = observed.culprit.first_failure
+    if first is None:
         return True
     if entry.category != "interrupt":
-        return entry.category == route.category or lead.survived
+        return entry.category == route.category or first.survived
     if "livelock_repeats" in proof.measures:
-        return lead.survived or lead.role != "own" or not lead.is_strong
-    if route.category != "interrupt" and lead.survived:
+        return first.survived or first.role != "own" or not first.is_strong
+    if route.category != "interrupt" and first.survived:
         return False
-    file = lead.lines[0].file
-    return any(p in scene.in_scope or (p.kind, p.file) == ("plain", file) for p in proof.lines)
+    file = first.lines[0].file
+    return any(p in observed.in_scope or (p.kind, p.file) == ("plain", file) for p in proof.lines)
 
 
-def _verify(candidate: Candidate, scene: Scene, answers: Answers, history: History) -> None:
+def _verify(
+    candidate: Candidate, observed: Observations, answers: Answers, history: History
+) -> None:
     entry = candidate.entry
-    candidate.steps = steps = [_settle(step, scene, answers) for step in entry.diagnosis]
-    candidate.fits = _fits(entry, scene)
-    candidate.exclusion = scene.disprove(entry.unless)
+    candidate.steps = steps = [_settle(step, observed, answers) for step in entry.diagnosis]
+    candidate.fits = _fits(entry, observed)
+    candidate.exclusion = observed.disprove(entry.unless)
     ruling = _yes_or_no(answers.get(entry.id))
     fixable = [settled for settled in steps if settled.step.fix_on_mismatch]
     doubts: dict[Reason, bool] = {
@@ -134,7 +139,7 @@ def _verify(candidate: Candidate, scene: Scene, answers: Answers, history: Histo
         # If every setting that the entry would correct is right, its cause is absent.
         "step": any(s.holds is False and not s.calls_for_fix for s in steps)
         or (bool(fixable) and all(s.holds for s in fixable)),
-        "elsewhere": not candidate.explains_lead,
+        "elsewhere": not candidate.explains_first_failure,
         "value": any(step.needed for step in candidate.open_steps),
         "fallback": not candidate.by_primary and not (steps and not candidate.open_steps),
     }
@@ -144,20 +149,22 @@ def _verify(candidate: Candidate, scene: Scene, answers: Answers, history: Histo
         candidate.status = "excluded" if candidate.reason in _EXCLUDING else "provisional"
 
 
-def _settle(step: Step, scene: Scene, answers: Answers) -> Settled:
+def _settle(step: Step, observed: Observations, answers: Answers) -> StepResult:
     answer = answers.get(step.id)
     if step.expected:
-        line = scene.first_line(step.assignment)
+        line = observed.first_line(step.assignment)
         logged = (search(step.assignment, line.text) or {}).get("value") if line else None
         value = logged if answer is None else str(answer)
         proof = Proof([line]) if line and answer is None else None
-        return Settled(step, None if value is None else _meets(value, step.expected), proof, value)
+        return StepResult(
+            step, None if value is None else _meets(value, step.expected), proof, value
+        )
     if (said := _yes_or_no(answer)) is not None:
-        return Settled(step, said)
+        return StepResult(step, said)
     for alternatives, holds in ((step.refute, False), (step.confirm, True)):
-        if proof := scene.prove(alternatives):
-            return Settled(step, holds, proof)
-    return Settled(step, None)
+        if proof := observed.prove(alternatives):
+            return StepResult(step, holds, proof)
+    return StepResult(step, None)
 
 
 def _yes_or_no(answer: str | bool | None) -> bool | None:
@@ -174,19 +181,21 @@ def _meets(value: str, expected: str) -> bool | None:
         return compare(value.lower(), bound.lower()) if relation in ("", "==", "!=") else None
 
 
-def _fits(entry: Entry, scene: Scene) -> list[Fit]:
-    fits, versions = [], scene.facts.versions
+def _fits(entry: Entry, observed: Observations) -> list[VersionFit]:
+    fits, versions = [], observed.facts.versions
     for name, ranges in entry.versions.items():
         # The plugin pairs with the vLLM of the same number.
         stand_in = versions.get("vllm") if name == "vllm-ascend" else None
         found = versions.get(component(name), stand_in)
         results = [in_range(found or "", wanted) for wanted in ranges]
         holds = True if any(results) else None if None in results else False
-        fits.append(Fit(component(name), ranges, found, holds))
+        fits.append(VersionFit(component(name), ranges, found, holds))
     if entry.platforms:
-        platform, wanted = scene.facts.platform, map(platform_family, entry.platforms)
+        platform, wanted = observed.facts.platform, map(platform_family, entry.platforms)
         fits.append(
-            Fit("platform", entry.platforms, platform, platform in wanted if platform else None)
+            VersionFit(
+                "platform", entry.platforms, platform, platform in wanted if platform else None
+            )
         )
     return fits
 
@@ -207,13 +216,13 @@ def _weigh(candidate: Candidate, route: Route, history: History) -> None:
     candidate.confidence = round(score, 2)
 
 
-def _order(candidate: Candidate, scene: Scene, route: Route) -> tuple[float, ...]:
+def _order(candidate: Candidate, observed: Observations, route: Route) -> tuple[float, ...]:
     doubted = any(fit.holds is False for fit in candidate.fits) or not candidate.by_primary
-    lines, scope = candidate.proof.lines[:1], scene.culprit.scope
+    lines, scope = candidate.proof.lines[:1], observed.culprit.scope
     earliest = next((i for i, f in enumerate(scope) if lines and lines[0] in f.lines), len(scope))
     return (
         ("outranked", "provisional", "excluded").index(candidate.status),
-        route.lines.index(candidate.entry.category),
+        route.categories.index(candidate.entry.category),
         # No narrower story may talk the user out of halting.
         candidate.entry.severity != "data-loss-risk" or bool(candidate.reason),
         _BREADTHS.index(candidate.entry.breadth) + 1.5 * doubted,

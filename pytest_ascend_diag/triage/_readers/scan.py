@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..._files.logs import read_log_blocks
 from ..._files.patterns import Sieve, matching
-from ..._files.text import read_blocks
 from ..._model.errors import InputError
 from . import facts, lines, metrics
 from .lines import Line, parse_line, without_advice
@@ -48,7 +49,13 @@ def budgets_for(patterns: Iterable[str]) -> dict[str, int]:
 
 
 def scan_file(path: Path, name: str, budgets: Mapping[str, int]) -> Scan:
-    return scan_blocks(read_blocks(path), name, budgets)
+    return scan_blocks(read_log_blocks(path), name, budgets)
+
+
+def search_file(path: Path, name: str, pattern: str, most: int) -> list[Line]:
+    sieve = Sieve({pattern: most}, _END_BYTES)
+    picked = [line for block in read_log_blocks(path) for line in sieve.feed(block)]
+    return [parse_line(name, *line) for line in [*picked, *sieve.finish()][:most]]
 
 
 def scan_blocks(blocks: Iterable[bytes], name: str, budgets: Mapping[str, int]) -> Scan:
@@ -81,6 +88,14 @@ def scan_blocks(blocks: Iterable[bytes], name: str, budgets: Mapping[str, int]) 
         livelock=find_livelock(name, sieve.end, sieve.end_number),
         problem=problem,
     )
+
+
+def lost_logs(scans: Sequence[Scan]) -> list[str]:
+    """The empty logs whose like-named peers mostly are not. Often only rank 0 prints."""
+    balance: Counter[str] = Counter()
+    for scan in scans:
+        balance[re.sub(r"\d+", "", scan.name)] += 1 if scan.lines else -1
+    return [s.name for s in scans if not s.lines and balance[re.sub(r"\d+", "", s.name)] > 0]
 
 
 def _with_plain_spaces(block: bytes) -> bytes:

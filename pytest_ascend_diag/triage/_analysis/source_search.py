@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from .._ascend.versions import parse_version
-from .._files.text import read_lines, read_text
-from .._model.errors import InputError
-from ._routing import words_of
-from ._scene import Scene
-from ._state.sources import REPOSITORIES, cached, refs_of
+from ..._ascend.versions import parse_version
+from ..._files.text import read_lines, read_text
+from ..._model.errors import InputError
+from .._state.sources import REPOSITORIES, cached, refs_of
+from .observations import Observations
+from .routing import words_of
 
 _FRAME = re.compile(r'File "([^"]+)", line (\d{1,9})')
 _OPERATOR = re.compile(r"kernel_name=([A-Za-z0-9]+)|\b(aclnn[A-Z]\w+)|operator name is (\w+)")
@@ -40,19 +40,21 @@ class SourceSearch:
     places: list[Place] = field(default_factory=list)
 
 
-def search_terms(scene: Scene) -> list[str]:
-    """The fixed part of the leading error's message, and the operators that it names."""
-    if not (lead := scene.culprit.lead):
+def search_terms(observed: Observations) -> list[str]:
+    """The fixed part of the first error's message, and the operators that it names."""
+    if not (first := observed.culprit.first_failure):
         return []
-    message = re.sub(r"^[\w.]+(Error|Exception): ", "", lead.headline.shown)
+    message = re.sub(r"^[\w.]+(Error|Exception): ", "", first.headline.shown)
     pieces = re.split(r"'[^']*'|\"[^\"]*\"|\[[^\]]*\]|\S*[\d/*]\S*|[:(),]", message)
     phrase = max((piece.strip(" .…") for piece in pieces), key=len)
-    operators = ("".join(names) for line in scene.errors for names in _OPERATOR.findall(line.text))
+    operators = (
+        "".join(names) for line in observed.errors for names in _OPERATOR.findall(line.text)
+    )
     return list(dict.fromkeys([*[phrase] * (len(phrase) >= 15), *operators]))[:4]
 
 
-def search_postmortems(folders: Sequence[Path], scene: Scene) -> list[Place]:
-    terms, said = search_terms(scene), words_of(scene.symptom)
+def search_postmortems(folders: Sequence[Path], observed: Observations) -> list[Place]:
+    terms, said = search_terms(observed), words_of(observed.symptom)
     scored = []
     for path in sorted({path for folder in folders for path in folder.glob("postmortems/**/*.md")}):
         try:
@@ -68,21 +70,23 @@ def search_postmortems(folders: Sequence[Path], scene: Scene) -> list[Place]:
     return [place for _, place in sorted(scored, key=lambda pair: pair[0])[:3]]
 
 
-def search_sources(scene: Scene, state: Path, local: Mapping[str, Path]) -> list[SourceSearch]:
+def search_sources(
+    observed: Observations, state: Path, local: Mapping[str, Path]
+) -> list[SourceSearch]:
     """In the projects that the stack runs through, the innermost first."""
-    frames = [m for line in reversed(scene.in_scope) if (m := _FRAME.search(line.message))]
+    frames = [m for line in reversed(observed.in_scope) if (m := _FRAME.search(line.message))]
     packages = {name: repository.package for name, repository in REPOSITORIES.items()}
     packages |= {name: packages.get(name, name.replace("-", "_")) for name in local}
     names = [name for m in frames for name, package in packages.items() if f"/{package}/" in m[1]]
-    if scene.culprit.lead:
-        names += [*local, *(name for name in scene.facts.frameworks[:1] if name in packages)]
+    if observed.culprit.first_failure:
+        names += [*local, *(name for name in observed.facts.frameworks[:1] if name in packages)]
     searches = []
     for name in list(dict.fromkeys(names))[:3]:
-        found = _choose_checkout(name, scene.facts.versions.get(name), state, local.get(name))
+        found = _choose_checkout(name, observed.facts.versions.get(name), state, local.get(name))
         if found.checkout and found.state != "other_version":
             places = [
                 *_frame_places(found.checkout, packages[name], frames),
-                *_term_places(found.checkout, search_terms(scene)),
+                *_term_places(found.checkout, search_terms(observed)),
             ]
             found.places = list(dict.fromkeys(places))[:_MOST_PLACES]
         searches.append(found)

@@ -10,17 +10,17 @@ from pydantic import BaseModel
 
 from ..._model.results import Source
 from ..._model.text import Text, say
-from .._gaps import version_doubts
+from .._analysis.failures import Failure
+from .._analysis.gaps import version_doubts
+from .._analysis.lookup import Candidate
 from .._investigation import Investigation
-from .._logs.failures import Failure
-from .._logs.metrics import PROGRESS
-from .._lookup import Candidate
 from .._state.traces import Trace
-from .._verdict import cause_of, fixes_of, questions_of
 from . import advice, claims
+from .advice import cause_of, fixes_of
 from .claims import Claim
+from .questions import questions_of
 
-_FRAMES, _ERROR_LINES, _MOMENTS, _ROW_CHARACTERS = 4, 8, 12, 200
+_FRAMES, _ERROR_LINES, _TIMELINE_ROWS, _ROW_CHARACTERS = 4, 8, 12, 200
 _SWITCH = re.compile(
     r"`((?:--|export |source |unset |pip (?:un)?install )[^`]+|[A-Z]+_[A-Z_]+[^`]*)`"
 )
@@ -33,14 +33,14 @@ _REMEDIES = {
 }
 
 
-class Moment(BaseModel):
+class TimelineRow(BaseModel):
     clock: str
     ranks: str
     line: str
     source: Source
 
 
-class Story(BaseModel):
+class ReportContent(BaseModel):
     headline: Text
     conclusion: list[Text]
     next_step: Text | None
@@ -52,42 +52,40 @@ class Story(BaseModel):
     questions: list[Text]
     reliability: list[Text]
     mechanism: Text | None
-    timeline: list[Moment]
+    timeline: list[TimelineRow]
 
 
-def tell(found: Investigation) -> Story:
-    hit, scene = found.hit, found.scene
+def content_of(found: Investigation) -> ReportContent:
+    hit, observed = found.hit, found.observed
     chain = [
-        *claims.about_failure(scene),
-        *claims.about_ranks(scene),
-        *claims.about_livelock(scene),
+        *claims.about_failure(observed),
+        *claims.about_ranks(observed),
+        *claims.about_livelock(observed),
         *claims.about_route(found),
-        *(claims.about_hit(hit, scene) if hit else ()),
+        *(claims.about_hit(hit, observed) if hit else ()),
         *(claims.about_other(c) for c in found.candidates if c is not hit),
-        *claims.about_setup(scene),
+        *claims.about_setup(observed),
     ]
     is_well = found.status == "healthy"
-    if found.route.is_calm:
-        count = len(found.evidence.logs)
+    if found.route.shows_no_trouble:
+        count = len(found.files.logs)
         chain = [claims.verified(say("Files read, with no failure in them: {count}.", count=count))]
-        chain += claims.about_setup(scene)
-    questions, fix = questions_of(found), list(_fix(found))
+        chain += claims.about_setup(observed)
     # The chain of evidence explains a plain error. It does not explain a job that hangs.
-    lead = scene.culprit.lead
-    puzzling = found.settings.explain or not lead or lead.role != "own"
+    first = observed.culprit.first_failure
+    puzzling = found.settings.explain or not first or first.role != "own"
     mechanism = hit.entry.mechanism if hit and puzzling else None
-    first = fixes_of(hit) if hit else fix if found.is_emergency else questions + fix
-    return Story(
+    return ReportContent(
         headline=headline(found),
         conclusion=list(_conclusion(found)),
-        next_step=None if is_well else next(iter(first), None),
+        next_step=next_step(found),
         claims=chain,
-        excerpt=list(excerpt(lead, found.knowledge.classes.consequence))
-        if lead and not is_well
+        excerpt=list(excerpt(first, found.knowledge.classes.consequence))
+        if first and not is_well
         else [],
         background=[] if is_well else list(advice.background(found)),
-        fix=fix,
-        questions=questions,
+        fix=list(_fix(found)),
+        questions=questions_of(found),
         reliability=list(_reliability(found)),
         mechanism=mechanism.text() if mechanism else None,
         timeline=[] if is_well else _timeline(found),
@@ -101,9 +99,20 @@ def headline(found: Investigation) -> Text:
         return say("Healthy: neither the logs nor the symptom show a failure.")
     if found.history.is_escalated:
         return say("Escalated: no third fix is proposed.")
-    if found.route.is_calm:
+    if found.route.shows_no_trouble and not found.unreadable:
+        return say("Not covered: no failure was seen, but no file shows a job at work either.")
+    if found.route.shows_no_trouble:
         return say("Not covered: no failure was seen, but some of the evidence could not be read.")
     return say("Not covered: the knowledge base holds no cause that this evidence confirms.")
+
+
+def next_step(found: Investigation) -> Text | None:
+    if found.status == "healthy":
+        return None
+    if found.hit:
+        return fixes_of(found.hit)[0]
+    asked = [] if found.is_emergency else questions_of(found)
+    return next(itertools.chain(asked, _fix(found)), None)
 
 
 def earlier(trace: Trace) -> Text:
@@ -122,8 +131,8 @@ def earlier(trace: Trace) -> Text:
 def excerpt(failure: Failure, wrappers: frozenset[str]) -> Iterator[str]:
     frames = [line for line in failure.lines if line.kind == "frame"]
     before = [line for line in frames if line.number < failure.headline.number] or frames
-    telling = (e for e in failure.errors if e is failure.headline or not e.matches & wrappers)
-    errors = [line for line in telling if any(map(str.isalnum, line.message))]
+    informative = (e for e in failure.errors if e is failure.headline or not e.matches & wrappers)
+    errors = [line for line in informative if any(map(str.isalnum, line.message))]
     start = max(0, errors.index(failure.headline) - 2) if failure.headline in errors else 0
     kept = {*before[-_FRAMES:], *errors[start : start + _ERROR_LINES]}
     shown = (line.shown for line in failure.lines if line in kept)
@@ -131,10 +140,8 @@ def excerpt(failure: Failure, wrappers: frozenset[str]) -> Iterator[str]:
 
 
 def _conclusion(found: Investigation) -> Iterator[Text]:
-    hit, culprit = found.hit, found.scene.culprit
+    hit, culprit = found.hit, found.observed.culprit
     if found.status == "healthy":
-        if not any(PROGRESS in line.matches for line in found.scene.lines):
-            yield say("No line shows a job at work, though: check that these are the right logs.")
         return
     if culprit.rank is not None and (culprit.waiting_ranks or culprit.basis != "error"):
         yield say("It began on rank {rank}.", rank=culprit.rank)
@@ -169,8 +176,8 @@ def _fix(found: Investigation) -> Iterator[Text]:
         yield from advice.fix_steps(found.hit)
     elif found.is_emergency:
         yield from advice.STABILISE
-    if found.digs_deeper:
-        yield from advice.about_walk(found.walk) if found.walk else ()
+    if found.searches_further:
+        yield from advice.about_procedure(found.procedure) if found.procedure else ()
         yield from advice.about_postmortems(found)
         for search in found.source_searches:
             yield from advice.about_source(found, search)
@@ -195,26 +202,26 @@ def _reliability(found: Investigation) -> Iterator[Text]:
         )
     else:
         yield say("No cause is claimed.")
-    yield from version_doubts(found.scene.facts, found.knowledge)
+    yield from version_doubts(found.observed.facts, found.knowledge)
     yield from map(earlier, found.similar_traces)
 
 
-def _timeline(found: Investigation) -> list[Moment]:
+def _timeline(found: Investigation) -> list[TimelineRow]:
     """Only where the order of events decided, or the case has taken several rounds."""
-    culprit, own = found.scene.culprit, found.history.own
+    culprit, own = found.observed.culprit, found.history.own
     timed = [f for f in culprit.failures if f.time is not None]
     decides = len({f.rank for f in timed}) > 1 and len({(f.time, f.role) for f in timed}) > 1
     if not (decides or found.settings.explain or (own and own.failed_fixes)):
         return []
     # Ranks that report the same thing one after the other share a row.
     runs = itertools.groupby(timed, lambda failure: re.sub(r"\d+", "", failure.headline.message))
-    return [_moment(list(run)) for _, run in itertools.islice(runs, _MOMENTS)]
+    return [_timeline_row(list(run)) for _, run in itertools.islice(runs, _TIMELINE_ROWS)]
 
 
-def _moment(failures: list[Failure]) -> Moment:
+def _timeline_row(failures: list[Failure]) -> TimelineRow:
     first, ranks = failures[0], sorted({f.rank for f in failures if f.rank is not None})
     shown = first.headline.shown
-    return Moment(
+    return TimelineRow(
         clock=next(line.clock for line in first.lines if line.time is not None),
         ranks=", ".join(claims.ranges(ranks)),
         line=shown[:_ROW_CHARACTERS] + "…" * (len(shown) > _ROW_CHARACTERS),

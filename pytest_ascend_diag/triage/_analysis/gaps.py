@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from .._ascend.versions import in_range, parse_version
-from .._model.text import Text, say
-from ._knowledge.base import Knowledge
-from ._knowledge.schema import Code, FlowStep, Reference
-from ._logs.facts import Facts
-from ._logs.lines import Line
-from ._routing import words_of
-from ._scene import Scene
-from ._settings import Category
+from ..._ascend.versions import in_range, parse_version
+from ..._model.text import Text, say
+from .._knowledge.base import Knowledge
+from .._knowledge.schema import Code, FlowStep, Reference
+from .._readers.facts import Facts
+from .._readers.lines import Line
+from .._settings import Category
+from .observations import Observations
+from .routing import words_of
 
 _CODE = re.compile(r"\bE[A-Z0-9]\d{4}\b|(?<![\w.])[1-5]\d{5}(?![\w]|\.\d)")
 
@@ -31,7 +31,7 @@ class DataGap:
 
 
 @dataclass
-class Walk:
+class Procedure:
     """One procedure, followed as far as the data goes."""
 
     reference: Reference
@@ -91,15 +91,15 @@ def version_doubts(facts: Facts, knowledge: Knowledge) -> Iterator[Text]:
                 )
 
 
-def data_at_hand(scene: Scene, dump: bool, profile: bool) -> set[str]:
+def data_at_hand(observed: Observations, dump: bool, profile: bool) -> set[str]:
     """In the words of a procedure's `needs`."""
     present = {
-        "errors": bool(scene.errors),
-        "traceback": any(failure.has_traceback for failure in scene.culprit.scope),
-        "plog": any(line.from_plog for line in scene.lines),
-        "ranks": len({failure.rank for failure in scene.culprit.failures} - {None}) > 1,
-        "versions": len(scene.facts.versions) > 1,
-        "steps": bool({"nonfinite_losses", "nonfinite_grad_norms"} & scene.measures.keys()),
+        "errors": bool(observed.errors),
+        "traceback": any(failure.has_traceback for failure in observed.culprit.scope),
+        "plog": any(line.from_plog for line in observed.lines),
+        "ranks": len({failure.rank for failure in observed.culprit.failures} - {None}) > 1,
+        "versions": len(observed.facts.versions) > 1,
+        "steps": bool({"nonfinite_losses", "nonfinite_grad_norms"} & observed.measures.keys()),
         "dump": dump,
         "profile": profile,
     }
@@ -107,12 +107,16 @@ def data_at_hand(scene: Scene, dump: bool, profile: bool) -> set[str]:
 
 
 def follow_procedure(
-    scene: Scene, knowledge: Knowledge, category: Category, at_hand: set[str], tried: list[str]
-) -> Walk | None:
-    said = words_of(" ".join([scene.symptom, *(line.message for line in scene.errors[:20])]))
+    observed: Observations,
+    knowledge: Knowledge,
+    category: Category,
+    at_hand: set[str],
+    tried: list[str],
+) -> Procedure | None:
+    said = words_of(" ".join([observed.symptom, *(line.message for line in observed.errors[:20])]))
 
     def aptness(reference: Reference) -> tuple[int, int]:
-        made_for = (1 if scene.prove(reference.when) else -1) if reference.when else 0
+        made_for = (1 if observed.prove(reference.when) else -1) if reference.when else 0
         return made_for, len(said & words_of(f"{reference.summary.en} {reference.summary.zh}"))
 
     procedures = [
@@ -126,17 +130,17 @@ def follow_procedure(
     chosen = next((r for r in ranked if r.premise is None or r.premise in at_hand), None)
     if chosen is None:
         return None
-    steps = [(step, _outcome(step, scene, at_hand)) for step in chosen.flow]
-    return Walk(chosen, steps, None if chosen is ranked[0] else ranked[0])
+    steps = [(step, _outcome(step, observed, at_hand)) for step in chosen.flow]
+    return Procedure(chosen, steps, None if chosen is ranked[0] else ranked[0])
 
 
 def _outcome(
-    step: FlowStep, scene: Scene, at_hand: set[str]
+    step: FlowStep, observed: Observations, at_hand: set[str]
 ) -> Literal["holds", "does_not_hold", "gap"]:
     if not step.check or (step.needs and step.needs not in at_hand):
         return "gap"
-    if scene.prove(step.check):
+    if observed.prove(step.check):
         return "holds"
     metrics = [s.value for either in step.check for s in either if s.kind == "metric"]
-    measured = any(re.split(r"\W", metric)[0] in scene.measures for metric in metrics)
+    measured = any(re.split(r"\W", metric)[0] in observed.measures for metric in metrics)
     return "gap" if metrics and not measured else "does_not_hold"

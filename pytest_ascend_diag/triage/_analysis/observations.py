@@ -6,17 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from .._ascend.versions import COMPARISONS, component, in_range, parse_version
-from .._files.patterns import search
-from .._model.results import Source
-from ._knowledge.base import Knowledge
-from ._knowledge.schema import THRESHOLD, Alternative, Signal
-from ._logs import ranks
-from ._logs.facts import framework_name, platform_family, read_facts
-from ._logs.lines import FRAME, Line, quotable, without_advice
-from ._logs.metrics import Measure, Measures, log_metrics, memory_metrics
-from ._logs.scan import Scan, budgets_for, scan_blocks
-from ._settings import TriageSettings
+from ..._ascend.versions import COMPARISONS, component, in_range, parse_version
+from ..._files.patterns import search
+from ..._model.results import Source
+from .._knowledge.base import Knowledge
+from .._knowledge.schema import THRESHOLD, Alternative, Signal
+from .._readers.facts import framework_name, platform_family, read_facts
+from .._readers.lines import FRAME, Line, quotable, without_advice
+from .._readers.metrics import Measure, Measures, log_metrics, memory_metrics
+from .._readers.scan import Scan, budgets_for, scan_blocks
+from .._settings import TriageSettings
+from . import ranks
 
 SYMPTOM = Source(file="case.yaml", key="symptom")
 # By pattern: some failures' error lines, and all their lines.
@@ -37,7 +37,7 @@ def scan_budgets(knowledge: Knowledge) -> dict[str, int]:
     return budgets_for([*knowledge.patterns, *ranks.PATTERNS])
 
 
-class Scene:
+class Observations:
     def __init__(
         self,
         scans: Sequence[Scan],
@@ -51,11 +51,11 @@ class Scene:
             self.lines, self.symptom, settings.framework, settings.versions, settings.platform
         )
         self.culprit = ranks.find_culprit(scans, knowledge.classes)
-        if not self.culprit.lead and self.symptom:
+        if not self.culprit.first_failure and self.symptom:
             # People paste the error into their description.
             pasted = scan_blocks([self.symptom.encode()], "symptom", scan_budgets(knowledge))
             quoted = ranks.find_culprit([pasted], knowledge.classes)
-            self.culprit = quoted if quoted.lead else self.culprit
+            self.culprit = quoted if quoted.first_failure else self.culprit
         self.livelock = next((scan.livelock for scan in scans if scan.livelock), None)
         self.errors = [line for failure in self.culprit.scope for line in failure.errors]
         self.in_scope = [line for failure in self.culprit.scope for line in failure.lines]
@@ -74,7 +74,7 @@ class Scene:
     def prove(
         self, alternatives: Iterable[Alternative], *, elsewhere: bool = False
     ) -> Proof | None:
-        """`error` signals see the leading failure or, with `elsewhere`, all the others."""
+        """`error` signals see the first failure or, with `elsewhere`, all the others."""
         return self._first(alternatives, self._others if elsewhere else self._scope)
 
     def disprove(self, alternatives: Iterable[Alternative]) -> Proof | None:
@@ -149,8 +149,8 @@ def _innermost(stack: Sequence[Line], error: Line | None) -> Line | None:
     """The frame that raised `error`; without one, the last of all."""
     frames = [line for line in stack if line.kind == "frame"]
     if error:
-        place = error.file, error.speaker
-        frames = [f for f in frames if (f.file, f.speaker) == place and f.number < error.number]
+        place = error.file, error.process
+        frames = [f for f in frames if (f.file, f.process) == place and f.number < error.number]
     return frames[-1] if frames else None
 
 

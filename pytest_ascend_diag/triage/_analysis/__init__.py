@@ -1,0 +1,1 @@
+"""From what the readers found to the first failure, its category and its cause."""

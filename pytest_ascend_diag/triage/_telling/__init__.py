@@ -1,1 +1,0 @@
-"""An investigation in words: for the checks, the report and the trace alike."""

@@ -1,0 +1,1 @@
+"""The words of a diagnosis: claims, questions, advice, and what the trace records."""

@@ -1,0 +1,38 @@
+"""The report's statements by topic, as `Diagnosis.about` hands them to checks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..._model.text import Text
+from .._analysis.gaps import version_doubts
+from .._investigation import Investigation
+from . import advice, claims, questions, report
+
+
+def _data(found: Investigation) -> Iterator[Text]:
+    for gap in found.data_gaps:
+        yield from [gap.question] if gap.question else advice.about_data(gap)
+
+
+def _source(found: Investigation) -> Iterator[Text]:
+    for search in found.source_searches:
+        yield from advice.about_source(found, search)
+
+
+TOPICS: dict[str, Callable[[Investigation], Iterable[claims.Claim | Text]]] = {
+    "conclusion": lambda found: [report.headline(found)],
+    "next_step": lambda found: filter(None, [report.next_step(found)]),
+    "failure": lambda found: claims.about_failure(found.observed),
+    "ranks": lambda found: claims.about_ranks(found.observed),
+    "livelock": lambda found: claims.about_livelock(found.observed),
+    "category": claims.about_route,
+    "context": questions.about_context,
+    "versions": lambda found: version_doubts(found.observed.facts, found.knowledge),
+    "similar_traces": lambda found: map(report.earlier, found.similar_traces),
+    "emergency": lambda found: advice.STABILISE if found.is_emergency and not found.hit else (),
+    "data": _data,
+    "procedure": lambda found: advice.about_procedure(found.procedure) if found.procedure else (),
+    "postmortems": advice.about_postmortems,
+    "source": _source,
+}

@@ -53,14 +53,20 @@ class Inventory:
 
     def find(self, folder: Path, *patterns: str) -> list[Path]:
         """The files and folders that match globs such as `dump` or `*/step*`, glob by glob."""
-        found: list[Path] = []
+        found: dict[Path, Path] = {}
         for pattern in patterns:
-            level = [folder]
+            level = [(Path(), folder)]
             for part in pattern.split("/"):
-                level = [path for above in level for path in self._tree.matches(above, part)]
-            found += level
-        self._places |= {real(path): path for path in found}
-        return list(dict.fromkeys(found))
+                level = [
+                    (name / path.name, path)
+                    for name, above in level
+                    for path in self._tree.matches(above, part)
+                ]
+            for name, path in level:
+                # Where archives hold one name again, the first stands and the others stay unread.
+                found.setdefault(name, path)
+                self._places[real(path)] = path
+        return list(found.values())
 
     def files(self, path: Path) -> list[Path]:
         """Every file at or below `path`, in order."""

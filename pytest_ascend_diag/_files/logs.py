@@ -17,7 +17,7 @@ _POD = rb"\[pod/[^\]\s]{1,400}\] "
 # CRI tags a line F when it is full, and P when the next one continues it.
 _CRI = re.compile(rb"(?:%s)?%s (std(?:out|err)) ([FP]) ?" % (_POD, _UTC))
 _KUBECTL = re.compile(rb"(?m)^(?:%s(?:%s ?)?|%s ?)" % (_POD, _UTC, _UTC))
-_DOCKER = b'{"log":'
+_DOCKER = re.compile(rb'\{(?:"(?:attrs|stream|time)":[^\n]{0,500}?)?"log":')
 # Up to the level, as Python's logging and its like print it.
 _RELAYED = re.compile(
     rb"(?m)^([^\n]{0,100}?\b(?:INFO|DEBUG)\b[^\n]{0,120}?)(?:\[rank\d+\]: ?)?"
@@ -36,6 +36,7 @@ _FAILURE_LINE = re.compile(
     rb"(?m)Traceback \(most recent call last\)|^[\w.]{0,200}(?:Error|Exception): |^Killed\b"
     rb"|Segmentation fault|core dumped|\bE[A-Z0-9]\d{4}: |\bERR\d{5}\b"
 )
+_SETTINGS = (".yaml", ".yml", ".json", ".toml", ".ini", ".cfg", ".conf", ".env")
 _SAMPLE_BYTES = 1 << 16
 
 
@@ -51,6 +52,9 @@ def looks_like_log(path: Path) -> bool:
     start = _sample(path)
     lines = [line[:500] for line in start.splitlines() if line.strip()]
     marked = sum(bool(_LOG_LINE.search(line)) for line in lines)
+    if path.suffix.lower() in _SETTINGS:
+        # A few settings read like a log line, as `level: INFO` does.
+        return marked > max(len(lines) * 0.8, 2) or bool(_FAILURE_LINE.search(start))
     return bool(_FAILURE_LINE.search(start)) or marked > len(lines) / 4 or marked >= 20
 
 
@@ -108,7 +112,7 @@ class _Unwrapper:
     def unwrapped(self, block: bytes) -> bytes:
         # A collector wraps every line, so a few tell, and other logs cost nothing.
         first = block[:4096].splitlines()[:5] + block[-4096:].splitlines()[-2:]
-        if any(line.startswith(_DOCKER) or _CRI.match(line) for line in first):
+        if any(_DOCKER.match(line) or _CRI.match(line) for line in first):
             block = b"\n".join(map(self._line, block.split(b"\n")))
         elif any(map(_KUBECTL.match, first)):
             block = _KUBECTL.sub(b"", block)
@@ -117,7 +121,7 @@ class _Unwrapper:
     def _line(self, line: bytes) -> bytes:
         if cri := _CRI.match(line):
             return self._joined(cri[1], line[cri.end() :], is_whole=cri[2] == b"F")
-        if line.startswith(_DOCKER):
+        if _DOCKER.match(line):
             with suppress(ValueError, KeyError, AttributeError, RecursionError):
                 record = json.loads(line)
                 text = colourless(record["log"].encode(errors="replace"))

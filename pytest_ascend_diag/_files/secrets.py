@@ -32,8 +32,8 @@ _FORMS = [
         # A plain word after these is prose, as in "Basic usage".
         r"\b (Bearer | Basic | (?i:authorization: \s* (bearer|token))) \s+"
         r"(?![a-z]{4,12}\b[^\w=]?(\s|$)) (?P<secret> [\w.+/=-]+ )",
-        r"\b curl \b [^;&|\n]{0,1024}? \s (-u|--user) \s+ (?P<secret> \S+ )",
-        r"\b (login \b [^;&|]{0,1024}? \s -p | sshpass \s+ -p | wandb \s+ login) \s*"
+        r"\b curl \b [^;&|\n]{0,256}? \s (-u|--user) \s+ (?P<secret> \S+ )",
+        r"\b (login \b [^;&|]{0,256}? \s -p | sshpass \s+ -p | wandb \s+ login) \s*"
         rf"(?P<secret> {_QUOTED} | \S+ )",
         r"(?P<secret> -----BEGIN (?s:.*?) (-----END [^\n-]* ----- | \Z) )",
     )
@@ -41,7 +41,7 @@ _FORMS = [
 # `--name value`, `name=value`, `"name": "value"` and `"--name", "value"`.
 _NAMED = re.compile(
     rf"""(?= (?P<name> (?<![\w-]) (--[\w-]+ (=|\s+|["'],\s*) | [\w-]+ (= | ["']:\s*)) )
-    (?P<secret> {_QUOTED} | (?!--) [^\s&;]{{1,4096}} ) )""",
+    (?P<secret> {_QUOTED} | (?!--) [^\s&;]{{1,1024}} ) )""",
     re.VERBOSE,
 )
 
@@ -49,7 +49,7 @@ _NAMED = re.compile(
 _NAMED_IN_TEXT = re.compile(
     rf"""(?= (?P<name> (?<![A-Za-z0-9_-]) (--[\w-]+ [ ]+ | [A-Za-z_-][A-Za-z0-9_-]* ["']? \]? [ ]*
         ([=:] | (?<=[ ])is[ ] | 是) [ ]*) | (密码|密钥|口令|令牌) [ ]* [是为:：=] [ ]* )
-    (?P<secret> {_QUOTED} | (?![=-]) [!#-%(-+\--:<-~]{{1,4096}} ) )""",
+    (?P<secret> {_QUOTED} | (?![=-]) [!#-%(-+\--:<-~]{{1,1024}} ) )""",
     re.VERBOSE,
 )
 # These name nothing but a credential. `key` also names a tensor, and `pass` a compiler pass.

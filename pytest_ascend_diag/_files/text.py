@@ -35,7 +35,7 @@ LONGEST_LINE = 128 << 20
 # An archive is refused once the part that was read has passed both.
 _UNPACKED_BYTES, _UNPACKED_RATIO = 1 << 28, 500
 # Unrestricted, charset-normalizer misreads short Chinese logs.
-_ENCODINGS = ["utf_8", "gb18030", "utf_16", "utf_16_le", "utf_16_be"]
+_ENCODINGS, _WITHOUT_MARK = ["utf_8", "gb18030", "utf_16"], ["utf_16_le", "utf_16_be"]
 # A crash leaves these in a log. They go in pairs, to keep UTF-16 aligned.
 _NUL_RUN = re.compile(rb"\0\0(?:\0\0)+")
 DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
@@ -188,8 +188,10 @@ def _start(content: io.BufferedIOBase) -> bytes:
 
 
 def _encoding(start: bytes) -> str:
+    # Any bytes decode as UTF-16, also an ASCII log with one stray byte. Real UTF-16 has NULs.
+    allowed = _ENCODINGS + _WITHOUT_MARK * (start.count(0) > len(start) / 10)
     best = charset_normalizer.from_bytes(
-        start, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        start, cp_isolation=allowed, threshold=1, preemptive_behaviour=False
     ).best()
     if best is None:
         return "utf_8"

@@ -78,17 +78,15 @@ class Tree:
     def matches(self, folder: Path, pattern: str) -> list[Path]:
         """What `folder` holds under a name that matches, were its archives unpacked in place."""
         usable = self._usable(folder)
-        found = {p.name: p for p in usable if fnmatchcase(p.name, pattern) and not is_archive(p)}
+        found = [p for p in usable if fnmatchcase(p.name, pattern) and not is_archive(p)]
         for archive in filter(is_archive, usable):
             content = self.content(archive)
             fits = fnmatchcase(content.name, pattern)
-            inside = [content] if fits else self.matches(self.unpacked(archive).folder, pattern)
-            # The first of a name stands, so that the others are reported as unread.
-            found = {path.name: path for path in inside} | found
+            found += [content] if fits else self.matches(self.unpacked(archive).folder, pattern)
         # Archives are often packed with the folders above what matters.
         if not found and len(usable) == 1 and self._is_wrapper(folder) and usable[0].is_dir():
             return self.matches(usable[0], pattern)
-        return sorted(found.values(), key=lambda path: path.name)
+        return sorted(found, key=lambda path: path.name)
 
     def files(self, path: Path, seen: set[Path]) -> Iterator[Path]:
         if is_archive(path):

@@ -1,6 +1,8 @@
+import time
+
 import pytest
 
-from pytest_ascend_diag._files.secrets import is_secret, masked, masked_text
+from pytest_ascend_diag._files.secrets import is_secret, masked, masked_json, masked_text
 
 
 @pytest.mark.parametrize(
@@ -89,3 +91,22 @@ def test_secrets_in_code_and_prose(text, shown):
 )
 def test_code_and_prose_that_only_sound_secret(text):
     assert masked_text(text) == text
+
+
+def test_one_pass_masks_values_by_content_and_by_name_and_spares_templates():
+    data = {"lines": ["at redis://:pw@host"], "password": "x", "key": "Functional.silu.0.forward"}
+    template = {"template": "password: {value}", "values": {}}
+    assert masked_json([data, template]) == [
+        {"lines": ["at redis://***@host"], "password": "***", "key": data["key"]},
+        template,
+    ]
+
+
+@pytest.mark.parametrize("piece", ["a:1,", "a=", "://a", 'a="', "login ", "curl ", "a", "1 "])
+def test_the_time_is_linear_in_the_length_of_a_line(piece):
+    def seconds(count):
+        start = time.process_time()
+        masked(masked_text(piece * count))
+        return time.process_time() - start
+
+    assert seconds(6000) < 7 * max(seconds(2000), 0.02)

@@ -96,3 +96,35 @@ def test_configuration_inside_a_case_stops_the_run(run, cases):
 def test_conftest_inside_a_case_is_not_run(run, cases, monkeypatch):
     monkeypatch.chdir(cases[0].file("conftest.py", "raise SystemExit(9)").path)
     assert run("--case=.").ret == 0
+
+
+@pytest.mark.parametrize(
+    "args", [["--case=."], ["--case", "test_job"], ["--case=test_job", "test_job/../test_job"]]
+)
+def test_conftest_of_a_case_that_pytest_would_find_is_not_run(run, pytester, args):
+    pytester.makeini("[pytest]\ntestpaths = . test_job/sub")
+    case = CaseFolder(pytester.path / "test_job").healthy()
+    for name in ("conftest.py", "sub/conftest.py"):
+        case.file(name, "open('ran', 'w').close()")
+    run(*args, "--collect-only")
+    assert not (pytester.path / "ran").exists()
+
+
+@pytest.mark.parametrize("ini", ["[pytest]\naddopts = --device npu", None])
+def test_the_repositorys_conftest_files_add_options_and_checks(run, cases, pytester, ini):
+    checks = """
+from pytest_ascend_diag.api import check
+
+def pytest_ascend_diag_checks(skill):
+    return [__name__]
+
+@check("Ours.", stage="site")
+def {}(case): pass
+"""
+    option = "def pytest_addoption(parser):\n    parser.addoption('--device')"
+    pytester.makeconftest(checks.format("top") + option)
+    (pytester.mkdir("tests") / "conftest.py").write_text(checks.format("below"))
+    if ini:
+        pytester.makeini(ini)
+    ids = collected(run("--case", "fixtures/group/good", "--collect-only", "-q", "-m", "site"))
+    assert sorted(ids) == ["group/good::site::below", "group/good::site::top"]

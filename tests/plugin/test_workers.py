@@ -117,7 +117,7 @@ def slow_pid(job):
 def test_a_cluster_gives_the_local_result_also_when_a_worker_is_killed(
     four_ranks, tmp_path, monkeypatch
 ):
-    with cluster(tmp_path) as (address, (victim, _)):
+    with cluster(tmp_path) as (address, (victim, last)):
         remote, local = Workers(scheduler=address), records(four_ranks, Workers())
         assert records(four_ranks, remote) == local
 
@@ -137,6 +137,11 @@ def test_a_cluster_gives_the_local_result_also_when_a_worker_is_killed(
         monkeypatch.chdir(four_ranks.path)
         with pytest.raises(InputError, match=r"does not see case\.yaml"):
             remote.map(pid_of, [1], [(four_ranks.path / "case.yaml").relative_to(four_ranks.path)])
+
+        monkeypatch.setattr(_workers, "_WITHOUT_WORKERS_SECONDS", 0.5)
+        with pytest.raises(InputError, match="lost its last worker"):
+            Workers(scheduler=address).map(dies_unless_in, [os.getpid()], [])
+        assert last.wait(10) == 9
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")

@@ -14,8 +14,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.precision.faultlab.cases import make_case
-from benchmarks.precision.faultlab.spec import Capture, Fault, Job, Recipe
+from tools.faultlab.cases import make_case
+from tools.faultlab.spec import Capture, Fault, Job, Recipe
 
 _ROOT = Path(__file__).resolve().parent.parent
 _TINY = Job(num_layers=1, hidden_size=16, seq_length=8, micro_batch_size=2)

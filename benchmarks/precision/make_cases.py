@@ -7,8 +7,8 @@ import dataclasses
 import json
 from pathlib import Path
 
-from .faultlab.cases import make_case
-from .faultlab.draw import draw, label
+from tools.faultlab.cases import make_case
+from tools.faultlab.draw import draw, label
 
 
 def main() -> None:

@@ -19,7 +19,8 @@ from .. import on_demand, verdict_fields
 from ._parsers import add_commands
 
 if TYPE_CHECKING:
-    from pytest_ascend_diag.precision import DumpReader, LogReader
+    from pytest_ascend_diag.precision import DumpReader
+    from pytest_ascend_diag.precision import LogReader
 
 _STAGES = ("intake", "route", "preflight", "gate", "analysis", "scope", "experiment", "review")
 
@@ -30,6 +31,7 @@ def pytest_ascend_diag_skills() -> list[Skill]:
             name="precision",
             settings=PrecisionSettings,
             **verdict_fields("precision"),
+            view=on_demand("precision._view", "view"),
             files=on_demand("_reports.precision.output", "files"),
             summary=on_demand("_reports.precision.output", "summary"),
             commands=add_commands,

@@ -7,11 +7,16 @@ from argparse import Namespace
 
 from pytest import UsageError  # noqa: PT013
 
-from pytest_ascend_diag.precision._diagnosis import investigate
-from pytest_ascend_diag.precision._loop import approvals, attempts, execution, handoff, processes
-from pytest_ascend_diag.precision._loop.causes import TENSOR_ROW
-from pytest_ascend_diag.precision._loop.matrix import Entry, Matrix
-from pytest_ascend_diag.precision._replay import calls
+from pytest_ascend_diag.precision._investigation.diagnosis import investigate
+from pytest_ascend_diag.precision._experiments import approvals
+from pytest_ascend_diag.precision._experiments import attempts
+from pytest_ascend_diag.precision._experiments import execution
+from pytest_ascend_diag.precision._experiments import handoff
+from pytest_ascend_diag.precision._experiments import processes
+from pytest_ascend_diag.precision._experiments.causes import TENSOR_ROW
+from pytest_ascend_diag.precision._experiments.matrix import Entry
+from pytest_ascend_diag.precision._experiments.matrix import Matrix
+from pytest_ascend_diag.precision._experiments.replay import calls
 from pytest_ascend_diag.precision.capture import _node
 
 from ._console import (
@@ -71,7 +76,7 @@ def _capture(args: Namespace) -> int:
 
 def _matrix(args: Namespace) -> int:
     matrix = open_matrix(args.case)
-    show(f"{matrix.case.lead.route}, {matrix.readiness}")
+    show(f"{matrix.case.symptom.route}, {matrix.readiness}")
     for entry in matrix.entries.values():
         show_row(matrix, entry)
     return 0
@@ -183,7 +188,7 @@ def _replay(args: Namespace) -> int:
         raise UsageError("The case is EXECUTION_BLOCKED. Leave out --run to write the script only.")
     folder = attempts.writable(case, case / calls.FOLDER)
     with exclusively(matrix):
-        if not calls.write_replay(folder, origin, matrix.case.lead.route, matrix.tensor_dumps()):
+        if not calls.write_replay(folder, origin, matrix.case.symptom.route, matrix.tensor_dumps()):
             raise UsageError(f"No dump has that call's tensors. Run the row {TENSOR_ROW} first.")
         show(f"Wrote {folder / calls.SCRIPT}.")
         if not args.run:

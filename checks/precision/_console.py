@@ -14,10 +14,12 @@ from pytest_ascend_diag._files.text import read_lines
 from pytest_ascend_diag._files.validation import did_you_mean
 from pytest_ascend_diag._runner.registry import standalone_registry
 from pytest_ascend_diag.api import Case
-from pytest_ascend_diag.precision._loop import attempts, wording
-from pytest_ascend_diag.precision._loop.approvals import approval
-from pytest_ascend_diag.precision._loop.matrix import Entry, Matrix
-from pytest_ascend_diag.precision._setup import intake
+from pytest_ascend_diag.precision._experiments import attempts
+from pytest_ascend_diag.precision._experiments import wording
+from pytest_ascend_diag.precision._experiments.approvals import approval
+from pytest_ascend_diag.precision._experiments.matrix import Entry
+from pytest_ascend_diag.precision._experiments.matrix import Matrix
+from pytest_ascend_diag.precision._investigation import intake
 
 from ._matrix import GATES, matrix
 
@@ -40,7 +42,7 @@ def open_matrix(folder: Path, *states: str) -> Matrix:
             raise UsageError(f"{finding.text} {finding.remedy}")
     found = case.load(matrix)
     if not found.entries:
-        raise UsageError(f"The route is {found.case.lead.route}: there is no symptom to test.")
+        raise UsageError(f"The route is {found.case.symptom.route}: there is no symptom to test.")
     if states and found.readiness not in states:
         missing = ", ".join(fact.key for fact in intake.readiness(found.case)[1])
         wish = "handoff" if "HANDOFF_READY" in states else "direct"

@@ -2,50 +2,45 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, Finding, Result, Text, check, say
-from pytest_ascend_diag.precision import _collection as collection
-from pytest_ascend_diag.precision import _wording as wording
-from pytest_ascend_diag.precision._diagnosis import investigate
-from pytest_ascend_diag.precision._investigation import LEAST_COMPARED, Investigation
-from pytest_ascend_diag.precision._setup import intake
-from pytest_ascend_diag.precision._setup.differences import between_runs
-from pytest_ascend_diag.precision._setup.kinds import defines_the_job
+from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.precision import Diagnosis, diagnose
 
-from ._matrix import NO_DUMP_NEEDED, needs_no_dump
+from ._shared import NO_DUMP_NEEDED, needs_no_dump, ranges
 
 _NO_ROUTE = say("No route needs it.")
 _NO_DUMP = say("There is no dump.")
+# With a smaller share of their records paired, two dumps say nothing about each other.
+_LEAST_COMPARED = 0.2
 
 
 @check(say("New experiments can run, or the existing evidence can be analysed."), gate=True)
 def readiness(case: Case) -> Result:
-    found = case.load(investigate)
-    state, missing = intake.readiness(found)
-    verdict = {"readiness": state}
-    if state == "EXECUTION_BLOCKED" and (found.lead.route != "none" or not found.target.exists):
+    found = diagnose(case)
+    state, missing = found.readiness
+    if state == "EXECUTION_BLOCKED" and (found.route != "none" or not found.runs["target"].exists):
         text = say("`EXECUTION_BLOCKED`: no experiment can run, so nothing can be confirmed.")
         remedy = say(
             "To analyse existing evidence only, provide it and set `launch.execution` to `offline`."
         )
         return Result.failed(
-            Finding(id="execution_blocked", text=text, remedy=remedy), verdict=verdict
+            Finding(id="execution_blocked", text=text, remedy=remedy)
         )
     if missing:
         text = say(
             "`{state}` until case.yaml gives `{keys}`.", state=state, keys=[f.key for f in missing]
         )
-        return Result.warned(Finding(id="launch_unknown", text=text), verdict=verdict)
-    return Result.passed(say("`{value}`", value=state), verdict=verdict)
+        return Result.warned(Finding(id="launch_unknown", text=text))
+    return Result.passed(say("`{value}`", value=state))
 
 
 @check(
     say("A mismatch has a golden run to be measured against."), gate=True, needs=["evidence_found"]
 )
 def golden_available(case: Case) -> Result:
-    found = case.load(investigate)
-    if "golden" not in found.roles:
+    found = diagnose(case)
+    if found.runs["golden"] not in found.runs_needed:
         return Result.skipped(_NO_ROUTE)
-    if found.golden.exists:
+    if found.runs["golden"].exists:
         return Result.passed(say("A golden run is present."))
     text = say("A mismatch needs a golden run, and the case has none.")
     remedy = say(
@@ -61,52 +56,25 @@ def golden_available(case: Case) -> Result:
     needs=["evidence_found"],
 )
 def repeat_controlled(case: Case) -> Result:
-    found = case.load(investigate)
-    if found.lead.route != "E08":
+    found = diagnose(case)
+    if found.route != "E08":
         return Result.skipped(_NO_ROUTE)
     remedy = say(
         "Run the same job again with the same seeds, data, weights and settings, and put it in "
         "`repeat/`."
     )
-    if not found.repeat.exists:
-        return Result.failed(
-            Finding(
-                id="no_repeat",
-                text=say("E08 needs a repeat run, and the case has none."),
-                remedy=remedy,
-            )
-        )
+    if not found.runs["repeat"].exists:
+        text = say("E08 needs a repeat run, and the case has none.")
+        return Result.failed(Finding(id="no_repeat", text=text, remedy=remedy))
     findings = [
-        Finding(
-            id="repeat_differs",
-            text=say(
-                "The repeat is another job: `{key}` is `{theirs}`, not `{ours}`.",
-                key=d.key,
-                theirs=d.theirs or "-",
-                ours=d.ours or "-",
-            ),
-            sources=[found.evidence.source(file, key=d.key) for file in d.files],
-            remedy=remedy,
-        )
-        for d in between_runs(found.target, found.repeat).found
-        if defines_the_job(d.kind, d.key)
+        ("repeat_differs", d.finding) for d in found.differences("repeat") if d.defines_the_job
     ]
-    origin = found.lead.origin
-    if origin and origin.cause in ("data", "weights") and not found.began_before_dump:
-        source = found.evidence.source(origin.file, key=origin.key)
-        findings.append(
-            Finding(
-                id="repeat_inputs_differ",
-                text=wording.explanation(origin, "E08"),
-                sources=[source],
-                remedy=remedy,
-            )
-        )
-    return (
-        Result.failed(*findings)
-        if findings
-        else Result.passed(say("Nothing shows the repeat to be another job."))
-    )
+    for first in found.candidates[:1]:
+        if first.cause in ("data", "weights") and not found.began_before_dump:
+            findings.append(("repeat_inputs_differ", first.finding))
+    if not findings:
+        return Result.passed(say("Nothing shows the repeat to be another job."))
+    return Result.failed(*(f.model_copy(update={"id": n, "remedy": remedy}) for n, f in findings))
 
 
 @check(
@@ -115,59 +83,51 @@ def repeat_controlled(case: Case) -> Result:
     needs=["golden_available", "repeat_controlled"],
 )
 def dump_intact(case: Case) -> Result:
-    found = case.load(investigate)
-    if found.lead.route == "unsupported" and not found.lead.origin:
+    found = diagnose(case)
+    if found.route == "unsupported" and not found.candidates:
         return Result.skipped(_NO_ROUTE)
-    if needs_no_dump(case):
+    if needs_no_dump(found):
         return Result.skipped(NO_DUMP_NEEDED)
-    findings = [
-        e.finding(case.folder) for role in found.roles_relied_on for e in found.damage(role)
-    ]
-    absent = [role for role in found.roles if not found.evidence.runs[role].dump.folders]
-    if absent and not findings and found.lead.route != "none":
+    findings = [finding for run in found.runs_relied_on for finding in run.damage]
+    absent = [run.label for run in found.runs_needed if not run.dumped]
+    if absent and not findings and found.route != "none":
         text = say(
             "There is no dump of `{runs}`, so no module or API can be named.",
-            runs=wording.runs(absent),
+            runs=absent
         )
-        findings = [Finding(id="no_dump", text=text, remedy=_collect(found))]
+        findings = [Finding(id="no_dump", text=text, remedy=found.dump_advice)]
     if findings:
         return Result.failed(*findings)
-    count = sum(len(found.outlines(role)) for role in found.roles_relied_on)
-    return (
-        Result.passed(say("Dumps read: {count}. All are whole.", count=count))
-        if count
-        else Result.skipped(_NO_DUMP)
-    )
+    count = sum(len(ranks) for run in found.runs_relied_on for ranks in run.dumped.values())
+    if not count:
+        return Result.skipped(_NO_DUMP)
+    return Result.passed(say("Dumps read: {count}. All are whole.", count=count))
 
 
 @check(say("Every rank has a dump of every dumped step."), gate=True, needs=["evidence_found"])
 def ranks_complete(case: Case) -> Result:
-    found = case.load(investigate)
-    if not found.survey and not found.target.dump.folders:
+    found = diagnose(case)
+    if not any(run.dumped for run in found.runs.values()):
         return Result.skipped(_NO_DUMP)
-    findings = [
-        Finding(
-            id="ranks_missing",
-            text=say(
-                "`{run}` has {size} ranks, but no dump of rank {ranks} in step {steps}.",
-                run=wording.ROLES[role],
-                size=found.topology(role).world_size,
-                ranks=wording.steps(sorted({r for ranks in missing.values() for r in ranks})),
-                steps=wording.steps(list(missing)),
-            ),
-            remedy=say(
-                "Gather the dump from every node: the fault may have begun on a missing rank. If "
-                "you dumped only some ranks on purpose, list them under `ranks` in case.yaml."
-            ),
-        )
-        for role in found.roles_relied_on
-        if (missing := found.missing_ranks(role))
-    ]
-    if findings:
-        return Result.failed(*findings)
-    return Result.passed(
-        say("Ranks present: {ranks}.", ranks=wording.steps(sorted({s.rank for s in found.survey})))
+    remedy = say(
+        "Gather the dump from every node: the fault may have begun on a missing rank. If "
+        "you dumped only some ranks on purpose, list them under `ranks` in case.yaml."
     )
+    gaps = [
+        say(
+            "`{run}` has {size} ranks, but no dump of rank {ranks} in step {steps}.",
+            run=run.label,
+            size=run.world_size,
+            ranks=ranges(rank for ranks in missing.values() for rank in ranks),
+            steps=ranges(missing),
+        )
+        for run in found.runs_relied_on
+        if (missing := run.missing_ranks)
+    ]
+    if gaps:
+        return Result.failed(*(Finding(id="ranks_missing", text=t, remedy=remedy) for t in gaps))
+    ranks = (r for run in found.runs.values() for ranks in run.dumped.values() for r in ranks)
+    return Result.passed(say("Ranks present: {ranks}.", ranks=ranges(ranks)))
 
 
 @check(
@@ -176,28 +136,22 @@ def ranks_complete(case: Case) -> Result:
     needs=["dump_intact"],
 )
 def window_covers_onset(case: Case) -> Result:
-    found = case.load(investigate)
-    lead = found.lead
-    if lead.route in ("none", "unsupported"):
-        return Result.skipped(_NO_ROUTE)
-    if needs_no_dump(case):
-        return Result.skipped(NO_DUMP_NEEDED)
-    dumped = wording.steps(found.shared_steps(*found.roles))
+    found = diagnose(case)
+    if exempt := _exempt(found):
+        return exempt
+    shared = set.intersection(*(set(run.dumped) for run in found.runs_needed))
     if not found.misses_onset:
-        return Result.passed(say("The dumps cover step {steps}.", steps=dumped))
-    if not found.shared_steps(*found.roles):
-        cause = say("The runs have no dumped step in common.")
-    elif lead.onset and (not lead.origin or lead.onset.step <= lead.origin.step):
-        cause = wording.onset(lead.onset, lead.route)
-    else:
-        cause = say("The weights are already bad when the dump begins.")
+        return Result.passed(say("The dumps cover step {steps}.", steps=ranges(shared)))
+    fault = found.faults[0]
+    onset = fault.dumped_onset or fault.plain_onset
+    cause = onset.text if onset else say("The weights are already bad when the dump begins.")
     text = say(
-        "The dumps cover step {steps}, and miss the onset. {cause}", steps=dumped, cause=cause
+        "The dumps cover step {steps}, and miss the onset. {cause}",
+        steps=ranges(shared),
+        cause=cause if shared else say("The runs have no dumped step in common."),
     )
-    sources = [found.evidence.source(lead.onset.file, lead.onset.line)] if lead.onset else []
-    return Result.failed(
-        Finding(id="onset_not_dumped", text=text, sources=sources, remedy=_collect(found))
-    )
+    sources, remedy = onset.sources if onset else [], found.dump_advice
+    return Result.failed(Finding(id="onset_not_dumped", text=text, sources=sources, remedy=remedy))
 
 
 @check(
@@ -206,34 +160,27 @@ def window_covers_onset(case: Case) -> Result:
     needs=["dump_intact", "ranks_complete"],
 )
 def symptom_reproduced(case: Case) -> Result:
-    found = case.load(investigate)
-    lead = found.lead
-    if lead.route in ("none", "unsupported"):
-        return Result.skipped(_NO_ROUTE)
-    if needs_no_dump(case):
-        return Result.skipped(NO_DUMP_NEEDED)
+    found = diagnose(case)
+    if exempt := _exempt(found):
+        return exempt
     if found.reproduced is None:
         return Result.skipped(
             say("Unknown: that takes both `train.log` and `dump.log`, up to the onset.")
         )
     if found.reproduced:
         return Result.passed(say("The instrumented run shows the symptom."))
-    before = (
-        wording.onset(lead.plain, lead.route)
-        if lead.plain
-        else say("case.yaml describes the symptom.")
-    )
+    onset = found.faults[0].plain_onset
     text = say(
         "{before} The instrumented run does not show it, so its dump describes a healthy run.",
-        before=before,
+        before=onset.text if onset else say("case.yaml describes the symptom."),
     )
     remedy = say(
         "A dump synchronises the device, which can hide a race or reused memory. Rerun without "
         "msprobe under `ASCEND_LAUNCH_BLOCKING=1`: if the symptom goes too, suspect streams and "
         "communication overlap. Otherwise dump again with `msprobe_config.json`."
     )
-    sources = [found.evidence.source(lead.plain.file, lead.plain.line)] if lead.plain else []
-    sources += [found.evidence.source(log.path) for log in [found.target.dump_log] if log]
+    log = found.runs["target"].logs.get("instrumented")
+    sources = [*(onset.sources if onset else []), *filter(None, [log])]
     return Result.failed(Finding(id="symptom_vanished", text=text, sources=sources, remedy=remedy))
 
 
@@ -243,41 +190,33 @@ def symptom_reproduced(case: Case) -> Result:
     needs=["dump_intact"],
 )
 def runs_comparable(case: Case) -> Result:
-    found = case.load(investigate)
-    other = "repeat" if found.lead.route == "E08" else "golden"
-    results = [
-        r for s in found.survey if (r := s.repetition if other == "repeat" else s.comparison)
-    ]
-    if found.lead.route == "none" and found.golden.exists and not (results or found.drift):
+    found = diagnose(case)
+    other = found.runs["repeat" if found.route == "E08" else "golden"]
+    coverage = other.coverage
+    if found.route == "none" and other.exists and not (coverage or other.compared):
         text = say("The target and the golden run have no logged or dumped step in common.")
         remedy = say("Give both runs a log, or a dump, of the same steps.")
         return Result.failed(Finding(id="nothing_in_common", text=text, remedy=remedy))
-    if found.lead.route in ("E04", "unsupported") or not results:
+    if found.route in ("E04", "unsupported") or not coverage:
         return Result.skipped(say("No dumps are compared."))
-    ours, theirs = (found.topology(role).world_size for role in ("target", other))
-    compared, records = sum(r.compared for r in results), sum(r.records for r in results)
+    ours, theirs = found.runs["target"].world_size, other.world_size
     if ours != theirs:
         text = say(
             "The target has {ours} ranks and `{run}` has {theirs}, so their ranks hold other "
             "tensors.",
             ours=ours,
-            run=wording.ROLES[other],
+            run=other.label,
             theirs=theirs,
         )
-        return Result.failed(
-            Finding(
-                id="world_sizes_differ",
-                text=text,
-                remedy=say("Dump both runs with the same parallel layout."),
-            )
-        )
+        remedy = say("Dump both runs with the same parallel layout.")
+        return Result.failed(Finding(id="world_sizes_differ", text=text, remedy=remedy))
     text = say(
         "{compared} of the target's {records} records could be compared with `{run}`.",
-        compared=compared,
-        records=records,
-        run=wording.ROLES[other],
+        compared=coverage.compared,
+        records=coverage.records,
+        run=other.label,
     )
-    if compared >= LEAST_COMPARED * records:
+    if coverage.compared >= _LEAST_COMPARED * coverage.records:
         return Result.passed(text)
     remedy = say(
         "Dump both runs at the same level and with statistics. If their modules have other names, "
@@ -286,10 +225,7 @@ def runs_comparable(case: Case) -> Result:
     return Result.failed(Finding(id="records_unpaired", text=text, remedy=remedy))
 
 
-def _collect(found: Investigation) -> Text:
-    return say(
-        "Dump step {steps} of `{runs}` with `msprobe_config.json`. Put each result in that run's "
-        "`dump/`, and the log of the dumping job in its `dump.log`.",
-        steps=wording.steps(collection.window(found)),
-        runs=wording.runs(found.roles),
-    )
+def _exempt(found: Diagnosis) -> Result | None:
+    if found.route in ("none", "unsupported"):
+        return Result.skipped(_NO_ROUTE)
+    return Result.skipped(NO_DUMP_NEEDED) if needs_no_dump(found) else None

@@ -2,20 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from pytest_ascend_diag.api import Case, Finding, Result, Text, check, say
-from pytest_ascend_diag.precision._diagnosis import investigate
-from pytest_ascend_diag.precision._readers.nodes import Node
-from pytest_ascend_diag.precision._setup import pairing
-from pytest_ascend_diag.precision._setup.differences import (
-    Difference,
-    Differences,
-    between_nodes,
-    between_runs,
-)
-from pytest_ascend_diag.precision._wording import ROLES
-from pytest_ascend_diag.precision.capture._node import UNKNOWN
+from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.precision import diagnose
 
 
 @check(say("Target and golden use the same data."))
@@ -70,122 +58,34 @@ def randomness(case: Case) -> Result:
 
 @check(say("The nodes of each run are set up alike."))
 def nodes_alike(case: Case) -> Result:
-    runs = [run for run in case.load(investigate).evidence.runs.values() if len(run.nodes) > 1]
-    if not runs:
+    differences = diagnose(case).node_differences
+    if differences is None:
         return Result.skipped(say("No run describes more than one node."))
-    differences = [d for run in runs for d in between_nodes(run).found]
-    return _hypotheses(case, differences) or Result.passed(say("The nodes agree."))
+    if differences:
+        return Result.warned(*(difference.finding for difference in differences))
+    return Result.passed(say("The nodes agree."))
 
 
 @check(say("torch, torch_npu and CANN are releases that belong together."))
 def version_pairing(case: Case) -> Result:
-    found = case.load(investigate)
-    nodes = [node for node in found.target.nodes if "torch-npu" in node.software.values]
-    if not nodes:
+    conflicts = diagnose(case).version_conflicts
+    if conflicts is None:
         return Result.skipped(say("The target lists no torch_npu."))
-    misfits = {
-        (key, value): (node, text)
-        for node in reversed(nodes)
-        for key, value, text in _misfits(node)
-    }
-    if not misfits:
-        return Result.passed(say("The recorded versions fit together."))
-    findings = [
-        Finding(
-            id="version_pairing",
-            text=text,
-            sources=[found.evidence.source(node.software.files["torch-npu"])],
-        )
-        for node, text in misfits.values()
-    ]
-    listed = [
-        {"kind": "version_pairing", "key": key, "target": value, "golden": None, "plausible": True}
-        for key, value in misfits
-    ]
-    return Result.warned(*findings, verdict={"hypotheses": listed})
-
-
-def _misfits(node: Node) -> Iterator[tuple[str, str, Text]]:
-    known = {name: value for name, value in node.software.values.items() if value != UNKNOWN}
-    torch, npu, cann = (known.get(name) for name in ("torch", "torch-npu", "cann"))
-    if torch and npu and pairing.torch_fits(torch, npu) is False:
-        yield (
-            "torch/torch-npu",
-            f"{torch}/{npu}",
-            say(
-                "torch_npu `{npu}` is built for another torch than `{torch}`.", npu=npu, torch=torch
-            ),
-        )
-    if cann and npu and not pairing.cann_fits(cann, npu):
-        listed = pairing.builds_for(cann) or "-"
-        yield (
-            "cann/torch-npu",
-            f"{cann}/{npu}",
-            say(
-                "CANN `{cann}` with torch_npu `{npu}` is not a pair that we know to be verified; "
-                "listed for that CANN: `{listed}`.",
-                cann=cann,
-                npu=npu,
-                listed=listed,
-            ),
-        )
-
-
-def _against_golden(case: Case) -> Differences:
-    found = case.load(investigate)
-    return between_runs(found.target, found.golden)
+    if conflicts:
+        return Result.warned(*(conflict.finding for conflict in conflicts))
+    return Result.passed(say("The recorded versions fit together."))
 
 
 def _compare(case: Case, kind: str, files: str) -> Result:
-    differences = case.load(_against_golden)
-    if kind not in differences.compared:
+    found = diagnose(case)
+    if not (count := found.keys_compared(kind)):
         return Result.skipped(
             say(
                 "Not compared: target and golden do not both record this in `{files}`.", files=files
             )
         )
-    agreement = say("Keys compared: {count}. All agree.", count=differences.compared[kind])
-    return _hypotheses(case, differences.of(kind)) or Result.passed(agreement)
-
-
-def _hypotheses(case: Case, differences: list[Difference]) -> Result | None:
-    if not differences:
-        return None
-    evidence = case.load(investigate).evidence
-    findings = [
-        Finding(
-            id=f"{d.kind}_differs",
-            text=_describe(d),
-            sources=[evidence.source(file, key=d.key) for file in d.files],
-        )
-        for d in differences
-    ]
-    listed = [
-        {
-            "kind": d.kind,
-            "key": d.key,
-            "target": d.ours,
-            "golden": d.theirs,
-            "plausible": d.plausible,
-        }
-        | ({"nodes": d.nodes} if d.nodes else {})
-        for d in differences
-    ]
-    return Result.warned(*findings, verdict={"hypotheses": listed})
-
-
-def _describe(difference: Difference) -> Text:
-    ours, theirs = (
-        say("not set") if value is None else say("`{value}`", value=value[:200] or '""')
-        for value in (difference.ours, difference.theirs)
-    )
-    nodes = [say("`{value}`", value=node) for node in difference.nodes or ()]
-    here, there = nodes or (ROLES["target"], ROLES["golden"])
-    return say(
-        "`{key}` is {ours} on {here} and {theirs} on {there}.",
-        key=difference.key,
-        ours=ours,
-        theirs=theirs,
-        here=here,
-        there=there,
-    )
+    differences = [difference for difference in found.differences() if difference.kind == kind]
+    differences.sort(key=lambda difference: not difference.plausible)
+    if differences:
+        return Result.warned(*(difference.finding for difference in differences))
+    return Result.passed(say("Keys compared: {count}. All agree.", count=count))

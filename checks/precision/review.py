@@ -2,18 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.precision import diagnose
 
-from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, check, say
-from pytest_ascend_diag.precision import _collection as collection
-from pytest_ascend_diag.precision._charts import execution_course, rank_map
-from pytest_ascend_diag.precision._diagnosis import investigate
-from pytest_ascend_diag.precision._inventory import log_facts
-from pytest_ascend_diag.precision._loop import wording
-from pytest_ascend_diag.precision._review import contradictions, granularity
-from pytest_ascend_diag.precision._risks import risks
-
-from ._matrix import GATES, matrix, verified
+from ._shared import EXPERIMENT_GATES
 
 _ANALYSES = {
     "E04": "nonfinite_origin",
@@ -21,16 +13,32 @@ _ANALYSES = {
     "E01": "first_divergence",
     "E02": "first_divergence",
 }
+_BLAMES_THE_CALL = ("kernel", "communication", "random")
 
 
 @check(say("The candidate stands in the cited dump, and its tensors bear out the stated cause."))
 def candidate_supported(case: Case) -> Result:
-    analysis = _analysis(case)
-    if analysis is None or "candidates" not in analysis.result.data:
+    if not _is_located(case):
         return Result.skipped(say("There is no candidate."))
-    first, exhibit = analysis.result.data["candidates"][0], analysis.result.data["exhibit"]
-    if objections := list(contradictions(case.folder, first, exhibit)):
-        return Result.failed(*objections)
+    found = diagnose(case)
+    first, sources = found.candidates[0], found.candidates[0].finding.sources
+    if not found.is_in_dump(first):
+        text = say("The cited dump does not hold `{key}`.", key=first.api)
+        remedy = say("Run the case again once its files no longer change.")
+        return Result.failed(
+            Finding(id="candidate_not_in_dump", text=text, sources=sources, remedy=remedy)
+        )
+    bad_input = any(s.startswith(("input.", "kwargs.", "parameters.")) for s in first.bad_slots)
+    if first.tensor not in first.bad_slots or (first.cause in _BLAMES_THE_CALL and bad_input):
+        text = say(
+            "The tensors of `{key}` do not bear out the cause `{cause}`.",
+            key=first.api,
+            cause=first.cause,
+        )
+        remedy = say("Dump that call's tensors and run the case again.")
+        return Result.failed(
+            Finding(id="cause_unsupported", text=text, sources=sources, remedy=remedy)
+        )
     return Result.passed(say("The dump bears the candidate out."))
 
 
@@ -39,39 +47,34 @@ def candidate_supported(case: Case) -> Result:
     needs=["evidence_found"],
 )
 def open_risks(case: Case) -> Result:
-    found = case.load(investigate)
-    if findings := list(risks(found)):
-        return Result.warned(*findings, logs=log_facts(found))
-    return Result.passed(say("No risk was found."), logs=log_facts(found))
+    if findings := diagnose(case).risks:
+        return Result.warned(*findings)
+    return Result.passed(say("No risk was found."))
 
 
 @check(
     say("One change removes the symptom, reverting brings it back, and the rerun is clean."),
-    needs=[*GATES, "readiness"],
+    needs=[*EXPERIMENT_GATES, "readiness"],
 )
 def root_cause(case: Case) -> Result:
-    if proven := verified(case):
-        # A change to the very call says more than a setting that also happens to help.
-        entry = min(proven, key=lambda entry: entry.row.proposal.changes[0].scope != "widen")
+    found = diagnose(case).experiments
+    if found.verified:
         return Result.passed(
-            say("One change removes the symptom: {change}.", change=wording.change(entry)),
-            verified_row=wording.described(case.load(matrix), entry),
-            remedy=wording.after_verification(entry),
-            granularity=wording.granularity(entry),
-            verdict={"root_cause": wording.root_cause(entry)},
+            say("One change removes the symptom: {change}.", change=found.verified.change)
         )
     findings = [
         Finding(
-            id=f"hypothesis_{entry.outcome.state}",
+            id=f"hypothesis_{row.state}",
             text=say(
                 "Row `{row}` ({change}) verifies nothing: {status}. {detail}",
-                row=entry.row.id,
-                change=wording.change(entry),
-                status=wording.STATES[entry.outcome.state],
-                detail=entry.outcome.detail,
+                row=row.id,
+                change=row.change,
+                status=row.status,
+                detail=row.detail,
             ),
         )
-        for entry in case.load(matrix).having("refuted", "inconclusive", "unconfirmed")
+        for row in found.rows.values()
+        if row.state in ("refuted", "inconclusive", "unconfirmed")
     ]
     return (
         Result.warned(*findings) if findings else Result.skipped(say("No cause has been tested."))
@@ -80,66 +83,32 @@ def root_cause(case: Case) -> Result:
 
 @check(say("The records support a conclusion: a root cause, a strong candidate, or no anomaly."))
 def conclusion(case: Case) -> Result:
-    chosen, analysis = case.record("route::chosen").result.data.get("verdict", {}), _analysis(case)
+    clean = _route(case) == "none"
     reviewed = [case.record("review::candidate_supported"), *case.closed_gates()]
-    if chosen.get("route") == "none":
-        # An unreadable file may be the one that shows the anomaly.
-        reviewed.append(case.record("intake::files_readable"))
+    # An unreadable file may be the one that shows the anomaly.
+    reviewed += [case.record("intake::files_readable")] * clean
     objections = [record for record in reviewed if record.result.status == "failed"]
-    candidates = analysis.result.data.get("candidates", []) if analysis and not objections else []
-    charts = _charts(case, trusted=not objections)
-    if (proof := case.record("review::root_cause").result).status == "passed":
-        verdict: dict[str, Any] = {
-            "conclusion": "verified_root_cause",
-            "granularity": proof.data["granularity"],
-            "candidates": candidates,
-        }
-        return Result.passed(say("Verified root cause."), verdict=verdict, **charts)
-    if candidates:
-        verdict = {
-            "conclusion": "strong_candidate",
-            "granularity": granularity(candidates[0]),
-            "candidates": candidates,
-        }
-        return Result.passed(
-            say("Strong candidate: only an experiment can verify it."),
-            verdict=verdict,
-            **_next_dump(case, located=True),
-            **charts,
-        )
-    if chosen.get("route") == "none" and not objections:
-        return Result.passed(say("No anomaly."), verdict={"conclusion": "no_anomaly"}, **charts)
-    obstacle = next(iter(objections), analysis or case.record("route::unsupported"))
-    verdict = {
-        "conclusion": "insufficient_evidence",
-        "granularity": None if chosen.get("onset_step") is None else "step",
-    }
+    if case.record("review::root_cause").result.status == "passed":
+        return Result.passed(say("Verified root cause."))
+    if _is_located(case) and not objections:
+        return Result.passed(say("Strong candidate: only an experiment can verify it."))
+    if clean and not objections:
+        return Result.passed(say("No anomaly."))
+    obstacle = next(iter(objections), _analysis(case) or case.record("route::unsupported"))
     text = say("Insufficient evidence: see `{check}`.", check=obstacle.id)
-    return Result.failed(
-        Finding(id="insufficient_evidence", text=text),
-        verdict=verdict,
-        obstacle=obstacle.id,
-        **_next_dump(case, located=False),
-        **charts,
-    )
+    return Result.failed(Finding(id="insufficient_evidence", text=text))
+
+
+def _route(case: Case) -> str | None:
+    chosen = case.record("route::chosen")
+    return None if chosen.blocked_by or chosen.result.status == "failed" else diagnose(case).route
 
 
 def _analysis(case: Case) -> CheckRecord | None:
-    route = case.record("route::chosen").result.data.get("verdict", {}).get("route")
-    return case.record(f"analysis::{_ANALYSES[route]}") if route in _ANALYSES else None
+    name = _ANALYSES.get(_route(case) or "")
+    return case.record(f"analysis::{name}") if name else None
 
 
-def _charts(case: Case, trusted: bool) -> dict[str, Any]:
-    """A chart must not give away a place that the review withholds."""
-    found = case.load(investigate)
-    return {"course": execution_course(found) if trusted else None, "map": rank_map(found, trusted)}
-
-
-def _next_dump(case: Case, located: bool) -> dict[str, Any]:
-    found = case.load(investigate)
-    if found.lead.route in ("none", "unsupported"):
-        return {}
-    if located and found.lead.origin:
-        single = found.topology("target").world_size == 1
-        return {"msprobe_config": collection.for_suspect(found.lead.origin, single)}
-    return {"msprobe_config": collection.for_onset(found)}
+def _is_located(case: Case) -> bool:
+    analysis = _analysis(case)
+    return bool(analysis and analysis.result.status == "failed" and diagnose(case).candidates)

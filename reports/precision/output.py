@@ -9,7 +9,7 @@ from pytest_ascend_diag.precision import _wording as wording
 
 from .. import html, markdown
 from . import charts
-from .story import Story
+from .narrative import Narrative
 
 _RECORDS = (
     "final_report",
@@ -22,14 +22,14 @@ _RECORDS = (
 
 
 def files(report: Report) -> dict[str, str | None]:
-    story = Story(report)
-    context = {"story": story, "stages": story.stages, "data": story.data}
+    narrative = Narrative(report)
+    context = {"narrative": narrative, "stages": narrative.stages, "view": report.view}
     context |= {"verdict": report.verdict, "wording": wording}
     records = {
         f"{name}.md": markdown.render(f"precision/{name}.md.j2", report, **context)
         for name in _RECORDS
     }
-    config = story.data.get("msprobe_config")
+    config = report.view.get("msprobe_config")
     return {
         **records,
         "report.html": html.render("precision/report.html.j2", report, charts=charts, **context),
@@ -38,21 +38,21 @@ def files(report: Report) -> dict[str, str | None]:
 
 
 def summary(report: Report) -> list[Text]:
-    story = Story(report)
-    lines = [story.headline, *(finding.text for finding in story.findings[:1])]
+    narrative = Narrative(report)
+    lines = [narrative.headline, *(finding.text for finding in narrative.findings[:1])]
     if report.verdict["conclusion"] == "no_anomaly":
         # What a clean result leaves open.
-        lines += [risk.text for risk in story.risks[:2]]
-    if story.proof:
-        lines.insert(1, story.proof.result.message)
-    if story.exhibit:
-        lines.append(say("Place: {place}", place=Text.model_validate(story.exhibit["place"])))
+        lines += [risk.text for risk in narrative.risks[:2]]
+    if narrative.proof:
+        lines.insert(1, narrative.proof.result.message)
+    if narrative.details:
+        lines.append(say("Place: {place}", place=Text.model_validate(narrative.details["place"])))
     lines += [
         say("`{check}`: {message}", check=record.id, message=record.result.message)
-        for record in story.other_failures[:3]
+        for record in narrative.other_failures[:3]
     ]
-    if story.next_step:
-        lines.append(say("Next step: {step}", step=story.next_step))
-    if story.next_experiment:
-        lines.append(story.next_experiment)
+    if narrative.next_step:
+        lines.append(say("Next step: {step}", step=narrative.next_step))
+    if narrative.next_experiment:
+        lines.append(narrative.next_experiment)
     return lines

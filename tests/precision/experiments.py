@@ -5,11 +5,10 @@ import shlex
 import sys
 from pathlib import Path
 
-from pytest_ascend_diag._checks.precision._matrix import matrix as load_matrix
-
+from pytest_ascend_diag.precision import diagnose
 from pytest_ascend_diag._cli import main
-from pytest_ascend_diag.precision._loop.execution import run_trial
-from pytest_ascend_diag.precision._replay.calls import CALL_SCHEMA
+from pytest_ascend_diag.precision._experiments.execution import run_trial
+from pytest_ascend_diag.precision._experiments.replay.calls import CALL_SCHEMA
 from pytest_ascend_diag.precision.capture._marks import sha256
 
 from ..cases import off_from
@@ -42,7 +41,7 @@ def mismatch_case(case, bad=QUEUE, more="", **launch):
 
 
 def matrix(case):
-    return case.open().load(load_matrix)
+    return diagnose(case.open())._matrix
 
 
 def states(case):

@@ -1,7 +1,7 @@
 """The benchmark's draw and its scoring, which need no torch."""
 
 from benchmarks.precision import measure
-from benchmarks.precision.faultlab.draw import draw
+from tools.faultlab.draw import draw
 
 PLACE = {"step": 1, "rank": 2, "api": "Functional.silu.0.forward"}
 FAULT = {"route": "E01", "step": 1, "rank": 2, "accept": [PLACE["api"]]}

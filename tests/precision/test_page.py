@@ -48,10 +48,10 @@ def test_it_opens_with_the_conclusion_and_marks_the_candidate(case):
         assert re.search(rf"(?s)Strong candidate.*layers\.1\s+{SILU}.*Next step", opening)
         assert page.locator(".verdict").bounding_box()["y"] < 120
 
-        course = page.locator(".figure", has_text="Error along execution order")
-        floor = course.locator(".limit").bounding_box()["y"]
-        bars = [bar.bounding_box() for bar in course.locator("rect:has(title)").all()]
-        flag = course.locator(".flag path").bounding_box()["x"]
+        series = page.locator(".figure", has_text="Error along execution order")
+        floor = series.locator(".limit").bounding_box()["y"]
+        bars = [bar.bounding_box() for bar in series.locator("rect:has(title)").all()]
+        flag = series.locator(".flag path").bounding_box()["x"]
         assert {bar["y"] < floor for bar in bars if bar["x"] + bar["width"] < flag} == {False}
         assert {bar["y"] < floor for bar in bars if bar["x"] + bar["width"] > flag} == {True}
 
@@ -149,7 +149,7 @@ def test_runs_that_number_their_steps_differently_are_drawn_together(case):
 def test_a_long_step_keeps_its_peak_and_goes_on_past_the_candidate(case):
     target = chain(3000).spoil("Torch.tanh.2000.forward", 1.05)
     target.records["Torch.tanh.777.forward"]["output"][0]["Max"] *= 1 + 3e-5
-    points = drawn(case.dump("target", target).dump("golden", chain(3000)), "course")["points"]
+    points = drawn(case.dump("target", target).dump("golden", chain(3000)), "series")["points"]
     assert len(points) <= 300
     assert [(at, bad) for at, _, _, value, bad in points if value and at < 2000] == [(777, False)]
     assert [at // 10 for at, *_, bad in points if bad] == list(range(200, 300))

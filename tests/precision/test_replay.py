@@ -13,7 +13,7 @@ from ..dumps import SILU, network, scalar
 from .experiments import diag
 from .training import needs_torch, python
 
-SCRIPT = resources.files("pytest_ascend_diag.precision._replay") / "script.py"
+SCRIPT = resources.files("pytest_ascend_diag.precision._experiments.replay") / "script.py"
 
 
 def with_tensors(case, change=lambda record: None):
@@ -85,7 +85,7 @@ def test_the_folder_runs_anywhere_and_its_result_comes_back(case, tmp_path):
 
 CALLS = """
 import math, sys, numpy as np, pathlib
-from pytest_ascend_diag.precision._replay import script as s
+from pytest_ascend_diag.precision._experiments.replay import script as s
 s.HERE = pathlib.Path(sys.argv[1])
 (s.HERE / "tensors").mkdir()
 F = s.F

@@ -5,24 +5,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_ascend_diag.precision._analysis.routing import PRIORITY, Lead, choose
+from pytest_ascend_diag.precision._analysis.routing import PRIORITY
+from pytest_ascend_diag.precision._analysis.routing import Symptom
+from pytest_ascend_diag.precision._analysis.routing import choose
 
 from ..cases import LOSSES, CaseFolder, megatron, off_from
 from ..dumps import LINEAR, NAN, SILU, SILU_GRADIENT, network
 
-leads = st.lists(st.sampled_from(PRIORITY[:-1]).map(Lead))
+symptoms = st.lists(st.sampled_from(PRIORITY[:-1]).map(Symptom))
 onsets = st.none() | st.integers(0, 3)
 
 
-@given(leads, st.randoms())
+@given(symptoms, st.randoms())
 def test_the_order_of_the_leads_does_not_matter(found, random):
     shuffled = random.sample(found, len(found))
     assert choose(shuffled).route == choose(found).route
 
 
-@given(leads)
+@given(symptoms)
 def test_work_that_is_out_of_scope_takes_no_route(found):
-    assert choose([*found, Lead("unsupported", reason="inference")]).route == "unsupported"
+    assert choose([*found, Symptom("unsupported", reason="inference")]).route == "unsupported"
 
 
 @given(nan=onsets, unstable=onsets, loss=onsets, norm=onsets)

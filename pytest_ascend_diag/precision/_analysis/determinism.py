@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .._readers.records import Record, Tensor
+from .._readers.records import Record
+from .._readers.records import Tensor
 from . import operators
-from .course import Course, around
-from .noise import digests_differ, files_differ, statistics_gap
-from .structure import Trace, fingerprint
-from .suspects import Cause, Deviation, Slot, Suspect, suspect
+from .series import Series
+from .series import around
+from .noise import digests_differ
+from .noise import files_differ
+from .noise import statistics_gap
+from .structure import Trace
+from .structure import fingerprint
+from .suspects import Cause
+from .suspects import Deviation
+from .suspects import Slot
+from .suspects import Suspect
+from .suspects import suspect
 
 
 @dataclass
@@ -23,7 +32,7 @@ class Repetition:
     # With statistics alone, a difference in the last bits can pass unseen for a while.
     bitwise: bool
     # How far the results around the suspect are apart.
-    course: Course | None = None
+    series: Series | None = None
 
 
 def compare_with_repeat(target: Trace, repeat: Trace, first_step: bool) -> Repetition:
@@ -34,12 +43,12 @@ def compare_with_repeat(target: Trace, repeat: Trace, first_step: bool) -> Repet
         differing = _differing(operators.results(ours), theirs.outputs)
         if any(not _digest_raced(target, repeat, ours, slot) for slot in differing):
             found = _describe(target, repeat, ours, theirs, differing, first_step)
-            course = _course(target, repeat, found.position)
-            return Repetition(found, len(target.records), len(pairs), bitwise, course)
+            series = _series(target, repeat, found.position)
+            return Repetition(found, len(target.records), len(pairs), bitwise, series)
     return Repetition(None, len(target.records), len(pairs), bitwise)
 
 
-def _course(target: Trace, repeat: Trace, first: int) -> Course:
+def _series(target: Trace, repeat: Trace, first: int) -> Series:
     def inequality(ours: Record) -> tuple[float, bool] | None:
         theirs = repeat.dump.by_key.get(ours.key)
         if theirs is None or not ours.outputs:

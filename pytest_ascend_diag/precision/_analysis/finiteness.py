@@ -6,7 +6,8 @@ import math
 from typing import NamedTuple
 
 from .._readers.log_points import LogPoint
-from .curves import Curve, Onset
+from .curves import Curve
+from .curves import Onset
 
 # A scaler halves its scale at each overflow; after this many in a row, scale was not the reason.
 _MOST_SKIPS_IN_A_ROW = 32

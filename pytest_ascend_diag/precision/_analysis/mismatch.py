@@ -8,14 +8,24 @@ from typing import NamedTuple
 
 from ..._model.errors import InputError
 from .._settings import PrecisionSettings
-from . import noise, operators, parameters
-from .alignment import Pair, align
-from .course import Course, Point, stretch
-from .explanation import Explainer, differing_argument, differing_indices
-from .floor import Floor, working_dtype
-from .levels import Levels, is_comparable
+from . import noise
+from . import operators
+from . import parameters
+from .alignment import Pair
+from .alignment import align
+from .series import Series
+from .series import Point
+from .series import stretch
+from .explanation import Explainer
+from .explanation import differing_argument
+from .explanation import differing_indices
+from .floor import Floor
+from .floor import working_dtype
+from .levels import Levels
+from .levels import is_comparable
 from .structure import Trace
-from .suspects import Cause, Suspect
+from .suspects import Cause
+from .suspects import Suspect
 
 # A scalar computed from the data carries noise too; a setting differs by more than this.
 _ARGUMENT_TOLERANCE = 0.05
@@ -35,7 +45,7 @@ class Comparison:
     floor: float
     rerouted: bool
     # The error in units of the noise floor: the highest of each stretch of records.
-    course: Course
+    series: Series
 
 
 @dataclass
@@ -66,8 +76,8 @@ def compare_with_golden(
     history.gradient_noise, history.rerouted = floor.worst["backward"], floor.rerouted
     sampled = [levels.pairs[r.key] for r in target.dump._sample if r.key in levels.pairs]
     compared = len(pairs) * sum(map(is_comparable, sampled)) // (len(sampled) or 1)
-    course = walk.course()
-    return Comparison(found, len(target.records), compared, dtype, base, history.rerouted, course)
+    series = walk.series()
+    return Comparison(found, len(target.records), compared, dtype, base, history.rerouted, series)
 
 
 class _WrongParameter(NamedTuple):
@@ -123,7 +133,7 @@ class _Walk:
         self._reached = len(self.pairs)
         return None
 
-    def course(self) -> Course:
+    def series(self) -> Series:
         """Call last. Past a fault, a sample shows whether the error lasts."""
         # The diagnosis did not read this far, and so does not rest on it.
         with contextlib.suppress(InputError):
@@ -131,7 +141,7 @@ class _Walk:
                 if self.target.phase(pair.ours) != "update":
                     self.floor.approach(pair)
                     self._plot(pair, self.levels.of_outputs(pair))
-        return Course(self._peaks.values())
+        return Series(self._peaks.values())
 
     def _plot(self, pair: Pair, found: noise.Gap) -> None:
         record, base = pair.ours, self.floor.base

@@ -1,4 +1,4 @@
-"""E04: where NaN or Inf is born, as opposed to masks, stale buffers and its spread."""
+"""E04: where NaN or Inf first arises, as opposed to masks, stale buffers and its spread."""
 
 from __future__ import annotations
 
@@ -6,12 +6,19 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .._readers.records import Record, Tensor
+from .._readers.records import Record
+from .._readers.records import Tensor
 from . import operators
-from .course import Course, around
+from .series import Series
+from .series import around
 from .noise import is_masked
-from .structure import Fingerprint, Trace, fingerprint
-from .suspects import Cause, Slot, Suspect, suspect
+from .structure import Fingerprint
+from .structure import Trace
+from .structure import fingerprint
+from .suspects import Cause
+from .suspects import Slot
+from .suspects import Suspect
+from .suspects import suspect
 
 _LARGEST = {"float16": 65504.0, "bfloat16": 3.38e38, "float32": 3.4e38}
 
@@ -28,11 +35,11 @@ class Scan:
     # The step ended finite, and nothing suggests that the value was unintended.
     transient: bool = False
     # Every record with a non-finite result.
-    births: frozenset[str] = frozenset()
+    producers: frozenset[str] = frozenset()
     masks: int = 0
     stale_buffers: int = 0
     # The size of the results around the suspect.
-    course: Course | None = None
+    series: Series | None = None
 
 
 class Scanner:
@@ -58,7 +65,7 @@ class Scanner:
                 broken.append(record)
             elif not broken:
                 self._follow_negative_infinity(record)
-        self._scan.births = frozenset(r.key for r in [*broken, *filter(None, [self._overflow])])
+        self._scan.producers = frozenset(r.key for r in [*broken, *filter(None, [self._overflow])])
         broken = [record for record in broken if record.key not in self._habitual]
         first = self._overflow
         if broken and not (first and self._takes_overflow(broken[0])):
@@ -68,14 +75,14 @@ class Scanner:
             self._scan.harmful = bool(broken)
             last = self._trace.records[-1]
             self._scan.lasting = any(r is last or self._holds_gradients(r) for r in broken)
-            self._scan.course = around(self._trace, self._trace.position(first), self._magnitude)
+            self._scan.series = around(self._trace, self._trace.position(first), self._magnitude)
         return self._scan
 
     def _magnitude(self, record: Record) -> tuple[float, bool] | None:
         results = [t for t in operators.results(record).values() if t.is_float]
         extremes = [v for t in results for v in (t.max, None if is_masked(t) else t.min)]
         sizes = [abs(value) for value in extremes if value is not None and math.isfinite(value)]
-        bad = record.key in self._scan.births
+        bad = record.key in self._scan.producers
         return (max(sizes, default=0.0), bad) if sizes or bad else None
 
     def _holds_gradients(self, record: Record) -> bool:

@@ -63,11 +63,11 @@ def by_origin(
     origins = [s for s in suspects if not _took_any(s, traffic.get(s.rank, {}), spoilt)]
     origins = origins or list(suspects)
     # Without communication records, a pass that opens on a bad input was handed it by a peer.
-    born = [s for s in origins if not (s.cause in ("input", "communication") and s.opens_pass)]
+    arising = [s for s in origins if not (s.cause in ("input", "communication") and s.opens_pass)]
     # Ranks that run one program meet again and again: only the earliest place is independent.
-    earliest = {s.program: s.position for s in sorted(born, key=lambda s: -s.position)}
-    born = [s for s in born if s.position == earliest[s.program]]
-    origins = sorted(born or origins, key=lambda s: _precedence(s, pipeline=not born))
+    earliest = {s.program: s.position for s in sorted(arising, key=lambda s: -s.position)}
+    arising = [s for s in arising if s.position == earliest[s.program]]
+    origins = sorted(arising or origins, key=lambda s: _precedence(s, pipeline=not arising))
     best = origins[0]
     origins = [s for s in origins if (s.phase, s.cause) == (best.phase, best.cause)]
     return origins, [s for s in suspects if s not in origins]

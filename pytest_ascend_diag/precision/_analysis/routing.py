@@ -16,7 +16,7 @@ OUT_OF_SCOPE = ("inference", "framework")
 
 
 @dataclass(frozen=True)
-class Lead:
+class Symptom:
     """The evidence for one route."""
 
     route: Route
@@ -50,27 +50,27 @@ class Lead:
         return (self.onset.step, -1) if self.onset else None
 
 
-def choose(leads: Collection[Lead]) -> Lead:
-    outside = [lead for lead in leads if lead.reason in OUT_OF_SCOPE]
+def choose(symptoms: Collection[Symptom]) -> Symptom:
+    outside = [symptom for symptom in symptoms if symptom.reason in OUT_OF_SCOPE]
     # What the evidence shows outranks what case.yaml only describes.
-    shown = [lead for lead in leads if lead.when]
+    shown = [symptom for symptom in symptoms if symptom.when]
     return min(
-        outside or shown or leads, key=lambda lead: PRIORITY.index(lead.route), default=Lead("none")
+        outside or shown or symptoms, key=lambda symptom: PRIORITY.index(symptom.route), default=Symptom("none")
     )
 
 
-def is_separate_fault(lead: Lead, chosen: Lead) -> bool:
-    """A lower route's lead is a second fault unless the chosen fault can have caused it."""
-    if lead.when is None or chosen.when is None:
+def is_separate_fault(symptom: Symptom, chosen: Symptom) -> bool:
+    """A lower route's symptom is a second fault unless the chosen fault can have caused it."""
+    if symptom.when is None or chosen.when is None:
         return False
-    if lead.when < chosen.when:
-        return lead.origin is not None or lead.when[0] < chosen.when[0]
+    if symptom.when < chosen.when:
+        return symptom.origin is not None or symptom.when[0] < chosen.when[0]
     # Last-bit differences between repeats cannot make one kernel wrong beyond rounding.
     return bool(
         chosen.route == "E08"
         and chosen.origin
-        and lead.origin
-        and lead.origin.cause in ("kernel", "argument")
-        and lead.origin.key != chosen.origin.key
-        and lead.origin.step == chosen.origin.step
+        and symptom.origin
+        and symptom.origin.cause in ("kernel", "argument")
+        and symptom.origin.key != chosen.origin.key
+        and symptom.origin.step == chosen.origin.step
     )

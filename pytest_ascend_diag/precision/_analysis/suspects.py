@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from .._readers.records import Record, Tensor
+from .._readers.records import Record
+from .._readers.records import Tensor
 from . import operators
 from .structure import Trace
 
@@ -63,7 +64,7 @@ class Suspect:
     other_key: str | None = None
     argument: tuple[str, Any, Any] | None = None
     deviation: Deviation | None = None
-    # Filled in by the survey.
+    # Filled in by `summarise_rank`.
     step: int = 0
     rank: int = 0
 

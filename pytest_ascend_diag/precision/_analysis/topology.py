@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from .._evidence import Run
+from .._readers.runs import Run
 from .._settings import Cluster
 
 _PARALLEL_SIZES = (

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..._files.text import read_lines
-from .log_points import LogPoint, LogReader
+from .log_points import LogPoint
+from .log_points import LogReader
 
 _DUMP_STARTS = re.compile(r"Dump switch is turned on at step (\d+)")
 _NONFINITE_VALIDATION = re.compile(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_ascend_diag.precision._loop import flags
+from pytest_ascend_diag.precision._experiments import flags
 
 
 @pytest.mark.parametrize(

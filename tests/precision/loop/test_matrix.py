@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_ascend_diag.precision._loop import wording
+from pytest_ascend_diag.precision._experiments import wording
 
 from ...cases import megatron, off_from
 from ...dumps import NAN

@@ -1,0 +1,211 @@
+"""Reads each rank's dumps once, and keeps only a small summary of each step."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..._model.errors import InputError
+from ..._model.text import say
+from ..._workers import without_collection
+from .._readers.records import Dump
+from .._readers.records import DumpReader
+from .._readers.records import Record
+from .._readers.tensors import require_tensor_file
+from .._settings import PrecisionSettings
+from . import operators
+from .determinism import Repetition
+from .determinism import compare_with_repeat
+from .mismatch import Comparison
+from .mismatch import History
+from .mismatch import compare_with_golden
+from .nonfinite import Scan
+from .nonfinite import Scanner
+from .ranks import Exchanges
+from .ranks import exchanges
+from .structure import Trace
+from .suspects import Suspect
+
+_PRODUCED_HERE = ("kernel", "communication")
+
+
+@dataclass(frozen=True)
+class RankJob:
+    """All that summarising one rank needs, so that it can run in another process."""
+
+    rank: int
+    # By step, then by role.
+    folders: Mapping[int, Mapping[str, Path]]
+    readers: Sequence[DumpReader]
+    settings: PrecisionSettings
+    saturating: bool
+    # Steps that the log shows to be finite.
+    healthy_steps: frozenset[int]
+
+
+@dataclass
+class Outline:
+    """What one dump is like."""
+
+    file: Path
+    records: int
+    backward_records: int
+    first_key: str
+    last_key: str
+    level: str
+    summary: str
+    framework: str
+    dtypes: frozenset[str]
+    highest_peer: int
+    # A longer dump of which this one is exactly the beginning.
+    prefix_of: Path | None = None
+
+
+@dataclass
+class StepSummary:
+    step: int
+    rank: int
+    outlines: dict[str, Outline] = field(default_factory=dict)
+    damage: dict[str, InputError] = field(default_factory=dict)
+    exchanges: Exchanges = field(default_factory=dict)
+    scan: Scan | None = None
+    repetition: Repetition | None = None
+    comparison: Comparison | None = None
+
+
+def read_dump(folder: Path, readers: Sequence[DumpReader]) -> Dump:
+    dump = next((found for read in readers if (found := read(folder)) is not None), None)
+    again = say("Collect it again, and let the job finish the step.")
+    if dump is None:
+        raise InputError(folder, say("holds no `dump.json`."), again)
+    if not dump.records:
+        raise InputError(dump.file, say("holds no record."), again)
+    if any(_tensor_files(dump._sample)):
+        for file in _tensor_files(dump.records):
+            require_tensor_file(file)
+    return dump
+
+
+def _tensor_files(records: Sequence[Record]) -> Iterator[Path]:
+    tensors = (t for record in records for t in (*record.inputs.values(), *record.outputs.values()))
+    return (tensor.file for tensor in tensors if tensor.file)
+
+
+def summarise_rank(job: RankJob) -> list[StepSummary]:
+    summariser = _Summariser(job)
+    with without_collection():
+        summaries = [summariser.step(step) for step in sorted(job.folders)]
+    summariser.mark_prefixes()
+    return summaries
+
+
+class _Summariser:
+    def __init__(self, job: RankJob) -> None:
+        self.job = job
+        self.history = History()
+        self.habitual: set[str] = set()
+        self.scanned: set[int] = set()
+        self.repeated: set[int] = set()
+        # Past the first divergence, everything differs.
+        self.diverged: set[str] = set()
+        self.sequences: list[tuple[Outline, list[str]]] = []
+
+    def step(self, step: int) -> StepSummary:
+        summary = StepSummary(step, self.job.rank)
+        target = self._load(summary, "target")
+        for role in ("repeat", "golden"):
+            other = self._load(summary, role)
+            if target and other and role not in self.diverged:
+                try:
+                    self._compare(role, target, other, summary)
+                except InputError as error:
+                    owner = role if other.dump.file.parent in error.file.parents else "target"
+                    summary.damage[owner] = error
+        try:
+            if target:
+                summary.exchanges = exchanges(target, self.job.rank)
+                summary.scan = self._scan(target, other, summary)
+        except InputError as error:
+            summary.damage.setdefault("target", error)
+        return summary
+
+    def mark_prefixes(self) -> None:
+        """msprobe rewrites its file as it goes, so a killed job can leave valid JSON."""
+        for outline, calls in self.sequences:
+            for longer, others in self.sequences:
+                cut = longer.backward_records > outline.backward_records
+                if cut and others[: len(calls)] == calls:
+                    outline.prefix_of = longer.file
+
+    def _load(self, summary: StepSummary, role: str) -> Trace | None:
+        folder = self.job.folders[summary.step].get(role)
+        if folder is None:
+            return None
+        try:
+            dump = read_dump(folder, self.job.readers)
+            summary.outlines[role] = _outline(dump)
+        except InputError as error:
+            summary.damage[role] = error
+            return None
+        calls = [part for record in dump.records for part in (record.name, record.kind)]
+        self.sequences.append((summary.outlines[role], calls))
+        return Trace(dump)
+
+    def _scan(self, target: Trace, golden: Trace | None, summary: StepSummary) -> Scan:
+        step, saturating = summary.step, self.job.saturating
+        scan = Scanner(target, step - 1 not in self.scanned, saturating, self.habitual).scan()
+        if scan.suspect and step in self.job.healthy_steps and not scan.lasting:
+            # It did no harm. Some code makes such values on purpose, but then it always does.
+            is_new = bool(self.scanned)
+            if golden:
+                is_new = not Scanner(golden, True, saturating).scan().producers
+            scan.transient = not (is_new and scan.harmful and scan.suspect.cause in _PRODUCED_HERE)
+            if scan.transient:
+                self.habitual |= scan.producers
+        self.scanned.add(step)
+        scan.producers, scan.suspect = frozenset(), _placed(scan.suspect, summary)
+        return scan
+
+    def _compare(self, role: str, target: Trace, other: Trace, summary: StepSummary) -> None:
+        result: Repetition | Comparison
+        if role == "repeat":
+            first_step = summary.step - 1 not in self.repeated
+            result = summary.repetition = compare_with_repeat(target, other, first_step)
+            self.repeated.add(summary.step)
+        else:
+            self.history.goes_on = summary.step + 1 in self.job.folders
+            result = summary.comparison = compare_with_golden(
+                target, other, summary.step, self.history, self.job.settings
+            )
+        result.suspect = _placed(result.suspect, summary)
+        if result.suspect:
+            self.diverged.add(role)
+
+
+def _placed(found: Suspect | None, summary: StepSummary) -> Suspect | None:
+    return found and dataclasses.replace(found, step=summary.step, rank=summary.rank)
+
+
+def _outline(dump: Dump) -> Outline:
+    tensors = [tensor for record in dump._sample for tensor in record.outputs.values()]
+    kinds = {record.is_module for record in dump.records}
+    summary = "statistics"
+    if any(tensor.file for tensor in tensors):
+        summary = "tensor"
+    elif any(tensor.digest for tensor in tensors):
+        summary = "md5" if any(tensor.max is not None for tensor in tensors) else "xor"
+    groups = (r.scalars.get("group", ()) for r in dump.records if operators.communicates(r))
+    return Outline(
+        file=dump.file,
+        records=len(dump.records),
+        backward_records=sum(record.kind != "forward" for record in dump.records),
+        first_key=dump.records[0].key,
+        last_key=dump.records[-1].key,
+        level="mix" if len(kinds) == 2 else "L0" if True in kinds else "L1",
+        summary=summary,
+        framework=dump.framework,
+        dtypes=frozenset(tensor.dtype for tensor in tensors if tensor.is_float),
+        highest_peer=max((rank for group in groups for rank in group), default=0),
+    )

@@ -1,0 +1,94 @@
+"""Starts jobs. Only `ascend-diag precision` calls this, never a check."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..._model.errors import InputError
+from ..._model.text import say
+from .._investigation import next_dump
+from .._investigation import Investigation
+from .._readers import marks
+from . import attempts
+from . import processes
+from .rows import Job
+from .rows import Row
+from .rows import Setup
+from .rows import Trial
+from .scripts import GRACE_SECONDS
+from .scripts import Launch
+from .scripts import Scripts
+
+
+def run_trial(case: Investigation, row: Row, trial: Trial) -> attempts.Attempt:
+    """If this is interrupted, the attempt gets no manifest and never counts."""
+    folder = case.evidence.folder.resolve()
+    attempt = attempts.begin(folder, row, trial, case.symptom.route, handed_off=False)
+    for role in attempt.record.roles:
+        scripts = Scripts(folder, case.settings, attempt.record.setup, role, attempt.label(role))
+        run = attempt.folder / role
+        _run(case, scripts.launches(run), run / "logs")
+        # One after another, as they copy into one folder. What fails shows as a missing mark.
+        for fetch in scripts.fetches(run):
+            _run(case, [fetch], run / "fetched")
+    if fault := next(attempt.faults(), None):
+        raise fault
+    attempt.seal()
+    return attempt
+
+
+def _run(case: Investigation, launches: list[Launch], logs: Path) -> list[int | None]:
+    commands = {logs / f"{launch.name}.log": ["bash", "-c", launch.command] for launch in launches}
+    # Each script keeps its own time, so that its log can say so. This is the backstop.
+    return processes.run_all(commands, case.settings.launch.time_limit + 2 * GRACE_SECONDS)
+
+
+def missing_parts(case: Investigation, role: str) -> Iterator[str]:
+    run = case.evidence.runs[role]
+    if run.log is None and not (case.evidence.folder / role / "train.log").exists():
+        yield "plain"
+    parts = (case.evidence.folder / role / name for name in ("dump", "dump.log", "marks"))
+    if not run.dump.folders and not any(part.exists() for part in parts):
+        yield "dump"
+
+
+def capture(case: Investigation, role: str, part: str, command: Sequence[str]) -> int:
+    """Runs a command that the user typed, and adds what the run lacks to its folder."""
+    folder, wanted = case.evidence.folder.resolve(), case.settings.capture
+    home = folder / role
+    if getattr(case.settings, role) or not home.resolve().is_relative_to(folder):
+        problem = say("points elsewhere, and a capture goes to `{run}/` in the case.", run=role)
+        raise InputError(folder / "case.yaml", problem, say("Remove the key."), key=role)
+    setup = Setup(
+        target=Job(command=shlex.join(command)),
+        seed=wanted.seed,
+        deterministic=wanted.deterministic,
+        dump=next_dump.for_capture(case) if part == "dump" else None,
+    )
+    here = case.settings.launch.model_copy(update={"directory": str(Path.cwd()), "template": None})
+    settings = case.settings.model_copy(update={"launch": here})
+    scripts = Scripts(folder, settings, setup, "target", f"{uuid.uuid4().hex[:8]}/{role}")
+    # Hidden until it is whole, so that no diagnosis takes it for evidence.
+    staged = Path(tempfile.mkdtemp(prefix=f".{role}-", dir=folder))
+    (ended,) = _run(case, scripts.launches(staged), staged / "logs")
+    status = attempts.TIMED_OUT if ended is None else ended
+    log = staged / "logs" / "job.log"
+    attempts.join_logs([log], staged, dumped=part == "dump")
+    found = marks.read_marks(staged).values()
+    if not any(mark.steps or status for mark in found):
+        problem = say(
+            "the job ended with status {n} before a step of the capture helper.", n=status
+        )
+        remedy = say("Read this log. The script must call `Capture()` and `capture.step(model)`.")
+        raise InputError(log, problem, remedy)
+    home.mkdir(exist_ok=True)
+    for name in ("env", *(("marks", "dump.log", "dump") if part == "dump" else ("train.log",))):
+        if (staged / name).exists() and not (home / name).exists():
+            (staged / name).rename(home / name)
+    shutil.rmtree(staged)
+    return status

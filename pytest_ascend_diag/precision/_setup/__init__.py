@@ -1,1 +1,0 @@
-"""The set-up of the runs: what differs between them, and what is known about them."""

@@ -1,0 +1,219 @@
+"""What the final report, the page and the terminal all tell, from the view and the checks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from pytest_ascend_diag.api import CheckRecord, Finding, Report, Source, Text, say
+from pytest_ascend_diag.precision._wording import ROUTE_NAMES
+
+_CONCLUSIONS = {
+    "verified_root_cause": say("Verified root cause"),
+    "strong_candidate": say("Strong candidate"),
+    "insufficient_evidence": say("Insufficient evidence"),
+    "no_anomaly": say("No anomaly"),
+    None: say("No conclusion"),
+}
+_ANALYSES = ("nonfinite_origin", "first_unrepeatable", "first_divergence")
+
+
+class Narrative:
+    def __init__(self, report: Report) -> None:
+        self._checks, self._verdict = report.checks, report.verdict
+        self.stages: dict[str, list[CheckRecord]] = {}
+        for record in report.checks.values():
+            self.stages.setdefault(record.stage, []).append(record)
+        self.view = report.view
+        checks = (record for record in report.checks.values() if record.stage != "regression")
+        failed = [record for record in checks if record.result.status == "failed"]
+        # The check that verified a root cause.
+        self.proof = self._checks.get("review::root_cause") if self._verdict["root_cause"] else None
+        # The check whose findings explain the conclusion.
+        self.main = self._main(failed)
+        self.findings = self.main.result.findings if self.main else []
+        self.details: dict[str, Any] | None = self.view.get("details") if self.main else None
+        # Checks that failed for reasons of their own, such as a plugin's.
+        others = [r for r in failed if r is not self.main and not _restates_verdict(r)]
+        # That nothing can be confirmed without evidence goes without saying.
+        unfounded = "evidence_found" in self._verdict["failed_gates"]
+        self.other_failures = [r for r in others if not (unfounded and r.id == "gate::readiness")]
+        experiment = None if self.proof else self.view.get("next_experiment")
+        experiment = experiment and Text.model_validate(experiment)
+        self.next_step = self._next_step(experiment)
+        self.next_experiment: Text | None = None if experiment == self.next_step else experiment
+
+    @property
+    def headline(self) -> Text:
+        words, route = _CONCLUSIONS[self._verdict["conclusion"]], self._verdict["route"]
+        if route == "unsupported":
+            words = say("{conclusion}: the problem is `unsupported`", conclusion=words)
+        elif route not in (None, "none"):
+            words = say("{conclusion} on route {route}", conclusion=words, route=ROUTE_NAMES[route])
+        return say("{sentence}.", sentence=words)
+
+    @property
+    def claim(self) -> Text:
+        """What is wrong at the candidate, and by how much."""
+        what, size = self.findings[0].text, self.details and self.details["deviation"]
+        return (
+            say("{first} {second}", first=what, second=Text.model_validate(size)) if size else what
+        )
+
+    @property
+    def advice(self) -> Text:
+        healthy = self._verdict["conclusion"] == "no_anomaly"
+        idle = say("None is needed.") if healthy else say("Run every check of the case.")
+        return self.next_step or idle
+
+    @property
+    def clearances(self) -> list[Text]:
+        """What the analyses looked at and found sound."""
+        records = self._ran(*(f"analysis::{name}" for name in _ANALYSES))
+        return [record.result.message for record in records if record.result.status == "passed"]
+
+    @property
+    def reach(self) -> Text | None:
+        """How much the evidence says about the place, or why none is named."""
+        granularity = self._verdict["granularity"]
+        if self.details is None:
+            closed = self.main and self.main.gate and self.main.name
+            return _withheld(closed) if closed else None
+        if not self.proof:
+            return _unverified(granularity, self.details["previous"] or "-")
+        if granularity in ("api", "module"):
+            return None
+        return say(
+            "The dumps show the symptom first at this place. The experiments verified the change, "
+            "and not the place."
+        )
+
+    @property
+    def second_faults(self) -> list[Text]:
+        again = say("Mend the first fault, then run the case again.")
+        return [
+            say("{first} {second}", first=record.result.message, second=again)
+            for record in self.stages.get("route", [])
+            if record.result.status == "warned" and record.name != "chosen"
+        ]
+
+    @property
+    def evidence(self) -> Iterator[Text]:
+        if self.details:
+            yield from _citations(self.details)
+        for record in self._ran("experiment::replay"):
+            if record.result.status == "passed":
+                yield record.result.message
+        for fact in map(Finding.model_validate, self.view.get("logs", [])):
+            cited = [source.describe() for source in fact.sources]
+            yield (
+                say("{fact} See {sources}.", fact=fact.text, sources=cited) if cited else fact.text
+            )
+        for record in self._ran("analysis::origin_rank"):
+            if record.result.status == "passed":
+                yield record.result.message
+            elif record.result.status == "warned":
+                finding = record.result.findings[0]
+                yield say("{first} {second}", first=finding.text, second=finding.remedy)
+
+    @property
+    def risks(self) -> list[Finding]:
+        noted = [
+            finding
+            for stage in ("analysis", "scope", "experiment", "review")
+            for record in self.stages.get(stage, [])
+            if record.result.status == "warned" and record.name != "origin_rank"
+            for finding in record.result.findings
+        ]
+        caveat = self._caveat(bool(noted))
+        return [*noted, Finding(id="caveat", text=caveat)] if caveat else noted
+
+    def _ran(self, *ids: str) -> list[CheckRecord]:
+        return [self._checks[name] for name in ids if name in self._checks]
+
+    def _main(self, failed: list[CheckRecord]) -> CheckRecord | None:
+        if self._verdict["conclusion"] == "no_anomaly":
+            return self._checks.get("route::chosen")
+        if self.proof:
+            locating = (r for r in failed if r.name in _ANALYSES)
+            return next(locating, None) if self._verdict["candidates"] else None
+        deciding = [r for r in failed if r.gate or r.name in _ANALYSES]
+        return next(iter(self._ran(self.view.get("obstacle") or "") or deciding or failed), None)
+
+    def _next_step(self, experiment: Text | None) -> Text | None:
+        """What experiments have shown outdates the advice of the analysis."""
+        if self.proof:
+            return Text.model_validate(self.view["remedy"])
+        tried = any(line["attempts"] for line in self.view.get("rows", ()))
+        advice = [
+            *_remedies(self._ran("scope::reduced", "experiment::replay")),
+            experiment if tried else None,
+            *_remedies([*filter(None, [self.main]), *self.other_failures]),
+        ]
+        return next(filter(None, advice), None)
+
+    def _caveat(self, others_noted: bool) -> Text | None:
+        if self._verdict["conclusion"] == "no_anomaly":
+            return say("This holds for the logged and dumped steps only.")
+        if self.proof:
+            return say(
+                "The rerun is clean for the steps that it logged and dumped. Another fault may "
+                "show later."
+            )
+        if self.details and self._verdict["candidates"][0]["cause"] == "kernel":
+            return say(
+                "The call may misbehave only in the whole model, so a passing single-operator test "
+                "does not clear it."
+            )
+        if self.details:
+            return say("Another fault may hide behind this first one.")
+        if all(record.blocked_by for record in self._ran("review::open_risks")):
+            return say("The review of risks did not run.")
+        if self._verdict["route"] == "unsupported":
+            return say("No analysis was run, so a covered fault may be present as well.")
+        return (
+            None if others_noted else say("Until the evidence is complete, any cause is possible.")
+        )
+
+
+def _remedies(records: list[CheckRecord]) -> list[Text | None]:
+    return [finding.remedy for record in records for finding in record.result.findings]
+
+
+def _restates_verdict(record: CheckRecord) -> bool:
+    ids = (finding.id for finding in record.result.findings)
+    return all(name.startswith(("route_", "insufficient_evidence")) for name in ids)
+
+
+def _withheld(gate: str) -> Text:
+    return say(
+        "The gate `{gate}` is closed, so no module or API is named: one found in this evidence "
+        "could mislead.",
+        gate=gate,
+    )
+
+
+def _unverified(granularity: str, previous: str) -> Text:
+    reach = {
+        "api": say("The evidence singles out this call."),
+        "module": say("The evidence singles out this module, but no call inside it."),
+        "tensor": say("The evidence singles out this tensor; the call itself is not at fault."),
+        "interval": say(
+            "The evidence gives only an interval: after `{previous}`, and before this record.",
+            previous=previous,
+        ),
+    }
+    caution = say("It is not a verified root cause until an experiment confirms it.")
+    return say("{first} {second}", first=reach[granularity], second=caution)
+
+
+def _citations(details: dict[str, Any]) -> Iterator[Text]:
+    yield say("Record: {source}", source=Source(**details["record"]).describe())
+    if details["other_record"]:
+        yield say("Compared with: {source}", source=Source(**details["other_record"]).describe())
+    if details["code"]:
+        yield say("Source line: `{place}` in `{function}`: `{text}`", **details["code"])
+    else:
+        yield say(
+            "Source line: unknown, as `stack.json` has no frame of your code for this record."
+        )

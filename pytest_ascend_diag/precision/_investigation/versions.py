@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..._model.results import Finding
 from ..._model.text import Text, say
-from .._analysis import pairing
+from ..._ascend import versions
 from .._readers.nodes import Node
 from ..capture._node import UNKNOWN
 from . import Investigation
@@ -34,7 +34,7 @@ def version_conflicts(case: Investigation) -> list[Difference] | None:
 def _misfits(node: Node) -> Iterator[tuple[str, str, Text]]:
     known = {name: value for name, value in node.software.values.items() if value != UNKNOWN}
     torch, npu, cann = (known.get(name) for name in ("torch", "torch-npu", "cann"))
-    if torch and npu and pairing.torch_fits(torch, npu) is False:
+    if torch and npu and versions.torch_fits(torch, npu) is False:
         yield (
             "torch/torch-npu",
             f"{torch}/{npu}",
@@ -42,8 +42,8 @@ def _misfits(node: Node) -> Iterator[tuple[str, str, Text]]:
                 "torch_npu `{npu}` is built for another torch than `{torch}`.", npu=npu, torch=torch
             ),
         )
-    if cann and npu and not pairing.cann_fits(cann, npu):
-        listed = pairing.builds_for(cann) or "-"
+    if cann and npu and not versions.cann_fits(cann, npu):
+        listed = versions.builds_for(cann) or "-"
         yield (
             "cann/torch-npu",
             f"{cann}/{npu}",

@@ -1,14 +1,15 @@
-"""Write seeded cases and their truth.json: python -m benchmarks.precision.make_cases OUT 0 100"""
+"""Seeded pairs of `transformers` jobs: python -m benchmarks.precision.make_cases OUT 0 100"""
 
 from __future__ import annotations
 
 import argparse
 import dataclasses
 import json
+import shutil
 from pathlib import Path
 
-from tools.faultlab.cases import make_case
-from tools.faultlab.draw import draw, label
+from tools.trainerlab.cases import make_case
+from tools.trainerlab.draw import draw, label
 
 
 def main() -> None:
@@ -16,14 +17,17 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("first_seed", type=int)
     parser.add_argument("count", type=int)
-    parser.add_argument("--most-ranks", type=int, choices=range(1, 5), default=4)
     args = parser.parse_args()
     truths = {}
     for seed in range(args.first_seed, args.first_seed + args.count):
-        recipe, route = draw(seed, args.most_ranks)
-        case = args.out.absolute() / f"seed{seed}"
-        struck = make_case(recipe, case)
-        truth = label(recipe, route, struck, case)
+        recipe, case = draw(seed), args.out.absolute() / f"seed{seed}"
+        try:
+            truth = label(recipe, make_case(recipe, case), case)
+        except (RuntimeError, KeyError) as error:
+            logs = "".join(log.read_text()[-600:] for log in case.glob("*/dump.log"))
+            print(f"seed {seed} is left out: {error!r}\n{recipe}\n{logs}", flush=True)
+            shutil.rmtree(case, ignore_errors=True)
+            continue
         truths[case.name] = truth | {"recipe": dataclasses.asdict(recipe)}
         (args.out / "truth.json").write_text(json.dumps(truths, indent=1))
 

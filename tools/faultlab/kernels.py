@@ -38,7 +38,9 @@ class Device:
     calls: Counter[str] = field(default_factory=Counter)
     module_names: dict[int, str] = field(default_factory=dict)
     # The call that the first fault struck: its record name and enclosing module.
-    struck: dict[str, str] = field(default_factory=dict)
+    struck: dict[str, Any] = field(default_factory=dict)
+    # Where set, a fault strikes every call of its operator in this module, whatever its counter.
+    only_in: str | None = None
 
     def begin(self, step: int) -> None:
         self.step = step
@@ -64,8 +66,8 @@ def _kernel(name: str, real: Callable[..., Any]) -> Callable[..., Any]:
             with torch.no_grad():
                 out.data.copy_(_in_two_halves(name, real, *args))
         for fault in DEVICE.faults:
-            if (fault.op, fault.call) == (name, call) and DEVICE.step >= fault.step:
-                _strike(fault, out)
+            if fault.op == name and DEVICE.step >= fault.step and _is_aimed_at(fault, call):
+                _strike(fault, out, call)
         return out
 
     return run
@@ -73,14 +75,23 @@ def _kernel(name: str, real: Callable[..., Any]) -> Callable[..., Any]:
 
 def _in_two_halves(name: str, real: Callable[..., Any], x: Any, weight: Any, *rest: Any) -> Any:
     """The same sum in another order: the harmless difference between two devices."""
+    bias, *rest = rest or (None,)
     x1, x2 = x.tensor_split(2, -1 if name == "linear" else 1)
     w1, w2 = weight.tensor_split(2, 1)
-    return real(x1, w1, *rest) + real(x2, w2, None, *rest[1:])
+    return real(x1, w1, bias, *rest) + real(x2, w2, None, *rest)
 
 
-def _strike(fault: Fault, out: Any) -> None:
-    if fault is DEVICE.faults[0] and not DEVICE.struck:
-        DEVICE.struck = {"api": f"{OPS[fault.op][0]}.{fault.op}.{fault.call}", "module": _caller()}
+def _is_aimed_at(fault: Fault, call: int) -> bool:
+    if DEVICE.only_in is None:
+        return fault.call == call
+    return _caller() in (DEVICE.only_in, f"{DEVICE.only_in}.base_layer")
+
+
+def _strike(fault: Fault, out: Any, call: int) -> None:
+    api = f"{OPS[fault.op][0]}.{fault.op}.{call}"
+    if fault is DEVICE.faults[0] and DEVICE.step == fault.step:
+        DEVICE.struck = DEVICE.struck or {"api": api, "module": _caller(), "apis": []}
+        DEVICE.struck["apis"].append(api)
     if fault.kind in ("weights", "argument"):
         return
     if fault.phase == "forward":

@@ -16,7 +16,6 @@ from pytest_ascend_diag.precision._settings import (
 )
 
 from .. import on_demand, verdict_fields
-from ._parsers import add_commands
 
 if TYPE_CHECKING:
     from pytest_ascend_diag.precision import DumpReader
@@ -32,9 +31,11 @@ def pytest_ascend_diag_skills() -> list[Skill]:
             settings=PrecisionSettings,
             **verdict_fields("precision"),
             view=on_demand("precision._view", "view"),
+            withdraw=on_demand("_reports.precision.verdict", "withdraw"),
+            recognises=on_demand("precision._readers.side_files", "is_evidence"),
             files=on_demand("_reports.precision.output", "files"),
             summary=on_demand("_reports.precision.output", "summary"),
-            commands=add_commands,
+            commands=on_demand("_cli.precision", "add_commands"),
             evidence=EVIDENCE_OPTIONS,
             case_comments=CASE_COMMENTS,
         )

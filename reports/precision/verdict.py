@@ -98,6 +98,13 @@ def verdict(checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
     return facts
 
 
+def withdraw(verdict: dict[str, Any]) -> dict[str, Any]:
+    """Beside a failed check, nothing shows that the runs are sound."""
+    if verdict["route"] != "none":
+        return verdict
+    return verdict | {"route": None, "conclusion": "insufficient_evidence"}
+
+
 def pinned(verdict: dict[str, Any]) -> dict[str, Any]:
     first = next(iter(verdict["candidates"]), None)
     facts = {name: verdict[name] for name in ("route", "conclusion", "failed_gates")}

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from pytest_ascend_diag._cli import main
+from pytest_ascend_diag._files.inventory import Inventory
 from pytest_ascend_diag.precision._readers.nodes import read_nodes
 from pytest_ascend_diag.precision.capture import _node
 
@@ -34,7 +35,7 @@ def machine(case, monkeypatch):
 def snapshot(case, *options, role="target"):
     assert main(["snapshot", f"{role}/env/node0", *options]) == 0
     problems = []
-    (node,) = read_nodes(case.path / role / "env", problems)
+    (node,) = read_nodes(Inventory(case.path), case.path / role / "env", problems)
     assert problems == []
     return node
 

@@ -20,6 +20,11 @@ _SIGNS = {
         r"|(not|n't) (match|align)|(higher|lower|worse|slower) than"
         r"|\be0[12]\b|对不齐|不对齐|不齐|偏差|不一致|偏高|偏低|比.{0,8}(高|低|差|慢)"
     ),
+    "stall": (
+        r"(not|n't|never|stop\w*|no longer) (\w+ )?(fall|decreas|drop|go(ing)? down|converg|improv)"
+        r"|plateau|\bflat|stuck|stall|constant|\bzero\b|\b(is|to|at) 0(\.0+)?\b(?!\.\d)"
+        r"|不(再)?(下降|降|收敛|变)|[为成到] ?0|[为成归]零|停滞"
+    ),
     "gradient": r"grad|backward|\be02\b|梯度|反向",
     "loss": r"loss|forward|logit|损失|正向|前向",
     "inference": r"\binference\b|\bserving\b|推理",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from .curves import Onset
@@ -25,8 +26,10 @@ class Symptom:
     instrumented: Onset | None = None
     origins: tuple[Suspect, ...] = ()
     inherited: tuple[Suspect, ...] = ()
-    # For `unsupported`: update, resume, memory, speed, inference or framework.
+    # For `unsupported`: a key of the wording's `UNSUPPORTED`.
     reason: str | None = None
+    # The place in a log, where there is no onset.
+    line: tuple[Path, int | None] | None = None
 
     @property
     def onset(self) -> Onset | None:

@@ -128,7 +128,7 @@ def begin(case: Path, row: Row, trial: Trial, route: str, handed_off: bool) -> A
 def writable(case: Path, folder: Path) -> Path:
     """A link in someone else's case must not steer a write."""
     if not folder.resolve().is_relative_to(case.resolve()):
-        problem = say("symptoms out of the case folder.")
+        problem = say("leads out of the case folder.")
         raise InputError(folder, problem, say("Replace the link with a folder."))
     return folder
 

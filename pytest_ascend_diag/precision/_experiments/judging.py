@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ..._files.inventory import Inventory
 from ..._files.secrets import masked
 from ..._model.text import Text
 from ..._model.text import say
@@ -124,7 +125,9 @@ def _investigate(
 ) -> Investigation:
     own = {"target": None, "repeat": None, "golden": None, "cluster": Cluster()}
     settings = case.settings.model_copy(update=own)
-    evidence = read_evidence(attempt.folder, settings, case.evidence.log_readers)
+    # Its files are accounted for by its manifest.
+    inventory = Inventory(attempt.folder)
+    evidence = read_evidence(attempt.folder, inventory, settings, case.evidence.log_readers)
     if case.symptom.route in _MISMATCH and "golden" not in attempt.record.roles:
         evidence.runs["golden"] = case.golden
     if not with_dumps:

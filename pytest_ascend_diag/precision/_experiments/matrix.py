@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..._files.inventory import Inventory
 from ..._model.errors import InputError
 from ..._model.text import as_text
 from ..._model.text import say
@@ -98,7 +99,7 @@ class Matrix:
             return
         yield self.origin.file
         for seen in (seen for entry in self.having("collected") for seen in entry.observed):
-            layout = find_layout([seen.attempt.folder / "target" / "dump"])
+            layout = find_layout(Inventory(seen.attempt.folder), [seen.attempt.folder / "target" / "dump"])
             folder = layout.folders.get(self.origin.step, {}).get(self.origin.rank)
             if folder and seen.symptom == "not_judged":
                 yield folder / "dump.json"

@@ -53,7 +53,7 @@ class Diagnosis:
         self.settings = cast(PrecisionSettings, case.settings)
         log_readers = case._offered("log_readers") or LOG_READERS
         dump_readers = case._offered("dump_readers") or [read_msprobe]
-        evidence = read_evidence(case.folder, self.settings, log_readers)
+        evidence = read_evidence(case.folder, case.evidence, self.settings, log_readers)
         self._case, self._found = case, Investigation(evidence, dump_readers, case._workers)
         self.runs = {role: Run(self._found, role) for role in ROLES}
 

@@ -59,7 +59,22 @@ class Observations:
         folders = (f for job in jobs for roles in job.folders.values() for f in roles.values())
         files = [file for folder in folders for file in folder.glob("*") if file.is_file()]
         summaries = [one for rank in self.workers.map(summarise_rank, jobs, files) for one in rank]
+        self._account_for(summaries)
         return sorted(summaries, key=lambda summary: (summary.step, summary.rank))
+
+    def _account_for(self, summaries: list[StepSummary]) -> None:
+        inventory, found = self.evidence.inventory, {(s.step, s.rank): s for s in summaries}
+        for role, run in self.evidence.runs.items():
+            for error in run.dump.damage:
+                inventory.unread(error)
+            for step, ranks in run.dump.folders.items():
+                for rank, folder in ranks.items():
+                    if (step, rank) not in found:
+                        inventory.ignore(folder, say("not among the `ranks` of case.yaml"))
+                    elif damage := found[step, rank].damage.get(role):
+                        inventory.unread(damage)
+                    else:
+                        inventory.read(folder)
 
     def outlines(self, role: str) -> list[Outline]:
         return [summary.outlines[role] for summary in self.summaries if role in summary.outlines]

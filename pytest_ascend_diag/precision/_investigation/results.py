@@ -166,6 +166,7 @@ def fault_of(case: Investigation, symptom: Symptom) -> Fault:
 def _finding(case: Investigation, symptom: Symptom) -> Finding:
     onset, origin = symptom.onset, symptom.origin
     sources = [case.evidence.source(onset.file, onset.line)] if onset else []
+    sources += [case.evidence.source(*symptom.line)] if symptom.line else []
     if symptom.reason is None:
         title, detail = wording.ROUTE_NAMES[symptom.route], wording.first_sign(symptom)
         text = say("{title}. {detail}", title=title, detail=detail)

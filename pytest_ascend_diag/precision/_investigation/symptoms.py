@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 from .._analysis.routing import Symptom
 from .._analysis.summaries import StepSummary
+from .._analysis.trends import first_trouble
 from .._analysis.suspects import Suspect
 from .mismatch import mismatch_symptom
 from .observations import Observations
@@ -13,7 +15,7 @@ from .observations import Observations
 
 def find_symptoms(seen: Observations) -> list[Symptom]:
     found = (_nonfinite(seen), _unrepeatable(seen), mismatch_symptom(seen), *_uncovered(seen))
-    return [symptom for symptom in found if symptom]
+    return list(filter(None, found)) or list(itertools.islice(_unhealthy(seen), 1))
 
 
 def _nonfinite(seen: Observations) -> Symptom | None:
@@ -58,4 +60,19 @@ def _uncovered(seen: Observations) -> Iterator[Symptom]:
         reasons -= {"inference"}
     if any("out_of_memory" in log.events for log in seen.target.logs):
         reasons |= {"memory"}
-    return (Symptom("unsupported", reason=reason) for reason in sorted(reasons))
+    yield from (Symptom("unsupported", reason=reason) for reason in sorted(reasons))
+
+
+def _unhealthy(seen: Observations) -> Iterator[Symptom]:
+    """What contradicts `none`, where no route has anything to say."""
+    logs = [*seen.target.logs[:1], *seen.target.side_logs]
+    for log in logs:
+        if "crash" in log.events:
+            yield Symptom("unsupported", reason="crash", line=(log.path, log.events["crash"]))
+    for log in seen.target.logs[:1]:
+        last = max(log.points, default=0)
+        further = any(max(other.points, default=0) > last for other in seen.golden.logs)
+        if log.planned and further and last + log.interval <= log.planned:
+            yield Symptom("unsupported", reason="stopped", line=(log.path, log.points[last].line))
+        if seen.settings.symptom and (onset := first_trouble(seen.curve(log), seen.stated)):
+            yield Symptom("unsupported", plain=onset, reason="unstable")

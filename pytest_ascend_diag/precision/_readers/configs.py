@@ -25,7 +25,7 @@ _ASSIGNMENT = re.compile(
 _VALUE = r"""(?:"[^"]*"|'[^']*'|(?!--|\d>)[^\s\\"'|>&;#]+)"""
 _FLAG = re.compile(rf"(?<![\w-])--([a-zA-Z][\w-]*)((?:[= ]+{_VALUE})*)")
 # The end of a key's base64 text looks like an assignment of nothing.
-_BASE64_END = re.compile(r"[A-Za-z0-9+/]*[a-z][A-Za-z0-9+/]*={1,2}")
+_BASE64_END = re.compile(r"[A-Z0-9+/]*[a-z][A-Za-z0-9+/]*={1,2}")
 
 
 def read_config(path: Path) -> dict[str, str]:

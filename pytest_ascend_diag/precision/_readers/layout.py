@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..._files.inventory import Inventory
 from ..._model.errors import InputError
 from ..._model.text import say
 
@@ -35,17 +36,17 @@ class Layout:
         return sorted({rank for ranks in self.folders.values() for rank in ranks})
 
 
-def find_layout(roots: Sequence[Path]) -> Layout:
+def find_layout(inventory: Inventory, roots: Sequence[Path]) -> Layout:
     """Each root holds `step<N>` folders, directly or in one folder per node."""
     layout = Layout()
     for root in roots:
-        steps = _step_folders(root)
+        steps = _step_folders(inventory, root)
         if not steps:
             remedy = say("Point `{key}` at the folder that was msprobe's `dump_path`.", key="dump")
             layout.damage.append(InputError(root, say("holds no `step<N>` folder."), remedy))
         for number, folder, node in steps:
             ranks = layout.folders.setdefault(number, {})
-            for rank, producer in _producers(folder, layout).items():
+            for rank, producer in _producers(inventory, folder, layout).items():
                 if rank in ranks:
                     layout.damage.append(_two_attempts(producer, ranks[rank]))
                 ranks[rank] = producer
@@ -54,13 +55,13 @@ def find_layout(roots: Sequence[Path]) -> Layout:
     return layout
 
 
-def _step_folders(root: Path) -> list[tuple[int, Path, str | None]]:
+def _step_folders(inventory: Inventory, root: Path) -> list[tuple[int, Path, str | None]]:
     if own := _STEP.fullmatch(root.name):
         return [(int(own[1]), root, None)]
     for pattern in ("step*", "*/step*"):
         found = [
-            (int(step[1]), path, None if path.parent == root else path.parent.name)
-            for path in sorted(root.glob(pattern))
+            (int(step[1]), path, path.parent.name if "/" in pattern else None)
+            for path in inventory.find(root, pattern)
             if (step := _STEP.fullmatch(path.name)) and path.is_dir()
         ]
         if found:
@@ -68,14 +69,17 @@ def _step_folders(root: Path) -> list[tuple[int, Path, str | None]]:
     return []
 
 
-def _producers(step: Path, layout: Layout) -> dict[int, Path]:
-    children = sorted(path for path in step.glob("*") if path.is_dir())
+def _producers(inventory: Inventory, step: Path, layout: Layout) -> dict[int, Path]:
+    children = [path for path in inventory.find(step, "*") if path.is_dir()]
     ranks = {int(rank[1]): path for path in children if (rank := _RANK.fullmatch(path.name))}
     processes = [path for path in children if _PROCESS.fullmatch(path.name)]
     # Beside ranks, the others are side processes such as data loaders.
+    by_size = sorted(processes, key=_size, reverse=True)
+    for aside in by_size if ranks else by_size[1:]:
+        inventory.ignore(aside, say("the dump of a side process"))
     if ranks or not processes:
         return ranks
-    main, *others = sorted(processes, key=_size, reverse=True)
+    main, *others = by_size
     if others and _size(others[0]) > _size(main) / 2:
         layout.damage.append(_two_attempts(others[0], main))
     return {0: main}

@@ -11,7 +11,7 @@ import regex
 
 from ..._files.structured import read_json
 from ..._files.tables import read_table
-from ..._files.text import read_lines
+from ..._files.logs import read_log_lines
 from ..._model.errors import InputError
 from ..._model.text import say
 from .log_points import (
@@ -28,7 +28,7 @@ from .log_points import (
 from .trainer_output import read_trainer_output
 
 _MEGATRON_LINE = re.compile(r"\biteration\s+(\d+)\s*/\s*\d+\s*\|(.*)")
-_MEGATRON_FIELD = re.compile(rf"([^|:]+):{VALUE}\s*\|", re.IGNORECASE)
+_MEGATRON_FIELD = re.compile(rf"(?<![^|:])([^|:]+):{VALUE}\s*\|", re.IGNORECASE)
 _VERL_FIELD = re.compile(rf"(?:^|\s)([\w/@.]+):{VALUE}", re.IGNORECASE)
 _VERL_LINE = re.compile(r"(?:^|\s)step:\d+ - ")
 _PATTERN_SECONDS = 1.0
@@ -36,7 +36,7 @@ _PATTERN_SECONDS = 1.0
 
 def read_megatron(path: Path) -> list[LogPoint]:
     points: list[LogPoint] = []
-    for number, line in read_lines(path):
+    for number, line in read_log_lines(path):
         if found := "iteration" in line and _MEGATRON_LINE.search(line):
             fields = {
                 normal_name(name): float(value) for name, value in _MEGATRON_FIELD.findall(found[2])
@@ -57,7 +57,7 @@ def read_megatron(path: Path) -> list[LogPoint]:
 
 def read_verl(path: Path) -> list[LogPoint]:
     lines = (
-        (n, line) for n, line in read_lines(path) if "step:" in line and _VERL_LINE.search(line)
+        (n, line) for n, line in read_log_lines(path) if "step:" in line and _VERL_LINE.search(line)
     )
     return to_points((n, dict(_VERL_FIELD.findall(line))) for n, line in lines)
 
@@ -80,7 +80,7 @@ def read_trainer_state(path: Path) -> list[LogPoint]:
 
 def read_json_lines(path: Path) -> list[LogPoint]:
     entries: list[Entry] = []
-    for number, line in read_lines(path):
+    for number, line in read_log_lines(path):
         try:
             entry = json.loads(line) if line.lstrip().startswith("{") else {}
         except (ValueError, RecursionError) as error:
@@ -112,7 +112,7 @@ def pattern_reader(pattern: str) -> LogReader:
 
     def read(path: Path) -> list[LogPoint]:
         matches: list[Entry] = []
-        for number, line in read_lines(path):
+        for number, line in read_log_lines(path):
             try:
                 found = compiled.search(line, timeout=_PATTERN_SECONDS)
             except TimeoutError:

@@ -28,7 +28,7 @@ LogReader = Callable[[Path], Sequence[LogPoint] | None]
 # A line number and the names and values on it.
 Entry = tuple[int | None, dict[str, Any]]
 
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)"
+_NUMBER = r"[-+]?(?:(?:\d{1,320}(?:\.\d{0,60})?|\.\d{1,60})(?:e[-+]?\d{1,4})?|nan|inf(?:inity)?)"
 # A number as programs print it. Match it without regard to case.
 VALUE = rf"""\s*['"]?(?:np\.float\d+\(|tensor\()?({_NUMBER})(?![\w])"""
 # In order of preference, after `normal_name`.

@@ -6,12 +6,12 @@ import bisect
 import itertools
 import math
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..._files.text import read_lines
+from ..._files.logs import read_log_lines
 from .log_points import LogPoint
 from .log_points import LogReader
 
@@ -26,7 +26,21 @@ _EVENTS = {
         r"(?:Error|Exception)\b.*(?:found (?:NaN|Inf) in|returned nan values|is non-finite"
         r"|Unexpected result (?:nan|inf)|[Ll]oss is (?:NaN|nan|inf))"
     ),
+    "crash": re.compile(
+        r"Traceback \(most recent call last\)|^(?:\[\w+\]: ?)?[\w.]*(?:Error|Exception): "
+        r"|\bKilled\b|Segmentation fault|Bus error|core dumped|Fatal Python error"
+        r"|terminate called|ChildFailedError|\bSIG(?:KILL|SEGV|ABRT|TERM|BUS)\b|oom[-_]kill"
+        r"|\bexitcode ?: ?-?[1-9]|exited with (?:exit )?code [1-9]|\*\*\* .{0,80} CANCELLED"
+        r"|\bE[A-Z]\d{4}: |\bERR\d{5}\b"
+    ),
 }
+# After these, an error is no longer the training's. Old msprobe releases end the job by raising.
+_ENDED = re.compile(
+    r"train_runtime|after training is done|exiting program|Training completed|exit after iteration"
+)
+_PLANNED = re.compile(r"\biteration\s+\d+\s*/\s*(\d{1,12})\s*\|")
+# Events are named early in their line, and the patterns are not linear in its length.
+_LOOKED_AT = 2000
 
 
 @dataclass(frozen=True)
@@ -44,6 +58,15 @@ class Log:
     ambiguous: int | None = None
     # Megatron's first validation loss that is not finite, at the iteration that it follows.
     bad_validation: LogPoint | None = None
+    # The iteration that it was to reach, if it says so and stops short of it without a word.
+    planned: int | None = None
+    # The last line, if that breaks off among its metrics.
+    cut_at: int | None = None
+
+    @property
+    def has_metrics(self) -> bool:
+        points = self.points.values()
+        return any(p.loss is not None or p.grad_norm is not None or p.skipped for p in points)
 
     @property
     def interval(self) -> int:
@@ -61,14 +84,23 @@ def read_log(path: Path, readers: Sequence[LogReader], interval: int = 1) -> Log
     last_line = max((point.line or 0 for point in printed), default=0)
     events: dict[str, int] = {}
     dump_starts, validations = [], []
-    for number, line in read_lines(path):
+    ended, planned, ending = False, 0, deque[tuple[int, str]](maxlen=2)
+    for number, whole in read_log_lines(path):
+        line = whole[:_LOOKED_AT]
+        ending.append((number, line))
         if started := _DUMP_STARTS.search(line):
             dump_starts.append((number, int(started[1])))
         elif "validation loss" in line and (bad := _NONFINITE_VALIDATION.search(line)):
             iteration = int(bad[1]) if bad[1] else max(points, default=0)
             validations.append(LogPoint(iteration, float(bad[2]), line=number))
-        elif number > last_line and ("Error" in line or "Exception" in line):
+        elif number == last_line and (plan := _PLANNED.search(line)):
+            planned = int(plan[1])
+        if number >= last_line:
+            ended = ended or bool(_ENDED.search(line))
             events = {e: number for e, sign in _EVENTS.items() if sign.search(line)} | events
+    if ended or 0 < planned <= max(points, default=0):
+        events.pop("crash", None)
+        planned = 0
     return Log(
         path,
         points,
@@ -77,7 +109,18 @@ def read_log(path: Path, readers: Sequence[LogReader], interval: int = 1) -> Log
         counted=any(point.iteration is None for point in printed),
         ambiguous=next((i for i in points if len(_values(lines[i], "loss")) > 1), None),
         bad_validation=next(iter(validations), None),
+        planned=planned or None,
+        cut_at=_cut_at(list(ending), last_line),
     )
+
+
+def _cut_at(ending: list[tuple[int, str]], last_line: int) -> int | None:
+    """The last line is only the beginning of one like the line of metrics before it."""
+    if len(ending) < 2 or not last_line or ending[0][0] > last_line:
+        return None
+    whole, last = (re.sub(r"[\s\d.+-]|(?<=\d)[eE]|nan|inf", "", line) for _, line in ending)
+    is_metrics = "loss" in whole.lower() and last != whole
+    return ending[1][0] if last and is_metrics and whole.startswith(last) else None
 
 
 def _values(lines: list[LogPoint], metric: str) -> set[float]:

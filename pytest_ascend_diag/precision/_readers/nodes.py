@@ -10,7 +10,9 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from pydantic import Field
 
+from ..._files.inventory import Inventory
 from ..._files.text import read_lines
+from ..._files.inventory import Inventory
 from ..._files.text import read_text
 from ..._model.errors import InputError
 from ..._model.text import say
@@ -50,7 +52,7 @@ class _Snapshot(Stored):
     format: str = Field(default=SCHEMA, alias="schema")
 
 
-def read_nodes(folder: Path, problems: list[InputError]) -> list[Node]:
+def read_nodes(inventory: Inventory, folder: Path, problems: list[InputError]) -> list[Node]:
     """One node per subfolder; files directly in `folder` describe a single machine."""
     if folder.is_file():
         problems.append(
@@ -59,13 +61,16 @@ def read_nodes(folder: Path, problems: list[InputError]) -> list[Node]:
             )
         )
         return []
-    subfolders = [path for path in folder.glob("[!.]*") if path.is_dir()]
+    subfolders = [path for path in inventory.find(folder, "*") if path.is_dir()]
     nodes = []
     for path in sorted(subfolders, key=_natural_order) or [folder]:
         node = Node(path.name if subfolders else "node0")
-        for file in sorted(path.glob("*")):
+        for file in inventory.find(path, "*"):
             try:
-                _read_into(node, file)
+                if _read_into(node, file):
+                    inventory.read(file)
+                else:
+                    inventory.ignore(file, say("not a file that describes a node"))
             except InputError as error:
                 problems.append(error)
         nodes.append(node)
@@ -76,9 +81,10 @@ def _natural_order(path: Path) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
 
-def _read_into(node: Node, path: Path) -> None:
+def _read_into(node: Node, path: Path) -> bool:
     if path.name == "snapshot.json":
         read_stored(_Snapshot, path)
+        return True
     for pattern, kind, read, example in _FILES:
         if re.fullmatch(pattern, path.name.lower()):
             values = read(path)
@@ -88,6 +94,8 @@ def _read_into(node: Node, path: Path) -> None:
                 remedy = say("Write lines such as `{example}`.", example=example)
                 raise InputError(path, say("no line is in the expected form."), remedy, line=1)
             getattr(node, kind).add(path, values)
+            return True
+    return False
 
 
 def _packages(path: Path) -> dict[str, str]:

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..._files.paths import existing
+from ..._files.inventory import Inventory
+from ..._files.logs import looks_like_log
 from ..._model.errors import InputError
+from ..._files.logs import looks_like_log
 from ..._model.errors import shown_path
 from ..._model.results import Source
 from ..._model.text import say
+from ..capture import _marks
+from . import side_files
 from .configs import read_config
 from .layout import Layout
 from .layout import find_layout
@@ -51,6 +55,8 @@ class Run:
     dump: Layout = field(default_factory=Layout)
     config: Facts = field(default_factory=Facts)
     nodes: list[Node] = field(default_factory=list)
+    # Logs of its other processes, which print no loss.
+    side_logs: list[Log] = field(default_factory=list)
 
     @property
     def logs(self) -> list[Log]:
@@ -80,6 +86,7 @@ class Run:
 @dataclass
 class Evidence:
     folder: Path
+    inventory: Inventory
     settings: PrecisionSettings
     log_readers: Sequence[LogReader]
     runs: dict[str, Run] = field(default_factory=dict)
@@ -114,14 +121,19 @@ class Evidence:
 
 
 def read_evidence(
-    folder: Path, settings: PrecisionSettings, readers: Sequence[LogReader]
+    folder: Path, inventory: Inventory, settings: PrecisionSettings, readers: Sequence[LogReader]
 ) -> Evidence:
-    evidence = Evidence(folder, settings, readers)
+    evidence = Evidence(folder, inventory, settings, readers)
     if settings.log_pattern:
         readers = [pattern_reader(settings.log_pattern), *readers]
     for role in ROLES:
         paths = getattr(settings, role) or RunPaths()
         evidence.runs[role] = _RunReader(evidence, role, paths, readers).read()
+    for problem in evidence.problems:
+        inventory.unread(problem)
+    # Their manifests account for them.
+    for experiments in inventory.find(folder, "experiments"):
+        inventory.read(experiments)
     return evidence
 
 
@@ -130,9 +142,12 @@ class _RunReader:
         self, evidence: Evidence, role: str, paths: RunPaths, readers: Sequence[LogReader]
     ) -> None:
         self.evidence, self.paths, self.readers = evidence, paths, readers
-        self.run = Run(role)
-        named = self.named("folder", [paths.folder] if paths.folder else [])
-        self.folder = named[0] if named else evidence.folder / role
+        self.inventory, self.run = evidence.inventory, Run(role)
+        # The files and folders that have been put to a use.
+        self.taken: list[Path] = []
+        given = self.named("folder", [paths.folder]) if paths.folder else None
+        found = self.inventory.find(evidence.folder, role) if given is None else given
+        self.folder = found[0] if found else evidence.folder / role
 
     def read(self) -> Run:
         run, known = self.run, len(self.evidence.problems)
@@ -143,51 +158,100 @@ class _RunReader:
             )
             self.evidence.problems.append(InputError(self.folder, problem, remedy))
             return run
-        for path in self.part("config", *_CONFIGS):
-            try:
-                run.config.add(path, read_config(path))
-            except InputError as error:
-                self.evidence.problems.append(error)
-        for path in self.part("env", "env"):
-            run.nodes = read_nodes(path, self.evidence.problems)
-        # People also point a run straight at its log, or at msprobe's dump_path.
-        plain = [self.folder] if self.folder.is_file() else self.part("log", *_PLAIN_LOGS)
-        run.log = self.log(plain or self.only_one("log", self.other_logs()), needs_metrics=True)
-        run.dump_log = self.log(
-            self.part("dump_log", "dump.log", "dump.log.gz"), needs_metrics=False
-        )
-        is_dump = self.folder.match("step[0-9]*") and any(self.folder.glob("*/dump.json"))
-        bare = [self.folder] if is_dump or any(self.folder.glob("step[0-9]*")) else []
-        others = sorted({step.parent for step in self.folder.glob("*/step[0-9]*")})
-        run.dump = find_layout(self.part("dump", "dump") or bare or self.only_one("dump", others))
-        run.folder = None if self.paths.dump else self.folder
+        self.read_setup()
+        self.find_dump()
+        self.read_logs()
         found = run.exists or run.config.values or run.nodes or self.evidence.problems[known:]
         # Left unsaid, a reference run that was not understood would pass for one that agrees.
-        offered = self.paths.folder or any(self.folder.glob("[!.]*"))
+        offered = self.paths.folder or self.inventory.files(self.folder)
         if offered and not found and self.folder.is_dir():
             problem = say("holds neither a log nor a dump under a name that is known.")
             remedy = say("Name them under `{run}.log` and `{run}.dump` in case.yaml.", run=run.role)
             self.evidence.problems.append(InputError(self.folder, problem, remedy))
+        elif found and not (run.exists or self.evidence.problems[known:]) and run.role != "target":
+            problem = say("holds neither a log nor a dump, so nothing was compared with it.")
+            remedy = say("Add them, or list the folder under `waive` in case.yaml.")
+            self.inventory.unread(InputError(self.folder, problem, remedy))
         return run
+
+    def read_setup(self) -> None:
+        for path in self.part("config", *_CONFIGS):
+            try:
+                with self.inventory.reading(path):
+                    self.run.config.add(path, read_config(path))
+            except InputError as error:
+                self.evidence.problems.append(error)
+        for path in self.part("env", "env"):
+            self.run.nodes = read_nodes(self.inventory, path, self.evidence.problems)
+
+    def find_dump(self) -> None:
+        run, find = self.run, functools.partial(self.inventory.find, self.folder)
+        roots = self.part("dump", "dump")
+        if not (roots or self.paths.dump):
+            # People also point a run straight at msprobe's dump_path, or at one step of it.
+            is_step = self.folder.match("step[0-9]*") and find("*/dump.json")
+            others = sorted({step.parent for step in find("*/step[0-9]*")})
+            roots = [self.folder] if is_step or find("step[0-9]*") else self.only("dump", others)
+        run.dump = find_layout(self.inventory, roots)
+        run.folder = None if self.paths.dump else self.folder
+        self.taken += [folder for ranks in run.dump.folders.values() for folder in ranks.values()]
+        for marks in find(_marks.FOLDER):
+            self.inventory.read(marks)
+            self.taken.append(marks)
+
+    def read_logs(self) -> None:
+        run = self.run
+        plain = [self.folder] if self.folder.is_file() else self.part("log", *_PLAIN_LOGS)[:1]
+        dumped = self.part("dump_log", "dump.log", "dump.log.gz")[:1]
+        run.log, run.dump_log = self.log(plain, True), self.log(dumped, False)
+        taken = {*self.taken, *plain, *dumped} - {self.folder} - set(self.spare(plain))
+        files = [] if self.folder.is_file() else self.inventory.files(self.folder)
+        rest = [file for file in files if taken.isdisjoint((file, *file.parents))]
+        logs = side_files.other_logs(self.inventory, rest, self.parsed)
+        if not (plain or self.paths.log):
+            run.log = self.found_by_content(logs)
+        for log in logs:
+            self.account_for(log)
+
+    def spare(self, chosen: list[Path]) -> list[Path]:
+        return [path for path in self.taken if path.name in _PLAIN_LOGS and path not in chosen]
+
+    def found_by_content(self, logs: list[Log]) -> Log | None:
+        distinct: list[Log] = []
+        for log in logs:
+            if not side_files.adds_nothing(log, distinct):
+                distinct.append(log)
+        # With no metrics anywhere, the only `.log` is the one that was meant.
+        named = [log.path for log in logs if log.path.suffix == ".log"]
+        paths = [log.path for log in distinct] or (named if len(named) == 1 else [])
+        return self.log(self.only("log", paths), needs_metrics=True)
+
+    def account_for(self, log: Log) -> None:
+        if not log.has_metrics:
+            self.run.side_logs.append(log)
+        if side_files.adds_nothing(log, self.run.logs):
+            self.inventory.read(log.path)
+            return
+        problem = say("is a training log, and says something else than the one that was read.")
+        remedy = say(
+            "Name the right one under `{key}` in case.yaml, and list the other under `waive`.",
+            key=f"{self.run.role}.log",
+        )
+        self.inventory.unread(InputError(log.path, problem, remedy))
 
     def part(self, key: str, *patterns: str) -> list[Path]:
         if given := getattr(self.paths, key):
-            return self.named(key, [given] if isinstance(given, str) else given)
-        return [path for pattern in patterns for path in sorted(self.folder.glob(pattern))]
+            found = self.named(key, [given] if isinstance(given, str) else given)
+        else:
+            found = self.inventory.find(self.folder, *patterns)
+        self.taken += found
+        return found
 
-    def other_logs(self) -> list[Path]:
-        return [
-            p for p in sorted(self.folder.glob("*.log")) if p.name not in ("dump.log", "config.log")
-        ]
-
-    def only_one(self, key: str, found: list[Path]) -> list[Path]:
+    def only(self, key: str, found: list[Path]) -> list[Path]:
         """A part under another name is taken if there is no doubt about which it is."""
-        if getattr(self.paths, key):
-            return []
         if len(found) > 1:
-            problem = say(
-                "`{names}` could each be the run's `{key}`.", names=[p.name for p in found], key=key
-            )
+            names = sorted(path.name for path in found)
+            problem = say("`{names}` could each be the run's `{key}`.", names=names, key=key)
             where = f"{self.run.role}.{key}"
             remedy = say("Name the right one under `{key}` in case.yaml.", key=where)
             self.evidence.problems.append(InputError(self.folder, problem, remedy))
@@ -199,22 +263,27 @@ class _RunReader:
         for name in names:
             where = self.run.role if key == "folder" else f"{self.run.role}.{key}"
             try:
-                found.append(existing(self.evidence.folder, name, where))
+                found.append(self.inventory.named(name, where))
             except InputError as problem:
                 self.evidence.problems.append(problem)
         return found
+
+    def parsed(self, path: Path) -> Log:
+        return read_log(path, self.readers, self.run.count("logging_steps") or 1)
 
     def log(self, paths: list[Path], needs_metrics: bool) -> Log | None:
         if not paths:
             return None
         try:
-            log = read_log(paths[0], self.readers, self.run.count("logging_steps") or 1)
+            log = self.parsed(paths[0])
         except InputError as error:
             self.evidence.problems.append(error)
             return None
-        if log.events or any(
-            p.loss is not None or p.grad_norm is not None or p.skipped for p in log.points.values()
-        ):
+        if log.cut_at:
+            problem, remedy = say("breaks off in mid-line."), say("Copy the whole log again.")
+            self.inventory.partly_read(InputError(log.path, problem, remedy, log.cut_at))
+        if log.has_metrics or log.events.keys() - {"crash"}:
+            self.inventory.read(log.path)
             return log
         if needs_metrics:
             problem = say("no line with a loss or a gradient norm was recognised.")
@@ -222,5 +291,7 @@ class _RunReader:
                 "Use the log of the rank that prints them, or describe its lines with "
                 "`log_pattern` in case.yaml."
             )
-            self.evidence.problems.append(InputError(paths[0], problem, remedy))
+            self.evidence.problems.append(InputError(log.path, problem, remedy))
+        elif looks_like_log(log.path):
+            self.inventory.read(log.path)
         return None

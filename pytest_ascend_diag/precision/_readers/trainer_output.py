@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..._files.text import read_lines
+from ..._files.logs import read_log_lines
 from .log_points import VALUE
 from .log_points import LogPoint
 from .log_points import to_points
@@ -41,7 +41,7 @@ def read_trainer_output(path: Path) -> list[LogPoint]:
 
 def _printed(path: Path) -> list[_Printed]:
     found: list[_Printed] = []
-    for number, line in read_lines(path):
+    for number, line in read_log_lines(path):
         if "'loss':" in line:
             fields = dict(_FIELD.findall(line))
             epoch = float(fields.get("epoch", 0))

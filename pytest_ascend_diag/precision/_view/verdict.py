@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..._model.results import CheckRecord
-from ..._model.skills import merged_verdicts
 from .._experiments import wording
 from .._investigation import intake
 from .._investigation.diagnosis import Diagnosis
@@ -26,16 +25,13 @@ _ROUTE_CHECKS = {
 
 def verdict(found: Diagnosis, ran: _Checks) -> dict[str, Any]:
     asked = [f for t in intake.TOPICS if f"intake::{t}" in ran for f in found.facts(t)]
-    lists = {
+    facts: dict[str, Any] = {
         "questions": [
             {"key": f.key, "question": str(f.question)} for f in asked if f.status == "unknown"
         ],
         "hypotheses": list(map(_hypothesis, _differences(found, ran))),
         "also": list(_other_faults(found, ran)),
     }
-    # What other packages' checks add to these lists stays in them.
-    added = merged_verdicts(ran)
-    facts: dict[str, Any] = {name: own + added.get(name, []) for name, own in lists.items()}
     if "gate::readiness" in ran:
         facts["readiness"] = found.readiness[0]
     if "route::chosen" in ran:

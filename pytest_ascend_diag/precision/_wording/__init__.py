@@ -64,6 +64,27 @@ UNSUPPORTED = {
         say("Running out of memory is not a precision fault."),
         say("Solve the memory problem first, and come back if the numbers are wrong as well."),
     ),
+    "crash": (
+        say("The target crashed before its training ended, so its numbers clear nothing."),
+        say("Diagnose the crash with the `triage` skill, then run the case on a whole log."),
+    ),
+    "stopped": (
+        say("The target's log stops before its last iteration, and before the golden run's."),
+        say(
+            "Bring the whole log. If you stopped the job on purpose, cut the golden log at the "
+            "same iteration."
+        ),
+    ),
+    "unstable": (
+        say(
+            "The log bears the symptom out: the loss or the gradient norm leaps, rises or stalls. "
+            "No other run shows that to be a fault of the device."
+        ),
+        say(
+            "Run the same steps on a reference device, or once more, and dump both runs around "
+            "that step. If they agree, look at the data and the learning rate."
+        ),
+    ),
     "speed": (
         say("Speed is not a precision fault."),
         say("Profile the job instead."),

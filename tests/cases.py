@@ -5,8 +5,8 @@ import math
 
 import yaml
 
-from pytest_ascend_diag._runner.case import Case
 from pytest_ascend_diag._runner.registry import standalone_registry
+from pytest_ascend_diag.testing import SampleCase
 
 from .dumps import NAN, SILU, network
 
@@ -31,20 +31,12 @@ def off_from(step, factor=1.05):
     return megatron([loss * (factor if i >= step else 1) for i, loss in enumerate(LOSSES)])
 
 
-class CaseFolder:
+class CaseFolder(SampleCase):
     def __init__(self, path):
-        self.path, self.settings = path, {"skill": "precision"}
-        self.set()
-
-    def set(self, **settings):
-        self.settings |= settings
-        return self.file("case.yaml", yaml.safe_dump(self.settings, allow_unicode=True))
+        super().__init__(path, "precision")
 
     def file(self, name, content):
-        path = self.path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return self
+        return self.write(name, content)
 
     def dump(self, role, records=None, step=0, rank=None):
         producer = "proc77" if rank is None else f"rank{rank}"
@@ -77,23 +69,6 @@ class CaseFolder:
 
     def unrepeatable(self):
         return self.healthy().dump("repeat", network().spoil(SILU, 1 + 1e-7))
-
-    def open(self):
-        return Case(self.path, registry(), self.path)
-
-    def result(self, check_id):
-        record = self.open().record(check_id)
-        assert record.traceback is None, record.traceback
-        return record.result
-
-    def records(self):
-        case = self.open()
-        records = {check: case.record(check) for check in case._checks}
-        assert not [record.traceback for record in records.values() if record.traceback]
-        return records
-
-    def verdict(self):
-        return registry().skills["precision"].verdict(self.records())
 
     def place(self):
         """Route, and the first candidate's record and cause."""

@@ -18,8 +18,7 @@ from pytest_ascend_diag.precision._settings import (
 from .. import on_demand, verdict_fields
 
 if TYPE_CHECKING:
-    from pytest_ascend_diag.precision import DumpReader
-    from pytest_ascend_diag.precision import LogReader
+    from pytest_ascend_diag.precision import DumpReader, LogReader
 
 _STAGES = ("intake", "route", "preflight", "gate", "analysis", "scope", "experiment", "review")
 

@@ -9,7 +9,7 @@ from pytest_ascend_diag.api import say
 from pytest_ascend_diag.precision import Diagnosis
 
 # Experiments bring their own evidence, but need to know what symptom to look for.
-EXPERIMENT_GATES = ["evidence_found", "golden_available", "repeat_controlled"]
+GATES = ["evidence_found", "golden_available", "repeat_controlled"]
 NO_DUMP_NEEDED = say("Experiments have verified the cause, so no dump is needed.")
 
 

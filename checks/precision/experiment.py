@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.api import Case, Finding, Result, check, say
 from pytest_ascend_diag.precision import diagnose
 
-from ._shared import EXPERIMENT_GATES
+from ._shared import GATES
 
 
-@check(say("Each experiment's files are whole, unchanged and from one attempt."), needs=EXPERIMENT_GATES)
+@check(
+    say("Each experiment's files are whole, unchanged and from one attempt."),
+    needs=GATES,
+)
 def artifacts_intact(case: Case) -> Result:
     found = diagnose(case).experiments
     if found.damage:
@@ -30,7 +33,7 @@ def artifacts_intact(case: Case) -> Result:
     return Result.skipped(say("No experiment has run."))
 
 
-@check(say("The candidate call shows the symptom when it is replayed alone."), needs=EXPERIMENT_GATES)
+@check(say("The candidate call shows the symptom when it is replayed alone."), needs=GATES)
 def replay(case: Case) -> Result:
     found = diagnose(case).experiments
     if found.replay is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.api import Case, Finding, Result, check, say
 from pytest_ascend_diag.precision import Diagnosis, diagnose
 
 from ._shared import NO_DUMP_NEEDED, needs_no_dump, ranges
@@ -22,9 +22,7 @@ def readiness(case: Case) -> Result:
         remedy = say(
             "To analyse existing evidence only, provide it and set `launch.execution` to `offline`."
         )
-        return Result.failed(
-            Finding(id="execution_blocked", text=text, remedy=remedy)
-        )
+        return Result.failed(Finding(id="execution_blocked", text=text, remedy=remedy))
     if missing:
         text = say(
             "`{state}` until case.yaml gives `{keys}`.", state=state, keys=[f.key for f in missing]
@@ -91,10 +89,7 @@ def dump_intact(case: Case) -> Result:
     findings = [finding for run in found.runs_relied_on for finding in run.damage]
     absent = [run.label for run in found.runs_needed if not run.dumped]
     if absent and not findings and found.route != "none":
-        text = say(
-            "There is no dump of `{runs}`, so no module or API can be named.",
-            runs=absent
-        )
+        text = say("There is no dump of `{runs}`, so no module or API can be named.", runs=absent)
         findings = [Finding(id="no_dump", text=text, remedy=found.dump_advice)]
     if findings:
         return Result.failed(*findings)

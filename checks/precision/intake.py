@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.api import Case, Finding, Result, check, say
 from pytest_ascend_diag.precision import Fact, diagnose
 
 

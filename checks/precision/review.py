@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, check, say
 from pytest_ascend_diag.precision import diagnose
 
-from ._shared import EXPERIMENT_GATES
+from ._shared import GATES
 
 _ANALYSES = {
     "E04": "nonfinite_origin",
@@ -54,7 +54,7 @@ def open_risks(case: Case) -> Result:
 
 @check(
     say("One change removes the symptom, reverting brings it back, and the rerun is clean."),
-    needs=[*EXPERIMENT_GATES, "readiness"],
+    needs=[*GATES, "readiness"],
 )
 def root_cause(case: Case) -> Result:
     found = diagnose(case).experiments

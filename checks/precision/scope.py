@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from pytest_ascend_diag.api import Case, CheckRecord, Finding, Result, Source, Text, check, say
+from pytest_ascend_diag.api import Case, Finding, Result, Source, check, say
 from pytest_ascend_diag.precision import diagnose
 
-from ._shared import EXPERIMENT_GATES
+from ._shared import GATES
 
 _NO_SYMPTOM = say("There is no symptom that an experiment could test.")
 
 
-@check(say("Every row of the experiment matrix changes exactly one thing."), needs=EXPERIMENT_GATES)
+@check(say("Every row of the experiment matrix changes exactly one thing."), needs=GATES)
 def single_variable(case: Case) -> Result:
     rows = diagnose(case).experiments.rows
     if not rows:
@@ -29,7 +29,7 @@ def single_variable(case: Case) -> Result:
     return Result.passed(say("Rows: {count}. None changes two things.", count=len(rows)))
 
 
-@check(say("Every row that case.yaml declines or blocks is in the matrix."), needs=EXPERIMENT_GATES)
+@check(say("Every row that case.yaml declines or blocks is in the matrix."), needs=GATES)
 def refusals_recorded(case: Case) -> Result:
     found = diagnose(case)
     rows, wishes = found.experiments.rows, found.settings.experiments
@@ -51,7 +51,7 @@ def refusals_recorded(case: Case) -> Result:
     return Result.passed(say("Not to be run: `{rows}`.", rows=list(refused)))
 
 
-@check(say("The symptom is reproduced in a job that is as small as it can be."), needs=EXPERIMENT_GATES)
+@check(say("The symptom is reproduced in a job that is as small as it can be."), needs=GATES)
 def reduced(case: Case) -> Result:
     found = diagnose(case).experiments
     if not found.rows:

@@ -18,10 +18,7 @@ from pydantic import (
 )
 
 from .._model.checks import Settings
-from .._model.keys import Keys
-from .._model.keys import RegularExpression
-from .._model.keys import Texts
-from .._model.keys import listed
+from .._model.keys import Keys, RegularExpression, Texts, listed
 from .._model.text import say
 
 

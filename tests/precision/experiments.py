@@ -5,8 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from pytest_ascend_diag.precision import diagnose
 from pytest_ascend_diag._cli import main
+from pytest_ascend_diag.precision import diagnose
 from pytest_ascend_diag.precision._experiments.execution import run_trial
 from pytest_ascend_diag.precision._experiments.replay.calls import CALL_SCHEMA
 from pytest_ascend_diag.precision.capture._marks import sha256

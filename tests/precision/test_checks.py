@@ -255,10 +255,11 @@ def test_review_objects_when_the_cited_record_is_gone(case):
     shutil.rmtree(case.path / "target" / "dump")
     case.dump("target", network(layers=1))
     assert opened.record("review::candidate_supported").result.status == "failed"
-    verdict = opened.record("review::conclusion").result.data["verdict"]
+    assert opened.record("review::conclusion").result.status == "failed"
+    verdict = opened._view()["verdict"]
     assert verdict["conclusion"] == "insufficient_evidence"
 
 
 def test_review_grants_no_all_clear_while_a_file_is_unreadable(case):
     verdict = case.healthy().file("golden/train.log", "no numbers here").verdict()
-    assert (verdict["route"], verdict["conclusion"]) == ("none", "insufficient_evidence")
+    assert (verdict["route"], verdict["conclusion"]) == (None, "insufficient_evidence")

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from pytest_ascend_diag.api import InputError
-from pytest_ascend_diag.precision import Record
-from pytest_ascend_diag.precision import diagnose
+from pytest_ascend_diag.precision import Record, diagnose
 from pytest_ascend_diag.precision._readers.msprobe import read_msprobe
 from pytest_ascend_diag.precision._readers.stacks import source_line
 from pytest_ascend_diag.precision._readers.tensors import load_tensor

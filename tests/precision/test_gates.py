@@ -13,7 +13,7 @@ def closed(case):
 
 
 def next_dump(case):
-    return case.result("review::conclusion").data["msprobe_config"]
+    return case.view()["msprobe_config"]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_a_mark_that_a_faster_rank_printed_early_shifts_nothing(case):
 
 
 def test_a_golden_run_that_is_not_understood_does_not_pass_for_agreement(case):
-    case.logs("target").file("golden/output.txt", megatron())
+    case.logs("target").file("golden/output.txt", "step 1: 2.5")
     assert case.verdict()["conclusion"] == "insufficient_evidence"
     assert "golden.log" in str(case.result("intake::files_readable").findings[0].remedy)
 
@@ -186,5 +186,5 @@ def test_a_path_that_goes_too_deep_into_a_dump_is_named(case, path):
 
 
 def test_a_clean_log_that_ends_early_is_a_risk(case):
-    case.logs("target", megatron(LOSSES[:1])).logs("golden")
+    case.logs("target", megatron(LOSSES[:1]).replace("/ 99", "/ 1")).logs("golden")
     assert "log_ends_early" in [f.id for f in case.result("review::open_risks").findings]

@@ -153,8 +153,9 @@ SKIPPING = " loss scale: 512.0 | number of skipped iterations: 3 |"
     ],
 )
 def test_logs_that_only_look_different(case, target, golden):
-    verdict = case.file("target/train.log", target).file("golden/train.log", golden).verdict()
-    assert verdict["conclusion"] == "no_anomaly"
+    case.file("target/train.log", target).file("golden/train.log", golden)
+    found = diagnose(case.path)
+    assert (found.route, found.runs["golden"].compared) == ("none", True)
 
 
 def test_a_repeat_that_alone_goes_nan_differs(case):
@@ -164,7 +165,7 @@ def test_a_repeat_that_alone_goes_nan_differs(case):
 
 def test_a_log_under_another_name_is_taken_unless_there_are_several(case):
     assert read(case.file("target/npu.log", LOGS["csv"])) == EXPECTED
-    case.file("target/other.log", LOGS["csv"])
+    case.file("target/other.log", "step,loss\n1,77\n")
     assert "npu.log, other.log" in str(case.result("intake::evidence_found").message)
 
 

@@ -5,21 +5,24 @@ import shutil
 import pytest
 from pytest_ascend_diag._reports.precision import output
 
+from pytest_ascend_diag._model.skills import published_verdict
 from pytest_ascend_diag.api import Report, Section
 
 from ..browser import opened
 from ..bundled import FIXTURES
-from ..cases import LOSSES, CaseFolder, megatron, off_from, registry
+from ..cases import LOSSES, CaseFolder, megatron, off_from
 from ..dumps import INF, NAN, SILU, Step, call, network, tensor
 
 ALL_REDUCE = "Distributed.all_reduce.1.forward"
 
 
 def written(case, language="en", only="", sections=()):
-    checks = {name: record for name, record in case.records().items() if only in name}
-    verdict = registry().skills["precision"].verdict(checks)
+    opened = case.open()
+    checks = {name: opened.record(name) for name in opened._checks if only in name}
+    view = opened._view()
+    verdict = published_verdict(opened._skill, checks, view)
     places = (case.path,) * 3
-    report = Report("c", *places, "precision", checks, verdict, not only, language, sections)
+    report = Report("c", *places, "precision", checks, verdict, not only, language, sections, view)
     return {name: text for name, text in output.files(report).items() if text}
 
 
@@ -29,8 +32,7 @@ def page_of(case, **options):
 
 
 def drawn(case, name):
-    check = "route::chosen" if name == "curves" else "review::conclusion"
-    return case.result(check).data[name]
+    return case.view()[name]
 
 
 def chain(length):
@@ -175,7 +177,9 @@ def test_no_english_reaches_chinese_prose(name, tmp_path):
     case.node("target", "env.txt", "TASK_QUEUE_ENABLE=2").node("golden", "env.txt", "A=1")
     texts = [text for file, text in written(case, "zh").items() if not file.endswith(".json")]
     quoted = r'(?s)<style>.*</style>|<(code|title)>.*?</\1>|<g class="flag">.*?</g>|<[^>]*>|`.*?`'
-    assert not re.search(r"(`|<code>)(target|repeat|golden)(, \w+)*(`|</code>)", "".join(texts))
+    # A table's cell may name the run's folder.
+    labels = r"(?<!\| )(?<!<td>)(`|<code>)(target|repeat|golden)(, \w+)*(`|</code>)"
+    assert not re.search(labels, "".join(texts))
     prose = re.sub(quoted, " ", " ".join(texts))
     words = set(re.findall(r"\w[\w.]*\w", prose, re.ASCII))
     assert [word for word in words if not BORROWED.fullmatch(word)] == []

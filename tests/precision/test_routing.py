@@ -5,9 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_ascend_diag.precision._analysis.routing import PRIORITY
-from pytest_ascend_diag.precision._analysis.routing import Symptom
-from pytest_ascend_diag.precision._analysis.routing import choose
+from pytest_ascend_diag.precision._analysis.routing import PRIORITY, Symptom, choose
 
 from ..cases import LOSSES, CaseFolder, megatron, off_from
 from ..dumps import LINEAR, NAN, SILU, SILU_GRADIENT, network

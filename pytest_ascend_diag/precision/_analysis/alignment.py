@@ -15,8 +15,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from .._readers.records import Record
-from .._readers.records import Tensor
+from .._readers.records import Record, Tensor
 from .._settings import Mapping
 from . import operators
 from .noise import statistics_gap

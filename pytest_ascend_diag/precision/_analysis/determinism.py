@@ -5,21 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .._readers.records import Record
-from .._readers.records import Tensor
+from .._readers.records import Record, Tensor
 from . import operators
-from .series import Series
-from .series import around
-from .noise import digests_differ
-from .noise import files_differ
-from .noise import statistics_gap
-from .structure import Trace
-from .structure import fingerprint
-from .suspects import Cause
-from .suspects import Deviation
-from .suspects import Slot
-from .suspects import Suspect
-from .suspects import suspect
+from .noise import digests_differ, files_differ, statistics_gap
+from .series import Series, around
+from .structure import Trace, fingerprint
+from .suspects import Cause, Deviation, Slot, Suspect, suspect
 
 
 @dataclass

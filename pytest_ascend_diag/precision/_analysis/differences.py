@@ -9,9 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from ..._files.secrets import masked
+from .._readers.nodes import Facts, Node
 from .._readers.runs import Run
-from .._readers.nodes import Facts
-from .._readers.nodes import Node
 from ..capture._node import UNKNOWN
 from . import setting_kinds as kinds
 

@@ -10,11 +10,7 @@ from typing import NamedTuple
 
 from .._readers.logs import Log
 from .._settings import Tolerance
-from .curves import METRICS
-from .curves import Curve
-from .curves import Onset
-from .curves import Sample
-from .curves import shared_samples
+from .curves import METRICS, Curve, Onset, Sample, shared_samples
 
 # Rounding noise in a logged metric: a multiple of the machine epsilon, and its least value.
 _NOISE = {"loss": (0.25, 2e-5), "grad_norm": (1.0, 1e-4)}

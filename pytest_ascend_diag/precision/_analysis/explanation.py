@@ -11,18 +11,10 @@ from .._readers.records import Record
 from . import operators
 from .alignment import Pair
 from .floor import Floor
-from .levels import Levels
-from .levels import outputs
-from .noise import NO_GAP
-from .noise import digests_differ
-from .noise import files_differ
-from .structure import Trace
-from .structure import fingerprint
-from .suspects import Cause
-from .suspects import Deviation
-from .suspects import Slot
-from .suspects import Suspect
-from .suspects import suspect
+from .levels import Levels, outputs
+from .noise import NO_GAP, digests_differ, files_differ
+from .structure import Trace, fingerprint
+from .suspects import Cause, Deviation, Slot, Suspect, suspect
 
 # An input explains an output when its error is at least this share of the output's.
 _EXPLAINS = 0.35

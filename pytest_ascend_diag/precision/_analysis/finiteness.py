@@ -6,8 +6,7 @@ import math
 from typing import NamedTuple
 
 from .._readers.log_points import LogPoint
-from .curves import Curve
-from .curves import Onset
+from .curves import Curve, Onset
 
 # A scaler halves its scale at each overflow; after this many in a row, scale was not the reason.
 _MOST_SKIPS_IN_A_ROW = 32

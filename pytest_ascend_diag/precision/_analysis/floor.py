@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Mapping
 
-from .._readers.records import Record
-from .._readers.records import Tensor
+from .._readers.records import Record, Tensor
 from . import operators
 from .alignment import Pair
 from .levels import Levels
-from .noise import NO_GAP
-from .noise import Gap
-from .noise import epsilon
-from .noise import outlier_factor
+from .noise import NO_GAP, Gap, epsilon, outlier_factor
 from .structure import Trace
 
 # One operator may multiply the typical noise by the first. The second is for its own input's

@@ -7,15 +7,10 @@ import math
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 
-from .._readers.records import Record
-from .._readers.records import Tensor
+from .._readers.records import Record, Tensor
 from . import operators
 from .alignment import Pair
-from .noise import NO_GAP
-from .noise import Gap
-from .noise import gap
-from .noise import gap_of_average
-from .noise import statistics_gap
+from .noise import NO_GAP, Gap, gap, gap_of_average, statistics_gap
 from .structure import Trace
 
 

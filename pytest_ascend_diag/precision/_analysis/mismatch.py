@@ -8,24 +8,14 @@ from typing import NamedTuple
 
 from ..._model.errors import InputError
 from .._settings import PrecisionSettings
-from . import noise
-from . import operators
-from . import parameters
-from .alignment import Pair
-from .alignment import align
-from .series import Series
-from .series import Point
-from .series import stretch
-from .explanation import Explainer
-from .explanation import differing_argument
-from .explanation import differing_indices
-from .floor import Floor
-from .floor import working_dtype
-from .levels import Levels
-from .levels import is_comparable
+from . import noise, operators, parameters
+from .alignment import Pair, align
+from .explanation import Explainer, differing_argument, differing_indices
+from .floor import Floor, working_dtype
+from .levels import Levels, is_comparable
+from .series import Point, Series, stretch
 from .structure import Trace
-from .suspects import Cause
-from .suspects import Suspect
+from .suspects import Cause, Suspect
 
 # A scalar computed from the data carries noise too; a setting differs by more than this.
 _ARGUMENT_TOLERANCE = 0.05

@@ -6,19 +6,12 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .._readers.records import Record
-from .._readers.records import Tensor
+from .._readers.records import Record, Tensor
 from . import operators
-from .series import Series
-from .series import around
 from .noise import is_masked
-from .structure import Fingerprint
-from .structure import Trace
-from .structure import fingerprint
-from .suspects import Cause
-from .suspects import Slot
-from .suspects import Suspect
-from .suspects import suspect
+from .series import Series, around
+from .structure import Fingerprint, Trace, fingerprint
+from .suspects import Cause, Slot, Suspect, suspect
 
 _LARGEST = {"float16": 65504.0, "bfloat16": 3.38e38, "float32": 3.4e38}
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import functools
 import re
 
-from .._readers.records import Record
-from .._readers.records import Tensor
+from .._readers.records import Record, Tensor
 
 ATTENTION = "scaled_dot_product_attention"
 _SPELLINGS = {

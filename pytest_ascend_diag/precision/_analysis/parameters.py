@@ -8,11 +8,8 @@ from typing import NamedTuple
 
 from .._readers.records import Tensor
 from .alignment import Pair
-from .noise import epsilon
-from .noise import rounding_floor
-from .noise import statistics_gap
-from .structure import Trace
-from .structure import fingerprint
+from .noise import epsilon, rounding_floor, statistics_gap
+from .structure import Trace, fingerprint
 
 # Gradients that agree this well leave no excuse for a parameter that does not.
 _TIGHT_GRADIENTS = 1e-3

@@ -57,9 +57,8 @@ def choose(symptoms: Collection[Symptom]) -> Symptom:
     outside = [symptom for symptom in symptoms if symptom.reason in OUT_OF_SCOPE]
     # What the evidence shows outranks what case.yaml only describes.
     shown = [symptom for symptom in symptoms if symptom.when]
-    return min(
-        outside or shown or symptoms, key=lambda symptom: PRIORITY.index(symptom.route), default=Symptom("none")
-    )
+    ranked = sorted(outside or shown or symptoms, key=lambda one: PRIORITY.index(one.route))
+    return next(iter(ranked), Symptom("none"))
 
 
 def is_separate_fault(symptom: Symptom, chosen: Symptom) -> bool:

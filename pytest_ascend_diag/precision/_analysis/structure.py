@@ -8,9 +8,7 @@ import math
 from collections import defaultdict
 from typing import Any
 
-from .._readers.records import Dump
-from .._readers.records import Record
-from .._readers.records import Tensor
+from .._readers.records import Dump, Record, Tensor
 from . import operators
 from .operators import operator
 

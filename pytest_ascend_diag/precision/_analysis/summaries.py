@@ -10,21 +10,14 @@ from pathlib import Path
 from ..._model.errors import InputError
 from ..._model.text import say
 from ..._workers import without_collection
-from .._readers.records import Dump
-from .._readers.records import DumpReader
-from .._readers.records import Record
+from .._readers.records import Dump, DumpReader, Record
 from .._readers.tensors import require_tensor_file
 from .._settings import PrecisionSettings
 from . import operators
-from .determinism import Repetition
-from .determinism import compare_with_repeat
-from .mismatch import Comparison
-from .mismatch import History
-from .mismatch import compare_with_golden
-from .nonfinite import Scan
-from .nonfinite import Scanner
-from .ranks import Exchanges
-from .ranks import exchanges
+from .determinism import Repetition, compare_with_repeat
+from .mismatch import Comparison, History, compare_with_golden
+from .nonfinite import Scan, Scanner
+from .ranks import Exchanges, exchanges
 from .structure import Trace
 from .suspects import Suspect
 

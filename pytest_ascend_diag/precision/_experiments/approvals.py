@@ -15,12 +15,9 @@ from pydantic import Field
 from ..._model.errors import InputError
 from ..._model.text import say
 from .._investigation import Investigation
-from .._readers.stored import Stored
-from .._readers.stored import read_stored
-from .rows import Row
-from .rows import Trial
-from .scripts import Scripts
-from .scripts import assignment
+from .._readers.stored import Stored, read_stored
+from .rows import Row, Trial
+from .scripts import Scripts, assignment
 
 Approval = Literal["approved", "lapsed", "none"]
 

@@ -18,13 +18,9 @@ from ..._files.text import read_lines
 from ..._model.errors import InputError
 from ..._model.text import say
 from .._readers import marks
-from .._readers.stored import Stored
-from .._readers.stored import read_stored
+from .._readers.stored import Stored, read_stored
 from ..capture._marks import sha256
-from .rows import Role
-from .rows import Row
-from .rows import Setup
-from .rows import Trial
+from .rows import Role, Row, Setup, Trial
 
 FOLDER, RECORD, MANIFEST = "experiments", "attempt.json", "manifest.json"
 # The script that starts a job prints these around its output.

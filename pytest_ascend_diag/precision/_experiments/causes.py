@@ -7,23 +7,15 @@ import shlex
 from collections.abc import Iterator
 
 from ..._files.secrets import MASK
-from ..._model.text import Text
-from ..._model.text import say
-from .._investigation import next_dump
-from .._analysis.suspects import Suspect
-from .._investigation import Investigation
-from .replay.calls import is_replayable
-from .._settings import VARIABLE_NAME
-from .._settings import WIDENABLE
-from .._settings import OwnRow
-from .._analysis.differences import Difference
-from .._analysis.differences import between_nodes
-from .._analysis.differences import between_runs
+from ..._model.text import Text, say
+from .._analysis.differences import Difference, between_nodes, between_runs
 from .._analysis.setting_kinds import VARIABLE_DEFAULTS
+from .._analysis.suspects import Suspect
+from .._investigation import Investigation, next_dump
+from .._settings import VARIABLE_NAME, WIDENABLE, OwnRow
 from . import flags
-from .rows import Change
-from .rows import Proposal
-from .rows import Setup
+from .replay.calls import is_replayable
+from .rows import Change, Proposal, Setup
 
 _MOST_DIFFERENCES = 20
 _FUSED = re.compile(r"(?!no_|disable_)(.*_)?(fused?|fusion|flash)(_.*)?")

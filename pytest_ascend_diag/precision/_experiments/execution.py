@@ -11,18 +11,11 @@ from pathlib import Path
 
 from ..._model.errors import InputError
 from ..._model.text import say
-from .._investigation import next_dump
-from .._investigation import Investigation
+from .._investigation import Investigation, next_dump
 from .._readers import marks
-from . import attempts
-from . import processes
-from .rows import Job
-from .rows import Row
-from .rows import Setup
-from .rows import Trial
-from .scripts import GRACE_SECONDS
-from .scripts import Launch
-from .scripts import Scripts
+from . import attempts, processes
+from .rows import Job, Row, Setup, Trial
+from .scripts import GRACE_SECONDS, Launch, Scripts
 
 
 def run_trial(case: Investigation, row: Row, trial: Trial) -> attempts.Attempt:

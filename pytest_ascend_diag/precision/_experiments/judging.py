@@ -14,24 +14,17 @@ from typing import Literal
 
 from ..._files.inventory import Inventory
 from ..._files.secrets import masked
-from ..._model.text import Text
-from ..._model.text import say
+from ..._model.text import Text, say
 from .. import _wording as wording
 from .._analysis.drift import surviving_share
 from .._analysis.structure import Trace
-from .._readers.runs import Run
-from .._readers.runs import read_evidence
-from .._investigation import LEAST_COMPARED
-from .._investigation import SURVIVING_SHARE
-from .._investigation import Investigation
+from .._investigation import LEAST_COMPARED, SURVIVING_SHARE, Investigation
 from .._readers import marks
 from .._readers.layout import Layout
-from .._readers.records import Dump
-from .._readers.records import DumpReader
-from .._readers.records import Record
+from .._readers.records import Dump, DumpReader, Record
+from .._readers.runs import Run, read_evidence
 from .._settings import Cluster
-from .attempts import TIMED_OUT
-from .attempts import Attempt
+from .attempts import TIMED_OUT, Attempt
 from .rows import Row
 
 _MISMATCH = ("E01", "E02")
@@ -56,7 +49,9 @@ def observe(case: Investigation, row: Row, attempt: Attempt) -> Observation:
     with_dumps = bool(attempt.record.setup.dump) and not own_dump
     seen = _investigate(case, row, attempt, with_dumps)
     routes = _MISMATCH if case.symptom.route in _MISMATCH else (case.symptom.route,)
-    symptom = next((symptom for symptom in seen.symptoms if symptom.route in routes and symptom.when), None)
+    symptom = next(
+        (symptom for symptom in seen.symptoms if symptom.route in routes and symptom.when), None
+    )
     ineffective = next(_ineffective(attempt), None)
     # A job that stops on a NaN fails; any other failure may have spoilt the comparison.
     if symptom and not ineffective and (symptom.route == "E04" or not unfinished):

@@ -10,31 +10,16 @@ from pathlib import Path
 
 from ..._files.inventory import Inventory
 from ..._model.errors import InputError
-from ..._model.text import as_text
-from ..._model.text import say
-from .._investigation import next_dump
+from ..._model.text import as_text, say
 from .._analysis.suspects import Suspect
-from .._investigation import Investigation
+from .._investigation import Investigation, intake, next_dump
 from .._readers.layout import find_layout
-from .replay.results import Replay
-from .replay.results import read_replay
-from .._investigation import intake
-from . import causes
-from . import reductions
-from .attempts import Attempt
-from .attempts import read_attempts
-from .judging import Observation
-from .judging import observe
-from .outcomes import RUNS_IF_INTERMITTENT
-from .outcomes import Outcome
-from .outcomes import State
-from .outcomes import outcome
-from .rows import ORIGINAL
-from .rows import Change
-from .rows import Job
-from .rows import Proposal
-from .rows import Row
-from .rows import Setup
+from . import causes, reductions
+from .attempts import Attempt, read_attempts
+from .judging import Observation, observe
+from .outcomes import RUNS_IF_INTERMITTENT, Outcome, State, outcome
+from .replay.results import Replay, read_replay
+from .rows import ORIGINAL, Change, Job, Proposal, Row, Setup
 
 ROUTES = ("E01", "E02", "E04", "E08")
 
@@ -99,7 +84,9 @@ class Matrix:
             return
         yield self.origin.file
         for seen in (seen for entry in self.having("collected") for seen in entry.observed):
-            layout = find_layout(Inventory(seen.attempt.folder), [seen.attempt.folder / "target" / "dump"])
+            layout = find_layout(
+                Inventory(seen.attempt.folder), [seen.attempt.folder / "target" / "dump"]
+            )
             folder = layout.folders.get(self.origin.step, {}).get(self.origin.rank)
             if folder and seen.symptom == "not_judged":
                 yield folder / "dump.json"

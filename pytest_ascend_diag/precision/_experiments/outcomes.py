@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ..._model.text import Text
-from ..._model.text import say
+from ..._model.text import Text, say
 from .._analysis.differences import between_runs
 from .._wording import listed
 from .judging import Observation
-from .rows import Row
-from .rows import Trial
+from .rows import Row, Trial
 
 State = Literal[
     "proposed",

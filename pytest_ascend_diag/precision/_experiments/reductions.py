@@ -6,13 +6,10 @@ import math
 import re
 from collections.abc import Callable
 
-from ..._model.text import Text
-from ..._model.text import say
+from ..._model.text import Text, say
 from .._investigation import Investigation
 from . import flags
-from .rows import Change
-from .rows import Proposal
-from .rows import Setup
+from .rows import Change, Proposal, Setup
 
 _RANKS = ("nproc_per_node", "npus_per_node", "gpus_per_node", "num_processes", "num_gpus")
 _LAYERS = ("num_layers", "num_hidden_layers", "n_layers", "n_layer", "layers")

@@ -12,10 +12,8 @@ from ..._model.text import say
 from .._settings import PrecisionSettings
 from ..capture import _plan
 from . import flags
-from .attempts import END
-from .attempts import START
-from .rows import Job
-from .rows import Setup
+from .attempts import END, START
+from .rows import Job, Setup
 
 GRACE_SECONDS = 15
 _FIELD = re.compile(r"(?<!\$)\{(\w+)\}")

@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..._files.secrets import masked
-from ..._model.text import Text
-from ..._model.text import say
+from ..._model.text import Text, say
 from .._wording import steps
 from .approvals import Approval
 from .causes import RACE_ROWS
-from .matrix import Entry
-from .matrix import Matrix
+from .matrix import Entry, Matrix
 from .outcomes import TRIALS
 from .rows import Change
 

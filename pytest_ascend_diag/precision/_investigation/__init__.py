@@ -6,8 +6,8 @@ import functools
 
 from .._analysis import routing
 from .._analysis.routing import Symptom
-from .symptoms import find_symptoms
 from .observations import Observations
+from .symptoms import find_symptoms
 
 # With more than this share of a mismatch left, it is still there.
 SURVIVING_SHARE = 0.25
@@ -57,7 +57,11 @@ class Investigation(Observations):
 
     @property
     def misses_onset(self) -> bool:
-        steps, onset, origin = self.shared_steps(*self.roles), self.symptom.onset, self.symptom.origin
+        steps, onset, origin = (
+            self.shared_steps(*self.roles),
+            self.symptom.onset,
+            self.symptom.origin,
+        )
         if not steps or self.began_before_dump:
             return True
         if onset is None or (origin and origin.step <= onset.step):

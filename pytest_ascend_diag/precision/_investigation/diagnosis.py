@@ -11,7 +11,7 @@ from ..._case import OpenCase, opened
 from ..._model.results import Finding
 from ..._model.text import Text, say
 from .. import _wording as wording
-from .._analysis import differences
+from .._analysis.differences import Differences, between_nodes, between_runs
 from .._analysis.summaries import read_dump
 from .._experiments.matrix import Matrix
 from .._readers.log_formats import LOG_READERS
@@ -115,7 +115,7 @@ class Diagnosis:
     def node_differences(self) -> list[Difference] | None:
         """Between the nodes of each run. None if no run describes several."""
         runs = [run for run in self._found.evidence.runs.values() if len(run.nodes) > 1]
-        found = [d for run in runs for d in differences.between_nodes(run).found]
+        found = [d for run in runs for d in between_nodes(run).found]
         return [difference_of(self._found, d, "golden") for d in found] if runs else None
 
     @property
@@ -218,6 +218,6 @@ class Diagnosis:
         return Matrix(self._found, None if doubted else origin)
 
     @functools.cached_property
-    def _setups(self) -> dict[str, differences.Differences]:
+    def _setups(self) -> dict[str, Differences]:
         runs = self._found.evidence.runs
-        return {role: differences.between_runs(runs["target"], runs[role]) for role in ROLES[1:]}
+        return {role: between_runs(runs["target"], runs[role]) for role in ROLES[1:]}

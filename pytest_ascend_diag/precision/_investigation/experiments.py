@@ -52,7 +52,7 @@ def experiments_of(matrix: Matrix) -> Experiments:
         reduced_to=None if matrix.baseline_name == ORIGINAL else matrix.baseline_name,
         damage=[problem.finding(folder) for problem in matrix.problems],
         outdated=[a.folder.relative_to(folder).as_posix() for a in matrix.uncounted()],
-        verified=proven and _experiment(proven),
+        verified=_experiment(proven) if proven else None,
         replay=_replay(matrix),
     )
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..._files.secrets import masked
-from ..._model.text import Text
-from ..._model.text import say
-from . import Investigation
+from ..._model.text import Text, say
 from .._readers.stacks import entry_script
 from .._wording import ROUTE_NAMES
+from . import Investigation
 
 _SCHEDULER_VARIABLES = {
     "SLURM_JOB_ID": "Slurm",

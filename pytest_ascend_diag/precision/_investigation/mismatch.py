@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from .._analysis.curves import Onset
 from .._analysis.drift import Drift
-from .._analysis.routing import Symptom
-from .._analysis.routing import Route
+from .._analysis.routing import Route, Symptom
 from .observations import Observations
 
 _PAIR = ("target", "golden")

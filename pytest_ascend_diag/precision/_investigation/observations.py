@@ -10,27 +10,17 @@ from pathlib import Path
 from ..._model.errors import InputError
 from ..._model.text import say
 from ..._workers import Workers
-from .._analysis import curves
-from .._analysis import noise
-from .._analysis import description
-from .._analysis.drift import Drift
-from .._analysis.drift import drift
-from .._analysis.drift import surviving_share
-from .._analysis.finiteness import Finiteness
-from .._analysis.finiteness import finiteness
+from .._analysis import curves, description, noise
+from .._analysis.drift import Drift, drift, surviving_share
+from .._analysis.finiteness import Finiteness, finiteness
 from .._analysis.ranks import by_origin
-from .._analysis.summaries import Outline
-from .._analysis.summaries import RankJob
-from .._analysis.summaries import StepSummary
-from .._analysis.summaries import summarise_rank
+from .._analysis.summaries import Outline, RankJob, StepSummary, summarise_rank
 from .._analysis.suspects import Suspect
-from .._analysis.topology import Topology
-from .._analysis.topology import topology
-from .._readers.runs import Evidence
-from .._readers.runs import Run
+from .._analysis.topology import Topology, topology
 from .._readers.logs import Log
 from .._readers.marks import dump_damage
 from .._readers.records import DumpReader
+from .._readers.runs import Evidence, Run
 from .._settings import Cluster
 
 _DTYPE_WORDS = {
@@ -161,7 +151,9 @@ class Observations:
 
     @property
     def golden_compared(self) -> bool:
-        return bool(self.drift) or any(s.comparison and s.comparison.compared for s in self.summaries)
+        return bool(self.drift) or any(
+            s.comparison and s.comparison.compared for s in self.summaries
+        )
 
     def damage(self, role: str) -> list[InputError]:
         """Dumps that are unreadable, ambiguous or cut short."""

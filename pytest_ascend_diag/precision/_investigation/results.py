@@ -138,12 +138,13 @@ class Run:
 
 def fault_of(case: Investigation, symptom: Symptom) -> Fault:
     plain, dumped = (
-        onset
-        and Finding(
+        Finding(
             id="onset",
             text=wording.onset(onset, symptom.route),
             sources=[case.evidence.source(onset.file, onset.line)],
         )
+        if onset
+        else None
         for onset in (symptom.plain, symptom.instrumented)
     )
     origins, inherited = (

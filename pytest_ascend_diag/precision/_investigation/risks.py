@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._model.results import Finding
-from ..._model.text import Text
-from ..._model.text import say
+from ..._model.text import Text, say
 from .. import _wording as wording
 from .._analysis.finiteness import finiteness
 from . import Investigation

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from .._analysis.routing import Symptom
 from .._analysis.summaries import StepSummary
-from .._analysis.trends import first_trouble
 from .._analysis.suspects import Suspect
+from .._analysis.trends import first_trouble
 from .mismatch import mismatch_symptom
 from .observations import Observations
 
@@ -71,7 +71,7 @@ def _unhealthy(seen: Observations) -> Iterator[Symptom]:
             yield Symptom("unsupported", reason="crash", line=(log.path, log.events["crash"]))
     for log in seen.target.logs[:1]:
         last = max(log.points, default=0)
-        further = any(max(other.points, default=0) > last for other in seen.golden.logs)
+        further = any(last in o.points and max(o.points) > last for o in seen.golden.logs)
         if log.planned and further and last + log.interval <= log.planned:
             yield Symptom("unsupported", reason="stopped", line=(log.path, log.points[last].line))
         if seen.settings.symptom and (onset := first_trouble(seen.curve(log), seen.stated)):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._ascend import versions
 from ..._model.results import Finding
 from ..._model.text import Text, say
-from ..._ascend import versions
 from .._readers.nodes import Node
 from ..capture._node import UNKNOWN
 from . import Investigation

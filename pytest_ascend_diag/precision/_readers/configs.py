@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..._files.structured import read_json
-from ..._files.structured import read_toml
-from ..._files.structured import read_yaml
+from ..._files.structured import read_json, read_toml, read_yaml
 from ..._files.text import read_lines
 from ..._model.errors import InputError
 from ..._model.text import say

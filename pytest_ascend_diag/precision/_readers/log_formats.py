@@ -9,9 +9,9 @@ from pathlib import Path
 
 import regex
 
+from ..._files.logs import read_log_lines
 from ..._files.structured import read_json
 from ..._files.tables import read_table
-from ..._files.logs import read_log_lines
 from ..._model.errors import InputError
 from ..._model.text import say
 from .log_points import (

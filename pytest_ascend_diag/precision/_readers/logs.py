@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..._files.logs import read_log_lines
-from .log_points import LogPoint
-from .log_points import LogReader
+from .log_points import LogPoint, LogReader
 
 _DUMP_STARTS = re.compile(r"Dump switch is turned on at step (\d+)")
 _NONFINITE_VALIDATION = re.compile(

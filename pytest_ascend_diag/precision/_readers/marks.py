@@ -10,8 +10,7 @@ from pydantic import Field
 from ..._model.errors import InputError
 from ..._model.text import say
 from ..capture import _marks
-from .stored import Stored
-from .stored import read_stored
+from .stored import Stored, read_stored
 
 # How far the clocks of two nodes may be apart.
 _SKEW_SECONDS = 120

@@ -14,15 +14,11 @@ import msgspec
 import re2  # type: ignore[import-untyped]
 
 from ..._files.structured import read_json
-from ..._files.text import read_blocks
-from ..._files.text import read_lines
+from ..._files.text import read_blocks, read_lines
 from ..._model.errors import InputError
 from ..._model.text import say
-from .msprobe_bodies import COLLECT_AGAIN
-from .msprobe_bodies import LazyRecord
-from .msprobe_bodies import malformed
-from .records import Dump
-from .records import Record
+from .msprobe_bodies import COLLECT_AGAIN, LazyRecord, malformed
+from .records import Dump, Record
 
 # A NaN or an infinity, once quoted.
 _NONFINITE = re.compile(rb'M(?:ax|in)":\s*"')

@@ -11,8 +11,7 @@ import msgspec
 
 from ..._model.errors import InputError
 from ..._model.text import say
-from .records import Record
-from .records import Tensor
+from .records import Record, Tensor
 
 COLLECT_AGAIN = say("Copy the dump again from the training machine, or collect it again.")
 _INPUT_FIELDS = {

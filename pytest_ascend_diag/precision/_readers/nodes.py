@@ -11,15 +11,12 @@ from packaging.utils import canonicalize_name
 from pydantic import Field
 
 from ..._files.inventory import Inventory
-from ..._files.text import read_lines
-from ..._files.inventory import Inventory
-from ..._files.text import read_text
+from ..._files.text import read_lines, read_text
 from ..._model.errors import InputError
 from ..._model.text import say
 from ..capture._node import SCHEMA
 from .configs import read_assignments
-from .stored import Stored
-from .stored import read_stored
+from .stored import Stored, read_stored
 
 # `pip freeze`, `pip list`, `conda list` and `conda list --export`.
 _PACKAGE = re.compile(r"\s*([A-Za-z0-9][\w.-]*)(?:\s*={1,3}\s*|\s+@\s+|\s+(?=\d))([^\s=]+).*")

@@ -9,25 +9,18 @@ from pathlib import Path
 
 from ..._files.inventory import Inventory
 from ..._files.logs import looks_like_log
-from ..._model.errors import InputError
-from ..._files.logs import looks_like_log
-from ..._model.errors import shown_path
+from ..._model.errors import InputError, shown_path
 from ..._model.results import Source
 from ..._model.text import say
+from .._settings import PrecisionSettings, RunPaths
 from ..capture import _marks
 from . import side_files
 from .configs import read_config
-from .layout import Layout
-from .layout import find_layout
+from .layout import Layout, find_layout
 from .log_formats import pattern_reader
 from .log_points import LogReader
-from .logs import Log
-from .logs import read_log
-from .nodes import Facts
-from .nodes import Node
-from .nodes import read_nodes
-from .._settings import PrecisionSettings
-from .._settings import RunPaths
+from .logs import Log, read_log
+from .nodes import Facts, Node, read_nodes
 
 _CONFIGS = tuple(
     f"config.{kind}"
@@ -233,9 +226,10 @@ class _RunReader:
             self.inventory.read(log.path)
             return
         problem = say("is a training log, and says something else than the one that was read.")
+        key = f"{self.run.role}.log"
         remedy = say(
             "Name the right one under `{key}` in case.yaml, and list the other under `waive`.",
-            key=f"{self.run.role}.log",
+            key=key,
         )
         self.inventory.unread(InputError(log.path, problem, remedy))
 

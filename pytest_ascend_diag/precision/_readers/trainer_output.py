@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..._files.logs import read_log_lines
-from .log_points import VALUE
-from .log_points import LogPoint
-from .log_points import to_points
+from .log_points import VALUE, LogPoint, to_points
 
 # Bare `nan` rules out a real parser.
 _FIELD = re.compile(rf"'([^']+)':{VALUE}", re.IGNORECASE)

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._analysis import curves
-from .._analysis.series import Series
-from .._analysis.series import stretch
 from .._analysis.drift import relative_errors
+from .._analysis.series import Series, stretch
 from .._analysis.summaries import StepSummary
 from .._investigation import Investigation
 from .._readers.logs import Log

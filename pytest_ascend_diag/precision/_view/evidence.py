@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ..._model.results import Finding
-from ..._model.text import Text
-from ..._model.text import say
+from ..._model.text import Text, say
 from .. import _wording as wording
-from .._readers.runs import Run
 from .._investigation import Investigation
+from .._readers.runs import Run
 
 _LOG_KINDS = {"plain": say("plain run"), "instrumented": say("instrumented run")}
 
@@ -32,7 +31,9 @@ def _contents(case: Investigation, run: Run) -> Iterator[tuple[Path, Text]]:
             yield log.path, say("log of the {kind}, iteration {span}", kind=kind, span=span)
     for step, ranks in sorted(run.dump.folders.items()):
         outlines = [
-            s.outlines[run.role] for s in case.summaries if s.step == step and run.role in s.outlines
+            s.outlines[run.role]
+            for s in case.summaries
+            if s.step == step and run.role in s.outlines
         ]
         content = say("none readable")
         if outlines:
@@ -64,7 +65,9 @@ def log_facts(case: Investigation) -> list[Finding]:
     symptom, facts = case.symptom, []
     if onset := symptom.plain or symptom.instrumented:
         source = case.evidence.source(onset.file, onset.line)
-        facts.append(Finding(id="onset", text=wording.onset(onset, symptom.route), sources=[source]))
+        facts.append(
+            Finding(id="onset", text=wording.onset(onset, symptom.route), sources=[source])
+        )
     drift, tolerance = next(iter(case.drift.values()), None), case.settings.tolerance
     if drift and symptom.route not in ("E04", "E08"):
         measures = (

@@ -53,7 +53,11 @@ def _differences(found: Diagnosis, ran: _Checks) -> Iterator[Difference]:
     reported = [f for r in ran.values() if r.stage == "preflight" for f in r.result.findings]
     if not reported:
         return
-    known = [*found.differences(), *(found.node_differences or ()), *(found.version_conflicts or ())]
+    known = [
+        *found.differences(),
+        *(found.node_differences or ()),
+        *(found.version_conflicts or ()),
+    ]
     by_text = {(str(d.finding.text), str(d.finding.sources)): d for d in known}
     yield from filter(None, (by_text.get((str(f.text), str(f.sources))) for f in reported))
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable
 
-from ..._model.text import Text
-from ..._model.text import say
+from ..._model.text import Text, say
 from .._analysis.curves import Onset
 from .._analysis.routing import Symptom
 from .._analysis.suspects import Suspect

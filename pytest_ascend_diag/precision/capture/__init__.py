@@ -17,9 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import _device
-from . import _node
-from . import _widening
+from . import _device, _node, _widening
 from ._dumping import Dumper
 from ._marks import Mark
 from ._plan import Plan

@@ -16,8 +16,7 @@ from pathlib import Path
 
 from ..._files.secrets import masked
 from ..._files.writing import write_atomically
-from . import _plan
-from . import _probe
+from . import _plan, _probe
 from ._marks import sha256
 
 SCHEMA = "ascend_diag.snapshot.v1"

@@ -45,7 +45,7 @@ def test_rows_come_in_order_and_each_has_one_change(case):
         "tensor-dump": "dump tensor of step 0 at level mix",
     }
     assert list(changes(case))[:3] == ["match-hccl-algo", "baseline", "nodes-0-0"]
-    for row in case.result("scope::single_variable").data["rows"]:
+    for row in case.view()["rows"]:
         assert all(row[key] for key in ("baseline", "change", "expected", "cost", "rollback"))
 
 
@@ -68,7 +68,7 @@ def test_a_secret_is_never_copied_or_shown(case):
     mismatch_case(case).set(experiments={"rows": {"own": {"env": {"HF_TOKEN": "hunter2"}}}})
     case.node("target", "env.txt", "HCCL_PASSWORD=a").node("golden", "env.txt", "HCCL_PASSWORD=b")
     assert states(case)["match-hccl-password"] == "blocked"
-    assert "hunter2" not in str(case.result("scope::single_variable").data)
+    assert "hunter2" not in str(case.view())
 
 
 def test_what_is_already_minimal_is_recorded(case):

@@ -9,18 +9,12 @@ from typing import Any
 
 from pydantic import Field
 
-from ...._model.text import Text
-from ...._model.text import say
+from ...._model.text import Text, say
 from ..._analysis.suspects import Suspect
-from ..._readers.stored import Stored
-from ..._readers.stored import read_stored
-from ..._wording import percent
-from ..._wording import runs
+from ..._readers.stored import Stored, read_stored
+from ..._wording import percent, runs
 from ...capture._marks import sha256
-from .calls import CALL
-from .calls import CALL_SCHEMA
-from .calls import FOLDER
-from .calls import RESULT
+from .calls import CALL, CALL_SCHEMA, FOLDER, RESULT
 
 
 class _Call(Stored):

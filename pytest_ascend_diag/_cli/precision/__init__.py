@@ -61,7 +61,7 @@ def _command(
 ) -> argparse.ArgumentParser:
     def command(args: argparse.Namespace) -> int:
         # Only now: every other command, and every pytest run, can do without it.
-        return int(importlib.import_module("._commands", __package__).perform(name, args))
+        return int(importlib.import_module(".commands", __package__).perform(name, args))
 
     parser: argparse.ArgumentParser = commands.add_parser(name, help=purpose, description=purpose)
     parser.set_defaults(command=command)

@@ -10,20 +10,19 @@ from pathlib import Path
 import filelock
 from pytest import UsageError  # noqa: PT013
 
-from pytest_ascend_diag._files.text import read_lines
-from pytest_ascend_diag._files.validation import did_you_mean
-from pytest_ascend_diag._runner.registry import standalone_registry
-from pytest_ascend_diag.api import Case
-from pytest_ascend_diag.precision._experiments import attempts
-from pytest_ascend_diag.precision._experiments import wording
-from pytest_ascend_diag.precision._experiments.approvals import approval
-from pytest_ascend_diag.precision._experiments.matrix import Entry
-from pytest_ascend_diag.precision._experiments.matrix import Matrix
-from pytest_ascend_diag.precision._investigation import intake
-
-from ._matrix import GATES, matrix
+from ..._files.text import read_lines
+from ..._files.validation import did_you_mean
+from ..._runner.registry import standalone_registry
+from ...api import Case
+from ...precision._experiments import attempts, wording
+from ...precision._experiments.approvals import approval
+from ...precision._experiments.matrix import Entry, Matrix
+from ...precision._investigation import intake
+from ...precision._investigation.diagnosis import diagnose
 
 _LAST_LINES = 15
+# Experiments bring their own evidence, but need to know what symptom to look for.
+_GATES = ("intake::evidence_found", "gate::golden_available", "gate::repeat_controlled")
 
 
 def open_case(folder: Path) -> Case:
@@ -37,10 +36,10 @@ def open_case(folder: Path) -> Case:
 def open_matrix(folder: Path, *states: str) -> Matrix:
     """Refuses a case that is in none of the readiness `states`."""
     case = open_case(folder)
-    for gate in (case.record(f"{'intake' if g == GATES[0] else 'gate'}::{g}") for g in GATES):
+    for gate in map(case.record, _GATES):
         for finding in gate.result.findings[:1]:
             raise UsageError(f"{finding.text} {finding.remedy}")
-    found = case.load(matrix)
+    found = diagnose(case)._matrix
     if not found.entries:
         raise UsageError(f"The route is {found.case.symptom.route}: there is no symptom to test.")
     if states and found.readiness not in states:

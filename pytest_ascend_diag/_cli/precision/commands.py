@@ -7,19 +7,13 @@ from argparse import Namespace
 
 from pytest import UsageError  # noqa: PT013
 
-from pytest_ascend_diag.precision._investigation.diagnosis import investigate
-from pytest_ascend_diag.precision._experiments import approvals
-from pytest_ascend_diag.precision._experiments import attempts
-from pytest_ascend_diag.precision._experiments import execution
-from pytest_ascend_diag.precision._experiments import handoff
-from pytest_ascend_diag.precision._experiments import processes
-from pytest_ascend_diag.precision._experiments.causes import TENSOR_ROW
-from pytest_ascend_diag.precision._experiments.matrix import Entry
-from pytest_ascend_diag.precision._experiments.matrix import Matrix
-from pytest_ascend_diag.precision._experiments.replay import calls
-from pytest_ascend_diag.precision.capture import _node
-
-from ._console import (
+from ...precision._experiments import approvals, attempts, execution, handoff, processes
+from ...precision._experiments.causes import TENSOR_ROW
+from ...precision._experiments.matrix import Entry, Matrix
+from ...precision._experiments.replay import calls
+from ...precision._investigation.diagnosis import diagnose
+from ...precision.capture import _node
+from .console import (
     chosen,
     diagnose_hint,
     exclusively,
@@ -58,7 +52,7 @@ def _snapshot(args: Namespace) -> int:
 
 
 def _capture(args: Namespace) -> int:
-    missing = execution.missing_parts(open_case(args.case).load(investigate), args.role)
+    missing = execution.missing_parts(diagnose(open_case(args.case))._found, args.role)
     parts = [part for part in missing if args.only in (None, part)]
     if not parts:
         raise UsageError(f"{args.role} has that evidence already. Move aside what you want anew.")
@@ -66,7 +60,7 @@ def _capture(args: Namespace) -> int:
     for part in parts:
         show(f"{args.role}: {'plain run' if part == 'plain' else 'run under msprobe'} ...")
         # Read anew each time: the plain run's log tells which steps to dump.
-        case = open_case(args.case).load(investigate)
+        case = diagnose(open_case(args.case))._found
         if status := execution.capture(case, args.role, part, args.job):
             show(f"  The job ended with status {status}. What it left is kept.")
             failed = True

@@ -89,6 +89,14 @@ def test_statistics_alone_miss_what_tensor_files_show(tmp_path):
     assert diagnose(copy).origins != planted
 
 
+def test_a_device_tensor_as_torch_npu_pickles_it(tmp_path):
+    plain = described("FloatStorage", 0, (2,), (1,)).replace(b"tR.", b"I00\n(dI29\ntR.")
+    npu = b"torch_npu.utils.storage\n_rebuild_npu_tensor"
+    description = plain.replace(b"torch._utils\n_rebuild_tensor_v2", npu)
+    path = archive(tmp_path / "t.pt", description, np.array([1, 2], "<f4").tobytes())
+    assert load_tensor(path).tolist() == [1, 2]
+
+
 def test_strided_bfloat16(tmp_path):
     data = (np.arange(7, dtype=np.float32).view(np.uint32) >> 16).astype("<u2").tobytes()
     path = archive(tmp_path / "t.pt", described("BFloat16Storage", 1, (3, 2), (1, 3)), data)

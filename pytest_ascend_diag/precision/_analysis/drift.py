@@ -16,6 +16,9 @@ from .curves import METRICS, Curve, Onset, Sample, shared_samples
 _NOISE = {"loss": (0.25, 2e-5), "grad_norm": (1.0, 1e-4)}
 # This many times the noise so far is a leap; healthy runs part gradually.
 _LEAP = 30
+# Terms of order 1 that cancel leave at most this in float32. Errors in such a loss are taken
+# relative to a size at which that residue is rounding noise, however small the loss itself is.
+_FLOAT32_RESIDUE, _LEAST_SIGNED_LOSS = 1e-6, 0.01
 
 
 @dataclass(frozen=True)
@@ -116,10 +119,17 @@ def _first(curve: Curve, samples: list[Sample]) -> Onset | None:
 def relative_errors(series: list[Sample]) -> dict[Sample, float]:
     # A policy loss crosses zero, where a relative error means nothing.
     least = statistics.median(abs(s.theirs) for s in series) / 10 if series else 0.0
+    if _cancels([value for s in series if s.metric == "loss" for value in (s.ours, s.theirs)]):
+        least = max(least, _LEAST_SIGNED_LOSS)
     return {
         s: abs(s.ours - s.theirs) / (max(abs(s.theirs), least) or abs(s.ours) or 1.0)
         for s in series
     }
+
+
+def _cancels(losses: list[float]) -> bool:
+    """Whether the loss is a mean of signed terms, as of centred advantages."""
+    return bool(losses) and (min(losses) < 0 or max(losses) < _FLOAT32_RESIDUE)
 
 
 def _resolutions(series: list[Sample]) -> list[float]:

@@ -27,6 +27,8 @@ class Scan:
     lasting: bool = False
     # The step ended finite, and nothing suggests that the value was unintended.
     transient: bool = False
+    # The chip flagged the suspect, and nothing shows that its result was affected.
+    only_flagged: bool = False
     # Every record with a non-finite result.
     producers: frozenset[str] = frozenset()
     masks: int = 0

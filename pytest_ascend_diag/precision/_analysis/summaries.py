@@ -17,6 +17,7 @@ from . import operators
 from .determinism import Repetition, compare_with_repeat
 from .mismatch import Comparison, History, compare_with_golden
 from .nonfinite import Scan, Scanner
+from .overflow_flags import scan_flags
 from .ranks import Exchanges, exchanges
 from .structure import Trace
 from .suspects import Suspect
@@ -148,7 +149,10 @@ class _Summariser:
 
     def _scan(self, target: Trace, golden: Trace | None, summary: StepSummary) -> Scan:
         step, saturating = summary.step, self.job.saturating
-        scan = Scanner(target, step - 1 not in self.scanned, saturating, self.habitual).scan()
+        if flags := target.dump._overflows:
+            scan = scan_flags(target, flags, self.habitual)
+        else:
+            scan = Scanner(target, step - 1 not in self.scanned, saturating, self.habitual).scan()
         if scan.suspect and step in self.job.healthy_steps and not scan.lasting:
             # It did no harm. Some code makes such values on purpose, but then it always does.
             is_new = bool(self.scanned)
@@ -185,7 +189,9 @@ def _outline(dump: Dump) -> Outline:
     tensors = [tensor for record in dump._sample for tensor in record.outputs.values()]
     kinds = {record.is_module for record in dump.records}
     summary = "statistics"
-    if any(tensor.file for tensor in tensors):
+    if dump._overflows:
+        summary = "nan_check"
+    elif any(tensor.file for tensor in tensors):
         summary = "tensor"
     elif any(tensor.digest for tensor in tensors):
         summary = "md5" if any(tensor.max is not None for tensor in tensors) else "xor"

@@ -207,6 +207,17 @@ def _unverified_indices(case: Investigation) -> Iterator[tuple[str, Text]]:
 
 
 def _harmless_nonfinite(case: Investigation) -> Iterator[tuple[str, Text]]:
+    lone = (s.scan.suspect for s in case.summaries if s.scan and s.scan.only_flagged)
+    flagged = case.symptom.origin if case.symptom.route == "E04" else next(lone, None)
+    if flagged and any(outline.summary == "nan_check" for outline in case.outlines("target")):
+        text = say(
+            "`nan_check` flags `{key}` in step {step}, but records no values, and an overflow "
+            "inside a kernel sets the flag too. Dump that step with the task `statistics`.",
+            key=flagged.key,
+            step=flagged.step,
+        )
+        yield "flags_only", text
+        return
     suspects = (s.scan.suspect for s in case.summaries if s.scan and s.scan.transient)
     if found := next(filter(None, suspects), None):
         yield (

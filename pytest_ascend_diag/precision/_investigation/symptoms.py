@@ -32,7 +32,10 @@ def _nonfinite(seen: Observations) -> Symptom | None:
 
     def counts(step: list[StepSummary]) -> bool:
         logged = dumped and dumped.onset and dumped.onset.earliest <= step[0].step
-        return bool(logged) or any(s.scan and s.scan.harmful for s in step)
+        # Flags cannot contradict someone who saw a NaN and brought no log.
+        told = "nonfinite" in seen.stated and not dumped
+        flagged = told and any(s.scan and s.scan.only_flagged for s in step)
+        return bool(logged) or flagged or any(s.scan and s.scan.harmful for s in step)
 
     origins, inherited = seen.locate(pick, counts)
     untested = "nonfinite" in seen.stated and "plain" not in onsets

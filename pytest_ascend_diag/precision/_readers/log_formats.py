@@ -6,6 +6,7 @@ import json
 import math
 import re
 from pathlib import Path
+from typing import Any
 
 import regex
 
@@ -22,37 +23,17 @@ from .log_points import (
     LogPoint,
     LogReader,
     normal_name,
-    pick,
     to_points,
 )
-from .trainer_output import read_trainer_output
+from .megatron import read_megatron
+from .tensorboard import read_events
+from .trainer_output import read_trainer_output, with_filtered_nan
 
-_MEGATRON_LINE = re.compile(r"\biteration\s+(\d+)\s*/\s*\d+\s*\|(.*)")
-_MEGATRON_FIELD = re.compile(rf"(?<![^|:])([^|:]+):{VALUE}\s*\|", re.IGNORECASE)
 _VERL_FIELD = re.compile(rf"(?:^|\s)([\w/@.]+):{VALUE}", re.IGNORECASE)
 _VERL_LINE = re.compile(r"(?:^|\s)step:\d+ - ")
+_STEP_LINE = re.compile(r"(?<!validate )\bstep: *\d+,? +(?:loss|grad_norm): ")
+_STEP_FIELD = re.compile(rf"\b(step|loss|grad_norm):{VALUE}", re.IGNORECASE)
 _PATTERN_SECONDS = 1.0
-
-
-def read_megatron(path: Path) -> list[LogPoint]:
-    points: list[LogPoint] = []
-    for number, line in read_log_lines(path):
-        if found := "iteration" in line and _MEGATRON_LINE.search(line):
-            fields = {
-                normal_name(name): float(value) for name, value in _MEGATRON_FIELD.findall(found[2])
-            }
-            skipped = fields.get("number_of_skipped_iterations", 0) > 0
-            loss = pick(fields, "loss")
-            # Megatron prints a loss only when it is above zero, which NaN is not.
-            seen_before = any(point.loss is not None for point in points[-1:])
-            # The fields that follow the loss tell a missing one from a line that was cut short.
-            whole = not fields.keys().isdisjoint(("grad_norm", "number_of_nan_iterations"))
-            vanished = loss is None and seen_before and whole and not skipped
-            if vanished or (fields.get("number_of_nan_iterations", 0) > 0 and not skipped):
-                loss = math.nan
-            norm, scale = pick(fields, "grad_norm"), pick(fields, "loss_scale")
-            points.append(LogPoint(int(found[1]), loss, norm, scale, skipped, number))
-    return points
 
 
 def read_verl(path: Path) -> list[LogPoint]:
@@ -62,8 +43,21 @@ def read_verl(path: Path) -> list[LogPoint]:
     return to_points((n, dict(_VERL_FIELD.findall(line))) for n, line in lines)
 
 
+def read_step_lines(path: Path) -> list[LogPoint]:
+    """torchtitan and LlamaFactory v1: `step: 7  loss: 8.1  grad_norm: 1.2`."""
+    entries: list[Entry] = []
+    for number, line in read_log_lines(path):
+        if found := "step:" in line and _STEP_LINE.search(line):
+            fields = dict(_STEP_FIELD.findall(line, found.start()))
+            # torchtitan's pipeline stages without the loss print a negative placeholder.
+            if " tps: " in line and -math.inf < float(fields.get("loss", 0)) < 0:
+                del fields["loss"]
+            entries.append((number, fields))
+    return to_points(entries)
+
+
 def read_trainer_state(path: Path) -> list[LogPoint]:
-    """trainer_state.json, or a JSON list of steps."""
+    """trainer_state.json, a JSON list of steps, or a MindSpeed-LLM baseline."""
     if path.suffix.lower() != ".json":
         return []
     try:
@@ -72,10 +66,19 @@ def read_trainer_state(path: Path) -> list[LogPoint]:
         if points := read_json_lines(path):
             return points
         raise
+    if isinstance(content, dict) and isinstance(content.get("lm loss"), list):
+        return _baseline(content)
     history = content.get("log_history") if isinstance(content, dict) else content
     entries = [e for e in history if isinstance(e, dict)] if isinstance(history, list) else []
     # The closing summary repeats the last step with the mean loss of the whole run.
     return to_points((None, entry) for entry in entries if "train_runtime" not in entry)
+
+
+def _baseline(columns: dict[str, Any]) -> list[LogPoint]:
+    """One item for each printed line. A list of another length cannot be lined up with the loss."""
+    count = len(columns["lm loss"])
+    whole = {k: v for k, v in columns.items() if isinstance(v, list) and len(v) == count}
+    return to_points((None, {k: v[index] for k, v in whole.items()}) for index in range(count))
 
 
 def read_json_lines(path: Path) -> list[LogPoint]:
@@ -92,7 +95,8 @@ def read_json_lines(path: Path) -> list[LogPoint]:
             continue
         if entry and "train_runtime" not in entry:
             entries.append((number, entry))
-    return to_points(entries)
+    from_llamafactory = any("current_steps" in entry for _, entry in entries[:1])
+    return with_filtered_nan(to_points(entries)) if from_llamafactory else to_points(entries)
 
 
 def read_csv(path: Path) -> list[LogPoint]:
@@ -129,10 +133,12 @@ def pattern_reader(pattern: str) -> LogReader:
 
 
 LOG_READERS: tuple[LogReader, ...] = (
+    read_events,
     read_trainer_state,
     read_megatron,
     read_verl,
     read_trainer_output,
     read_json_lines,
+    read_step_lines,
     read_csv,
 )

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..._model.errors import InputError
+
 
 @dataclass(frozen=True)
 class LogPoint:
@@ -24,6 +26,12 @@ class LogPoint:
     ordinal: int | None = None
 
 
+class BrokenOffError(InputError):
+    """A log is damaged, and `points` is what came before the damage."""
+
+    points: Sequence[LogPoint] = ()
+
+
 LogReader = Callable[[Path], Sequence[LogPoint] | None]
 # A line number and the names and values on it.
 Entry = tuple[int | None, dict[str, Any]]
@@ -31,10 +39,17 @@ Entry = tuple[int | None, dict[str, Any]]
 _NUMBER = r"[-+]?(?:(?:\d{1,320}(?:\.\d{0,60})?|\.\d{1,60})(?:e[-+]?\d{1,4})?|nan|inf(?:inity)?)"
 # A number as programs print it. Match it without regard to case.
 VALUE = rf"""\s*['"]?(?:np\.float\d+\(|tensor\()?({_NUMBER})(?![\w])"""
+_PROGRESS = re.compile(r"(\d+)/\d+")
 # In order of preference, after `normal_name`.
 ALIASES = {
-    "iteration": "step global_step iteration iter steps train_step train_global_step current_steps",
-    "loss": "loss lm_loss train_loss training_loss actor_pg_loss actor_loss critic_vf_loss",
+    "iteration": (
+        "step global_step iteration iter steps train_step train_global_step current_steps "
+        "global_step_max_steps"
+    ),
+    "loss": (
+        "loss lm_loss train_loss training_loss actor_pg_loss actor_loss critic_vf_loss "
+        "loss_metrics_global_avg_loss"
+    ),
     "grad_norm": (
         "grad_norm gradient_norm gradnorm train_grad_norm actor_grad_norm critic_grad_norm"
     ),
@@ -71,6 +86,9 @@ def _restore_blanked_nan(rows: list[dict[str, Any]]) -> None:
 
 
 def _float(value: Any) -> float | None:
+    # ms-swift writes a step as `5/94`.
+    if isinstance(value, str) and (progress := _PROGRESS.fullmatch(value)):
+        value = progress[1]
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

@@ -6,13 +6,16 @@ import bisect
 import itertools
 import math
 import re
+import statistics
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..._files.logs import read_log_lines
-from .log_points import LogPoint, LogReader
+from ..._model.errors import InputError
+from .log_points import BrokenOffError, LogPoint, LogReader
+from .tensorboard import read_events
 
 _DUMP_STARTS = re.compile(r"Dump switch is turned on at step (\d+)")
 _NONFINITE_VALIDATION = re.compile(
@@ -61,6 +64,8 @@ class Log:
     planned: int | None = None
     # The last line, if that breaks off among its metrics.
     cut_at: int | None = None
+    # Of event files that could be read only in part.
+    damage: tuple[InputError, ...] = ()
 
     @property
     def has_metrics(self) -> bool:
@@ -69,16 +74,43 @@ class Log:
 
     @property
     def interval(self) -> int:
-        return min((b - a for a, b in itertools.pairwise(self.points)), default=1)
+        """The usual one: many trainers also log their first and their last step."""
+        return statistics.median_high([b - a for a, b in itertools.pairwise(self.points)] or [1])
 
 
-def read_log(path: Path, readers: Sequence[LogReader], interval: int = 1) -> Log:
-    """`interval` numbers the lines of a log that prints no iteration."""
-    printed = next(filter(None, (list(read(path) or ()) for read in readers)), [])
+def read_event_log(files: Sequence[Path], readers: Sequence[LogReader]) -> Log:
+    """Each restart opens a new event file, whose steps replace those of the earlier ones."""
+    points: dict[int, LogPoint] = {}
+    damage: list[InputError] = []
+    for path in sorted(files):
+        try:
+            # The readers of text would only object to it.
+            printed = _printed(path, readers[: readers.index(read_events) + 1])
+        except BrokenOffError as error:
+            printed = list(error.points)
+            damage.append(error)
+        lines = _by_iteration(printed, 1)
+        points |= {iteration: _merged(iteration, lines[iteration]) for iteration in lines}
+    path = files[0].parent if files[1:] else files[0]
+    return Log(path, dict(sorted(points.items())), {}, None, damage=tuple(damage))
+
+
+def _printed(path: Path, readers: Sequence[LogReader]) -> list[LogPoint]:
+    return next(filter(None, (list(read(path) or ()) for read in readers)), [])
+
+
+def _by_iteration(printed: list[LogPoint], interval: int) -> dict[int, list[LogPoint]]:
     lines: dict[int, list[LogPoint]] = defaultdict(list)
     for index, point in enumerate(printed, 1):
         counted = (point.ordinal or index) * interval
         lines[counted if point.iteration is None else point.iteration].append(point)
+    return lines
+
+
+def read_log(path: Path, readers: Sequence[LogReader], interval: int = 1) -> Log:
+    """`interval` numbers the lines of a log that prints no iteration."""
+    printed = _printed(path, readers)
+    lines = _by_iteration(printed, interval)
     points = {iteration: _merged(iteration, lines[iteration]) for iteration in sorted(lines)}
     last_line = max((point.line or 0 for point in printed), default=0)
     events: dict[str, int] = {}

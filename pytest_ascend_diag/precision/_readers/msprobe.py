@@ -18,6 +18,7 @@ from ..._files.text import read_blocks, read_lines
 from ..._model.errors import InputError
 from ..._model.text import say
 from .msprobe_bodies import COLLECT_AGAIN, LazyRecord, malformed
+from .nan_check import read_flags
 from .records import Dump, Record
 
 # A NaN or an infinity, once quoted.
@@ -32,6 +33,7 @@ _UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 class _Content(msgspec.Struct):
     data: dict[str, msgspec.Raw]
     framework: Any = None
+    task: Any = None
 
 
 def read_msprobe(folder: Path) -> Dump | None:
@@ -44,6 +46,8 @@ def read_msprobe(folder: Path) -> Dump | None:
     text, content = quick or (b"", _decoded_whole(path))
     records = [LazyRecord(key, body, parents.get(key), path) for key, body in content.data.items()]
     dump = Dump(path, records, str(content.framework or "pytorch"))
+    if content.task == "nan_check":
+        dump._overflows = read_flags(path, content.data)
 
     def holding(pattern: re.Pattern[bytes]) -> Iterator[Record]:
         # RE2 gets through the whole text several times sooner, and mostly finds nothing.
@@ -77,7 +81,7 @@ def _split(path: Path) -> tuple[bytes, _Content] | None:
 def _decoded_whole(path: Path) -> _Content:
     content = read_json(path, remedy=COLLECT_AGAIN)
     try:
-        return _Content(dict(content["data"].items()), content.get("framework"))
+        return _Content(dict(content["data"].items()), *map(content.get, ("framework", "task")))
     except (AttributeError, KeyError, TypeError) as error:
         raise malformed(path, error) from error
 

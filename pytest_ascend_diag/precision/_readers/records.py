@@ -95,6 +95,8 @@ class Dump:
     # an infinite extreme, and some of each rare kind.
     _nonfinite: Sequence[Record] | None = field(default=None, init=False)
     _unusual: Sequence[Record] | None = field(default=None, init=False)
+    # By key, whether the chip flagged an overflow, in a dump that has such flags.
+    _overflows: Mapping[str, bool] | None = field(default=None, init=False)
 
     @functools.cached_property
     def _sample(self) -> Sequence[Record]:

@@ -19,8 +19,9 @@ from .configs import read_config
 from .layout import Layout, find_layout
 from .log_formats import pattern_reader
 from .log_points import LogReader
-from .logs import Log, read_log
+from .logs import Log, read_event_log, read_log
 from .nodes import Facts, Node, read_nodes
+from .tensorboard import is_event_file
 
 _CONFIGS = tuple(
     f"config.{kind}"
@@ -200,9 +201,16 @@ class _RunReader:
         taken = {*self.taken, *plain, *dumped} - {self.folder} - set(self.spare(plain))
         files = [] if self.folder.is_file() else self.inventory.files(self.folder)
         rest = [file for file in files if taken.isdisjoint((file, *file.parents))]
-        logs = side_files.other_logs(self.inventory, rest, self.parsed)
-        if not (plain or self.paths.log):
-            run.log = self.found_by_content(logs)
+        events = list(filter(is_event_file, rest))
+        texts = [file for file in rest if not is_event_file(file)]
+        logs = side_files.other_logs(self.inventory, texts, self.parsed)
+        has_text = plain or run.dump_log or any(log.has_metrics for log in logs)
+        if has_text or self.paths.log or not events:
+            for file in events:
+                self.inventory.ignore(file, say("TensorBoard events beside the run's log"))
+            run.log = run.log if plain or self.paths.log else self.found_by_content(logs)
+        else:
+            run.log = self.log(self.only("log", sorted({file.parent for file in events})), True)
         for log in logs:
             self.account_for(log)
 
@@ -263,6 +271,9 @@ class _RunReader:
         return found
 
     def parsed(self, path: Path) -> Log:
+        files = self.inventory.files(path) if path.is_dir() else [path]
+        if events := list(filter(is_event_file, files)):
+            return read_event_log(events, self.evidence.log_readers)
         return read_log(path, self.readers, self.run.count("logging_steps") or 1)
 
     def log(self, paths: list[Path], needs_metrics: bool) -> Log | None:
@@ -273,6 +284,8 @@ class _RunReader:
         except InputError as error:
             self.evidence.problems.append(error)
             return None
+        for damage in log.damage:
+            self.inventory.partly_read(damage)
         if log.cut_at:
             problem, remedy = say("breaks off in mid-line."), say("Copy the whole log again.")
             self.inventory.partly_read(InputError(log.path, problem, remedy, log.cut_at))

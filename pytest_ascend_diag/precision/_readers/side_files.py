@@ -42,7 +42,7 @@ def _start(path: Path) -> bytes:
 def other_logs(
     inventory: Inventory, files: Iterable[Path], read: Callable[[Path], Log]
 ) -> list[Log]:
-    """Those with a loss or a gradient norm first, the longest first. The rest is accounted for."""
+    """Those with a loss or a gradient norm first, the fullest first. The rest is accounted for."""
     logs = []
     for path in files:
         if may_be_log(path):
@@ -52,7 +52,11 @@ def other_logs(
                 inventory.unread(error)
         elif path.name not in _DUMP_FILES and not plainly_other(path):
             inventory.ignore(path, say("neither a log nor a dump"))
-    return sorted(logs, key=lambda log: (-log.has_metrics, -len(log.points), log.counted))
+    return sorted(logs, key=lambda log: (-log.has_metrics, -_count_values(log), log.counted))
+
+
+def _count_values(log: Log) -> int:
+    return sum((p.loss is not None) + (p.grad_norm is not None) for p in log.points.values())
 
 
 def adds_nothing(log: Log, known: Iterable[Log]) -> bool:

@@ -57,6 +57,9 @@ class _Describer(pickle.Unpickler):
             return _STORAGES.get(name, name)
         if module == "torch._utils" and name in ("_rebuild_tensor_v2", "_rebuild_tensor_v3"):
             return lambda *args: _rebuild(*args)  # A fresh object: pickles can set attributes.
+        if (module, name) == ("torch_npu.utils.storage", "_rebuild_npu_tensor"):
+            # The storage is an ordinary CPU copy, whatever format the last argument names.
+            return lambda *args: _rebuild(*args[:4])
         if (module, name) == ("torch._utils", "_rebuild_parameter"):
             return lambda tensor, *_: tensor
         if (module, name) == ("collections", "OrderedDict"):

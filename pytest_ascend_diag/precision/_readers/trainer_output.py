@@ -1,4 +1,4 @@
-"""Hugging Face Trainer's printed dicts, which name no step."""
+"""Hugging Face Trainer's printed dicts, which name no step unless ms-swift adds it."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def read_trainer_output(path: Path) -> list[LogPoint]:
     epochs: list[float] = []
     for training in _trainings(_printed(path)):
         epochs = [epoch for epoch in epochs if epoch < training[0].epoch]
-        points += _with_filtered_nan(_numbered(training, after=len(epochs)))
+        points += with_filtered_nan(_numbered(training, after=len(epochs)))
         epochs += [line.epoch for line in training]
     return points
 
@@ -77,7 +77,7 @@ def _numbered(training: list[_Printed], after: int) -> list[LogPoint]:
     return [dataclasses.replace(point, ordinal=n) for n, point in enumerate(points, after + 1)]
 
 
-def _with_filtered_nan(points: list[LogPoint]) -> list[LogPoint]:
+def with_filtered_nan(points: list[LogPoint]) -> list[LogPoint]:
     """The Trainer prints a NaN loss as 0.0. Without a gradient norm, that is the only sign."""
     healthy = len(list(itertools.takewhile(lambda point: point.loss, points)))
     zeros = points[healthy:]

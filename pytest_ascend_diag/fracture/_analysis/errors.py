@@ -21,7 +21,7 @@ Nature = Literal[
 ]
 
 # Only this much of a run's output is parsed: errors stand at the end.
-_TAIL_CHARS = 60_000
+PARSED_CHARS = 300_000
 _LINE_CHARS = 2_000
 _MOST_SECTIONS = 20
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|^\[rank\d+\]: ?|\r$")
@@ -71,7 +71,7 @@ def errors_of(run: Event) -> list[Error] | None:
     """Empty when the run passed; None when the transcript does not show how it ended."""
     if run.status in ("aborted", "error", "missing") or run.exit in _INTERRUPT_STATUSES:
         return None
-    output, code = run.output[-_TAIL_CHARS:], run.exit
+    output, code = run.output[-PARSED_CHARS:], run.exit
     if code is None and "$?" in run.command and (echoed := _ECHOED_STATUS.search(output[-80:])):
         output, code = output[: -len(echoed[0])], int(echoed[1])
     if run.status == "timeout" or code == _TIMEOUT_STATUS:

@@ -11,13 +11,17 @@ from collections.abc import Iterator
 from .._readers.events import SEAM, Event, Session, Transcript
 from .._readers.tools import WEB
 from . import shell
+from .errors import PARSED_CHARS
+from .pages import without_line_numbers
+
+_LOGS = (".log", ".out", ".output", ".txt")
 
 
 def timeline(transcript: Transcript) -> list[Event]:
     """A child's events follow the call that started it, so parallel children do not mix."""
     workspace = transcript.root.directory.replace("\\", "/").rstrip("/")
     events: list[Event] = []
-    # Runs whose output went to a file that has not been read yet.
+    # By a file, the latest run whose output went there.
     logs: dict[str, Event] = {}
     for session, event in _in_order(transcript):
         if event.kind == "shell":
@@ -28,11 +32,17 @@ def timeline(transcript: Transcript) -> list[Event]:
         for part in parts:
             part.session, part.index = session.id, len(events)
             events.append(part)
-            if logs and part.kind == "read" and (run := logs.pop(part.path, None)):
-                if run.output is not part.output:
-                    run.output += SEAM + part.output
-                run.redirected = False
+            if logs and part.kind == "read" and part.status == "ok" and part.path in logs:
+                _add_output(logs[part.path], part)
     return events
+
+
+def _add_output(run: Event, read: Event) -> None:
+    if run.output is not read.output:
+        plain = read.output if read.command else without_line_numbers(read.output)
+        run.output = f"{run.output}{SEAM * bool(run.output)}{plain}"[-PARSED_CHARS:]
+        run.numbered |= plain != read.output
+    run.redirected = False
 
 
 @functools.lru_cache(maxsize=16384)
@@ -56,10 +66,10 @@ def _parts(event: Event, workspace: str, logs: dict[str, Event]) -> list[Event]:
         part.command, part.verbatim = event.text, event.verbatim
         part.time, part.place = event.time, event.place
         if step.kind == "run":
-            run, part.redirected = part, step.log is not None
+            run, part.redirected = part, step.log is not None or event.redirected
             part.exit = part.exit if step.owns_exit else None
-            if step.log:
-                logs[relative(step.log, event.path, workspace)] = part
+            if log := step.log or event.log:
+                logs[relative(log, event.path, workspace)] = part
         elif step.kind == "read" and _is_missing(step.paths[0], event.output):
             part.status = "missing"
         parts.append(part)
@@ -75,7 +85,7 @@ def _is_missing(path: str, output: str) -> bool:
 
 
 def _shows_a_document(part: Event) -> bool:
-    return part.kind in ("read", "search") and not part.path.endswith((".log", ".out", ".txt"))
+    return part.kind in ("read", "search") and not part.path.endswith(_LOGS)
 
 
 def _in_order(transcript: Transcript) -> Iterator[tuple[Session, Event]]:

@@ -28,6 +28,9 @@ _TIMED_OUT = re.compile(r"^Command timed out.*", re.M)
 _NO_OUTPUT = re.compile(
     r"\(\w+ (completed|ran) with(out| no) output\)|\(no (content|output)\)", re.I
 )
+_IN_BACKGROUND = re.compile(r"Command .{0,100}?background.{0,20}?ID: ([\w-]+)")
+_OUTPUT_FILE = re.compile(r"Output is being written to: (\S+?)\.?(?:\s|$)")
+_EXIT_IN_SUMMARY = re.compile(r"exit code (-?\d+)\)?$")
 _TITLES = ("customTitle", "aiTitle", "summary")
 
 
@@ -65,6 +68,10 @@ class _File:
         self._sidechains: dict[str, Session] = {}
         self._calls: dict[str, list[Event]] = {}
         self._seen: set[str] = set()
+        # Commands in the background, by their task's id.
+        self._background: dict[str, Event] = {}
+        # The task that each unanswered call asks about.
+        self._asked_about: dict[str, str] = {}
 
     def read(self) -> list[Session]:
         main = self._main
@@ -108,7 +115,11 @@ class _File:
         events = [Event("agent", content)] if isinstance(content, str) else []
         for block in mappings(content):
             if block.get("type") == "tool_use":
-                call = tools.called(string(block.get("name")), mapping(block.get("input")))
+                arguments = mapping(block.get("input"))
+                call = tools.called(string(block.get("name")), arguments)
+                if block.get("name") in ("TaskOutput", "BashOutput"):
+                    task = arguments.get("task_id") or arguments.get("bash_id")
+                    self._asked_about[string(block.get("id"))] = string(task)
                 if call[0].kind == "shell" and (folder := string(record.get("cwd"))):
                     call[0].paths = (folder,)
                 self._calls[string(block.get("id"))] = call
@@ -130,6 +141,8 @@ class _File:
         origin = mapping(record.get("origin"))
         injected = record.get("isMeta") or "from" in origin or "task" in string(origin.get("kind"))
         for text in texts(others):
+            for notice in text.split("<task-notification>")[1:]:
+                self._task_reported(_tagged(notice, "task-id"), notice)
             events += [Event("prompt", text)] if injected else tools.typed(text)
         return events
 
@@ -143,13 +156,44 @@ class _File:
         )
         call[0].child = string(details.get("agentId"))
         status: Status = "error" if block.get("is_error") else "ok"
+        if task := self._asked_about.pop(string(block.get("tool_use_id")), None):
+            self._task_reported(task, output)
         if call[0].kind != "shell":
-            return tools.finish(call, output, status)
-        if details.get("backgroundTaskId") or output.startswith("Command running in background"):
+            if call[0].path.endswith(".output"):
+                # The same text without line numbers, or without the notice that it is empty.
+                plain = mapping(details.get("file")).get("content")
+                output = plain if isinstance(plain, str) else output
+            return tools.finish(call, output.partition("<system-reminder>")[0], status)
+        moved = _IN_BACKGROUND.match(output)
+        if task := string(details.get("backgroundTaskId")) or (moved[1] if moved else ""):
+            self._background[task] = call[0]
+            call[0].log = found[1] if (found := _OUTPUT_FILE.search(output)) else ""
+            call[0].redirected = True
             return []
         if output.startswith("<persisted-output>") and string(details.get("stdout")):
             output = SEAM.join(string(details.get(stream)) for stream in ("stdout", "stderr"))
         return tools.finish(call, *_shell_result(output, status))
+
+    def _task_reported(self, task: str, report: str) -> None:
+        """From a notification of its end, or from the answer to a question about it."""
+        if not (run := self._background.get(task)):
+            return
+        run.log = run.log or _tagged(report, "output-file")
+        shown = [_tagged(report, tag) for tag in ("output", "stdout", "stderr")]
+        run.output = SEAM.join(filter(None, (run.output, *shown)))
+        run.redirected &= not any(shown) and "<exit_code>" not in report
+        state, summarised = _tagged(report, "status"), _tagged(report, "summary")
+        code = found[1] if (found := _EXIT_IN_SUMMARY.search(summarised)) else ""
+        code = code or _tagged(report, "exit_code")
+        if state in ("killed", "stopped"):
+            run.status = "aborted"
+        elif state in ("completed", "failed"):
+            stated = re.fullmatch(r"-?\d{1,9}", code)
+            run.status, run.exit = "ok", int(code) if stated else int(state == "failed")
+
+
+def _tagged(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip("\n")
 
 
 def _shell_result(output: str, status: Status) -> tuple[str, Status, int | None]:

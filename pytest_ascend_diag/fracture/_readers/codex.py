@@ -1,12 +1,13 @@
-"""Codex CLI's rollouts. Only `response_item` lines count: `event_msg` lines repeat them."""
+"""Codex CLI's rollouts. `event_msg` lines repeat the others, but for a script's inner calls."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from . import json_lines, tools
+from . import codex_scripts, json_lines, tools
 from .events import (
     SEAM,
     Event,
@@ -27,6 +28,17 @@ _EXIT = re.compile(r"(?:exited with code|Exit code:) (-?\d+)")
 _RUNNING = re.compile(r"running with session ID (\d+)")
 _TIMED_OUT = re.compile(r"command timed out.*", re.I)
 _HEADER_CHARS = 400
+_CELL = re.compile(r"Script running with cell ID (\w+)")
+_INNER_CALLS = ("item_completed", "exec_command_end", "patch_apply_end")
+
+
+@dataclass
+class _Script:
+    source: str
+    line: int
+    # How many inner calls had been recorded when it began.
+    recorded_before: int
+    printed: list[str] = field(default_factory=list)
 
 
 def read_codex(path: Path, full: bool, find: Finder) -> Transcript:
@@ -65,20 +77,29 @@ class _Rollout:
         self._replayed, self._own_calls = earlier_calls, set[str]()
         self._calls: dict[str, list[Event]] = {}
         self._running: dict[str, list[Event]] = {}
+        # By the id of the call that awaits it, or by its cell's while none does.
+        self._scripts: dict[str, _Script] = {}
+        self._recorded = 0
+        # Commands read from a script's text. A slow one's record follows the script's end.
+        self._unrecorded: dict[str, list[Event]] = {}
+        self._line = 0
 
     def read(self) -> Session:
         session = self._session
-        for number, record in json_lines.records(session.file, session.damaged):
+        for self._line, record in json_lines.records(session.file, session.damaged):
             kind, payload = record.get("type"), mapping(record.get("payload"))
+            events: list[Event] = []
             if kind == "response_item":
-                if events := self._item(payload):
-                    session.add(events, seconds(record.get("timestamp")), number)
+                events = self._item(payload)
             elif kind == "session_meta" and not session.id:
                 session.id, session.parent = string(payload.get("id")), parent_of(payload)
                 session.directory = string(payload.get("cwd"))
+            elif payload.get("type") in _INNER_CALLS:
+                events = self._inner_call(mapping(payload.get("item")) or payload)
             elif payload.get("type") == "turn_aborted":
-                stop = Event("stop", string(payload.get("reason")), status="aborted")
-                session.add([stop], seconds(record.get("timestamp")), number)
+                events = [Event("stop", string(payload.get("reason")), status="aborted")]
+            if events:
+                session.add(events, seconds(record.get("timestamp")), self._line)
         session.id = session.id or session.file.stem
         self._replayed |= self._own_calls
         return session
@@ -89,12 +110,11 @@ class _Rollout:
             return self._call(item, call_id)
         if kind.endswith("_output") and call_id in self._calls:
             return self._result(self._calls.pop(call_id), item.get("output"))
-        if (
-            kind.endswith("_output")
-            and call_id not in self._own_calls
-            and call_id not in self._replayed
-        ):
-            return [Event("other")]
+        if kind.endswith("_output") and call_id in self._scripts:
+            return self._printed(self._scripts.pop(call_id), texts(item.get("output")))
+        if kind.endswith("_output"):
+            known = call_id in self._own_calls or call_id in self._replayed
+            return [] if known else [Event("other")]
         if kind == "web_search_call":
             return tools.called("web_search", mapping(item.get("action")))
         if kind not in ("message", "reasoning"):
@@ -114,14 +134,92 @@ class _Rollout:
         given = item.get("arguments") or item.get("input") or item.get("action")
         arguments = _decoded(given) or {"input": given}
         name = string(item.get("name")) or "shell"
+        if name == "exec" and "input" in arguments:
+            self._scripts[call_id] = _Script(string(given), self._line, self._recorded)
+            return []
+        if name == "wait" and (script := self._scripts.pop(str(arguments.get("cell_id")), None)):
+            self._scripts[call_id] = script
+            return []
         if name == "write_stdin":
-            if polled := self._running.pop(str(arguments.get("session_id")), None):
+            if polled := self._polled(arguments):
                 self._calls[call_id] = polled
-                if "\x03" in string(arguments.get("chars")):
-                    polled[0].status = "timeout"
             return [Event("other")]
         self._calls[call_id] = tools.called(name, arguments)
         return self._calls[call_id]
+
+    def _polled(self, arguments: dict[str, Any]) -> list[Event] | None:
+        polled = self._running.pop(str(arguments.get("session_id")), None)
+        if polled and "\x03" in string(arguments.get("chars")):
+            polled[0].status = "timeout"
+        return polled
+
+    def _inner_call(self, item: dict[str, Any]) -> list[Event]:
+        name = string(item.get("id") or item.get("call_id"))
+        if not name.startswith("exec-") or name in self._replayed:
+            return []
+        self._own_calls.add(name)
+        if not (events := codex_scripts.recorded_call(item)):
+            return []
+        self._recorded += 1
+        if events[0].kind == "write":
+            applied = item.get("success", item.get("status") == "completed")
+            tools.finish(events, string(item.get("stdout")), "ok" if applied else "error")
+            return events
+        known = self._unrecorded.pop(events[0].text, None)
+        code = item.get("exit_code")
+        status: Status = "aborted" if item.get("status") == "declined" else "ok"
+        output = string(item.get("aggregated_output"))
+        tools.finish(known or events, output, "timeout" if code == 124 else status, code)
+        return [] if known else events
+
+    def _printed(self, script: _Script, pieces: list[str]) -> list[Event]:
+        """Without records of its calls, a script's text and what it printed have to do."""
+        header, _, rest = "".join(pieces[:1]).partition("Output:\n")
+        script.printed += [rest] * bool(rest) + pieces[1:]
+        if cell := _CELL.match(header):
+            self._scripts[cell[1]] = script
+        if cell or self._recorded > script.recorded_before:
+            return []
+        events: list[Event] = []
+        commands: list[list[Event]] = []
+        for name, arguments in codex_scripts.written_calls(script.source):
+            if name == "write_stdin":
+                commands.append(self._polled(arguments or {}) or [Event("shell")])
+                continue
+            call = tools.called(name, arguments or {})
+            if name in ("exec_command", "apply_patch") and not (call[0].text or call[0].old):
+                self._session.opaque += [script.line] * (call[0].kind != "write")
+                continue
+            events += call
+            if call[0].kind == "shell":
+                commands.append(call)
+                self._unrecorded[call[0].text] = call
+            else:
+                tools.finish(call, "", "error" if header.startswith("Script failed") else "ok")
+        self._share_out(script, commands)
+        return events
+
+    def _share_out(self, script: _Script, commands: list[list[Event]]) -> None:
+        """Gives each command the piece that the script printed for it."""
+        # `apply_patch` returns an empty object.
+        pieces = [piece for piece in script.printed if piece != "{}"]
+        whole = [piece for piece in pieces if "output" in _decoded(piece)]
+        if len(whole) == len(commands):
+            pieces = whole
+        elif len(commands) == 1:
+            pieces = [SEAM.join(pieces)]
+        elif commands and len(pieces) != len(commands):
+            self._session.opaque.append(script.line)
+            return
+        for call, piece in zip(commands, pieces, strict=False):
+            result = _decoded(piece) if piece in whole else {"output": piece}
+            output = SEAM.join(filter(None, (call[0].output, string(result["output"]))))
+            code, status = result.get("exit_code"), call[0].status
+            if code is None and "session_id" in result:
+                self._running[str(result["session_id"])] = call
+                tools.finish(call, output, "unfinished")
+            else:
+                tools.finish(call, output, _shell_status(status, output, code), code)
 
     def _result(self, call: list[Event], given: Any) -> list[Event]:
         first, older = call[0], _decoded(given)

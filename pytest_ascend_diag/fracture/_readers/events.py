@@ -51,6 +51,10 @@ class Event:
     verbatim: bool = True
     # A run whose output went elsewhere, so that its silence means nothing.
     redirected: bool = False
+    # The file to which a command in the background wrote its output.
+    log: str = ""
+    # The output was seen with line numbers, so only its single lines are in the transcript.
+    numbered: bool = False
     # The session that a `delegate` started.
     child: str = ""
     # Seconds since the epoch, and the line or the record's id in the session's file.
@@ -75,6 +79,8 @@ class Session:
     events: list[Event] = field(default_factory=list)
     # Lines that are not valid JSON, as when the agent was killed in the middle of one.
     damaged: list[int] = field(default_factory=list)
+    # Lines with a script whose calls are neither recorded nor spelt out in it.
+    opaque: list[int] = field(default_factory=list)
 
     @property
     def short_id(self) -> str:

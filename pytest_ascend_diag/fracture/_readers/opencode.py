@@ -29,7 +29,9 @@ from .events import (
 
 # What opencode adds to a command's output.
 _NOTICE = re.compile(
-    r"<(shell|bash)_metadata>|^Command exceeded timeout|(?<=\0)(Exited with code|Timed out)", re.M
+    r"<(shell|bash)_metadata>|^Command (exceeded timeout|timed out)"
+    r"|(?<=\0)(Exited with code|Timed out)|(?<=[\0\n])Exit code: \d+( \(\w+\))?\s*\Z",
+    re.M,
 )
 
 
@@ -55,12 +57,27 @@ def add_v2(session: Session, kind: Any, message: dict[str, Any], place: str) -> 
     elif kind == "assistant":
         events = [event for item in mappings(message.get("content")) for event in _answer(item)]
         events += _stopped(message)
+    elif kind == "synthetic" and mapping(message.get("metadata")).get("source") == "shell":
+        _finish_in_background(session, message["metadata"], string(message.get("text")))
     elif kind in ("synthetic", "system", "skill"):
         events = [Event("prompt", string(message.get("text")))]
     elif kind == "idle" and message.get("outcome") in ("failed", "interrupted"):
         failed = message["outcome"] == "failed"
         events = [Event("stop", message["outcome"], status="error" if failed else "aborted")]
     session.add(events, _created(message), place)
+
+
+def _finish_in_background(session: Session, details: dict[str, Any], text: str) -> None:
+    shell = f"shell:{details.get('shellID')}"
+    if run := next((event for event in reversed(session.events) if event.log == shell), None):
+        printed = text.partition("\nOutput:\n")[2] or text
+        output, status = _shell_result(printed.rpartition("\n</background-result>")[0] or printed)
+        if details.get("timeout") or details.get("state") == "cancelled":
+            status = "timeout" if details.get("timeout") else "aborted"
+        tools.finish(
+            [run], output, "killed" if "signal" in details else status, details.get("exit")
+        )
+        run.log, run.redirected = "", False
 
 
 def read_export(path: Path, full: bool, find: Finder) -> Transcript:
@@ -125,7 +142,9 @@ def _answer(part: dict[str, Any]) -> list[Event]:
             return call + tools.finish(call, "", "killed")
         aborted = error.startswith("Tool execution aborted")
         return call + tools.finish(call, error, "aborted" if aborted else "error")
-    if state.get("status") == "completed":
+    if details.get("status") == "running" and "shellID" in details:
+        call[0].log, call[0].redirected = f"shell:{details['shellID']}", True
+    elif state.get("status") == "completed":
         output = SEAM.join(texts(state.get("output") or state.get("content")))
         status: Status = "ok"
         if call[0].kind == "shell":

@@ -81,14 +81,19 @@ def finish(events: list[Event], output: str, status: Status, code: Any = None) -
 
 def patch_writes(patch: str) -> list[Event]:
     """One write for each hunk of an `apply_patch` text."""
-    events = []
     pieces = _PATCHED_FILE.split(f"\n{patch}")
-    for action, path, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        for hunk in re.split(r"\n@@.*", body):
-            new, old = ("\n".join(side.findall(hunk)) for side in (_NEW_LINE, _OLD_LINE))
-            if new != old or action == "Delete":
-                replaced = old if action == "Update" else None
-                events.append(Event("write", new, (path.strip(),), old=replaced))
+    files = zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True)
+    return [event for action, path, body in files for event in diff_writes(path, body, action)]
+
+
+def diff_writes(path: str, diff: str, action: str = "Update") -> list[Event]:
+    """`diff` starts with a line break."""
+    events = []
+    for hunk in re.split(r"\n@@.*", diff):
+        new, old = ("\n".join(side.findall(hunk)) for side in (_NEW_LINE, _OLD_LINE))
+        if new != old or action == "Delete":
+            replaced = old if action == "Update" else None
+            events.append(Event("write", new, (path.strip(),), old=replaced))
     return events
 
 

@@ -54,7 +54,7 @@ def _pieces(item: Failure | Remark | Event, name: str) -> Iterator[Quote]:
         if item.written and item.blame.by == "code":
             yield from _of_event(item.written, name)
         yield from _command(item.run)
-        yield Quote(item.run, say("Output"), item.error.excerpt or _tail(item.run.output))
+        yield _output(item.run, item.error.excerpt or _tail(item.run.output))
     elif isinstance(item, Event):
         yield from _of_event(item, name)
     elif item.text in item.event.text or item.text in item.event.output:
@@ -85,7 +85,7 @@ def _of_event(event: Event, name: str) -> Iterator[Quote]:
     elif event.kind in ("run", "search"):
         yield from _command(event) if event.command else [Quote(event, caption, event.text)]
         if event.kind == "run" or len(event.output) < 100:
-            yield Quote(event, say("Output"), _tail(event.output))
+            yield _output(event, _tail(event.output))
     else:
         yield Quote(event, caption, event.text)
 
@@ -97,6 +97,11 @@ def _command(event: Event) -> Iterator[Quote]:
         yield Quote(
             event, say("Part of the command"), max(re.findall(r"[^\s'\"]*", event.command), key=len)
         )
+
+
+def _output(run: Event, text: str) -> Quote:
+    lines = SEAM.join(text.split("\n")[-2:]) if run.numbered else text
+    return Quote(run, say("Output"), lines)
 
 
 def _tail(output: str) -> str:

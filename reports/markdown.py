@@ -31,11 +31,23 @@ def inline(value: Any, language: str = "en", *, in_table: bool = False) -> Rende
     """Any value that a template prints."""
     if isinstance(value, Rendered):
         return value
+    if isinstance(value, Text) and not value.values:
+        return _fixed(value.template, language, in_table)
     if isinstance(value, Source):
         value = value.describe()
     elif isinstance(value, dict):
         value = Text.model_validate(value)
     text = value if isinstance(value, Text) else as_text(str(value))
+    return _rendered(text, language, in_table)
+
+
+@functools.cache
+def _fixed(template: str, language: str, in_table: bool) -> Rendered:
+    """A long report repeats its headings thousands of times."""
+    return _rendered(Text(template=template), language, in_table)
+
+
+def _rendered(text: Text, language: str, in_table: bool) -> Rendered:
     return Rendered(text.render(language, _prose, functools.partial(_code, in_table=in_table)))
 
 

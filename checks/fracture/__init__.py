@@ -9,7 +9,7 @@ from pytest_ascend_diag.fracture._settings import CASE_COMMENTS, EVIDENCE_OPTION
 
 from .. import on_demand, verdict_fields
 
-_MODULES = ("intake", "fractures", "review")
+_MODULES = ("intake", "fractures", "examples", "review")
 
 
 def pytest_ascend_diag_skills() -> list[Skill]:

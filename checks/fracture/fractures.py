@@ -11,13 +11,17 @@ _OF_ANY_SESSION = ("C5", "C6")
 
 def _none_of(case: Case, code: str) -> Result:
     found = diagnose(case)
+    if not found.transcript.sessions:
+        return Result.skipped(say("The case has no transcript."))
     if not found.uses_framework and code not in _OF_ANY_SESSION:
         return Result.skipped(say("The session does not involve {name}.", name=found.framework))
     seen = [candidate for candidate in found.candidates if candidate.type == code]
     if fractures := [candidate.finding for candidate in seen if candidate.status == "fracture"]:
         return Result.failed(*fractures)
     if seen:
-        return Result.passed(say("None, but for the model's own faults and dismissed findings."))
+        return Result.passed(
+            say("None, but for the model's own faults, guesses and dismissed findings.")
+        )
     return Result.passed(say("None was found."))
 
 

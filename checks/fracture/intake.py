@@ -9,7 +9,8 @@ from pytest_ascend_diag.fracture import read_docs, read_transcript
 @check(say("The transcript is of a known format and can be read."), gate=True)
 def transcript_readable(case: Case) -> Result:
     transcript = read_transcript(case)
-    count = len(transcript.sessions)
+    if not (count := len(transcript.sessions)):
+        return Result.skipped(say("The case has no transcript."))
     return Result.passed(
         say("Format `{format}`; sessions read: {count}.", format=transcript.format, count=count)
     )
@@ -38,6 +39,8 @@ def docs_readable(case: Case) -> Result:
 @check(say("The session to analyse is certain, and not a guess."), needs=["transcript_readable"])
 def session_certain(case: Case) -> Result:
     transcript = read_transcript(case)
+    if not transcript.sessions:
+        return Result.skipped(say("The case has no transcript."))
     main = transcript.sessions[0]
     if not transcript.guessed_among:
         return Result.passed(say("Session `{id}`.", id=main.id))
@@ -54,6 +57,8 @@ def session_certain(case: Case) -> Result:
 
 @check(say("No line of the transcript is damaged."), needs=["transcript_readable"])
 def records_intact(case: Case) -> Result:
+    if not (sessions := read_transcript(case).sessions):
+        return Result.skipped(say("The case has no transcript."))
     findings = [
         Finding(
             id="damaged_lines",
@@ -61,7 +66,7 @@ def records_intact(case: Case) -> Result:
             sources=[Source(file=session.file, line=lines[0])],
             remedy=say("Copy the file again once the agent has stopped."),
         )
-        for session in read_transcript(case).sessions
+        for session in sessions
         if (lines := session.damaged_lines)
     ]
     return Result.warned(*findings) if findings else Result.passed(say("Every record was read."))

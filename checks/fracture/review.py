@@ -17,6 +17,16 @@ def model_faults(case: Case) -> Result:
     return Result.passed(say("None was found."))
 
 
+@check(say("No finding rests on a guess at its entity."), needs=_NEEDS)
+def entities_certain(case: Case) -> Result:
+    found = diagnose(case)
+    if not found.uses_framework:
+        return Result.skipped(say("The session does not involve {name}.", name=found.framework))
+    if guesses := [c.finding for c in found.candidates if c.status == "uncertain"]:
+        return Result.warned(*guesses)
+    return Result.passed(say("None was found."))
+
+
 @check(say("Each entry of `confirm` and `dismiss` names a finding."), needs=_NEEDS)
 def decisions_apply(case: Case) -> Result:
     found = diagnose(case)
@@ -43,6 +53,8 @@ def decisions_apply(case: Case) -> Result:
 @check(say("The session involves the framework; its facts go into the report."), needs=_NEEDS)
 def session_described(case: Case) -> Result:
     found = diagnose(case)
+    if not found.transcript.sessions:
+        return Result.skipped(say("The case has no transcript."))
     if found.uses_framework:
         return Result.passed(say("The session involves {name}.", name=found.framework))
     text = say("The session does not involve {name}.", name=found.framework)

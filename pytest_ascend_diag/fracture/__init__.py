@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._case import OpenCase, opened
-from ._public import Candidate, Diagnosis, Docs, FracturePoint, Session, Transcript
+from ._public import BrokenExample, Candidate, Diagnosis, Docs, FracturePoint, Session, Transcript
 from ._settings import FractureSettings
 
 if TYPE_CHECKING:
     from ._investigation import Investigation
 
 __all__ = [
+    "BrokenExample",
     "Candidate",
     "Diagnosis",
     "Docs",

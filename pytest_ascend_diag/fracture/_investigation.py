@@ -10,17 +10,20 @@ from .._case import OpenCase
 from .._model.errors import InputError, shown_path
 from .._model.text import say
 from .._workers import without_collection
+from ._analysis.docs_check import broken_examples
 from ._analysis.findings import Fracture, find
 from ._analysis.framework import Framework
 from ._analysis.history import History
 from ._analysis.library import Library
 from ._analysis.rules.second_check import SecondCheck
+from ._analysis.signatures import Signatures
 from ._analysis.timeline import timeline
 from ._analysis.tracing import trace
-from ._public import Candidate, FracturePoint
+from ._public import BrokenExample, Candidate, FracturePoint
 from ._readers.documents import read_documents
 from ._readers.events import Event, Session, Transcript
 from ._readers.locating import CaseTranscripts
+from ._readers.source import read_sources
 from ._settings import FractureSettings
 from ._wording.quotes import safe
 from ._wording.writeups import Writeup, writeups
@@ -54,6 +57,22 @@ class Investigation:
     def library(self) -> Library:
         documents = read_documents(self.case.folder, self.case.evidence, self.settings)
         return Library(documents, self.framework)
+
+    @cached_property
+    def signatures(self) -> Signatures | None:
+        if self.settings.source is None:
+            return None
+        path = self.case.evidence.named(self.settings.source, "source")
+        with self.case.evidence.reading(path):
+            return Signatures(read_sources(path, self.framework.packages))
+
+    @cached_property
+    def examples(self) -> tuple[list[BrokenExample], int | None]:
+        """The broken ones, and how many were compared with the source."""
+        if self.signatures is None:
+            return [], None
+        framework = Framework(self.settings.framework)
+        return broken_examples(self.library.documents, framework, self.signatures)
 
     @cached_property
     def events(self) -> list[Event]:
@@ -93,13 +112,15 @@ class Investigation:
 
     def _traced(self, events: list[Event], framework: Framework) -> History:
         documented = self.library.apis
+        if self.signatures:
+            framework.exists = self.signatures.exists
         with without_collection():
             return trace(events, framework, documented)
 
     def _found_in(
         self, history: History, transcript: Transcript, framework: Framework
     ) -> list[Fracture]:
-        settings, check = self.settings, SecondCheck(self.library, history)
+        settings, check = self.settings, SecondCheck(self.library, history, framework)
         with without_collection():
             return find(
                 history, transcript.root.id, framework, check, settings.confirm, settings.dismiss

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from .._model.results import Finding
 
@@ -26,13 +26,25 @@ class FracturePoint(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """One type on one entity. `status` is `fracture`, `model_fault` or `dismissed`."""
+    """One type on one entity. `status` is `fracture`, `model_fault`, `uncertain` or `dismissed`."""
 
     type: str
     entity: str | None
     status: str
     # For a check's result.
     finding: Finding
+
+
+class BrokenExample(NamedTuple):
+    """A place in the docs that cannot run against the framework's source."""
+
+    file: str
+    line: int
+    entity: str
+    problem: Literal["missing_name", "bad_arguments", "bad_syntax"]
+    # Python's own words for it.
+    reason: str
+    code: str
 
 
 class Session(NamedTuple):
@@ -46,7 +58,7 @@ class Session(NamedTuple):
 class Transcript:
     format: str
     scope: str
-    # The main session first.
+    # The main session first. None at all in a case that only checks docs against a source.
     sessions: list[Session]
     # How many subagents those sessions started.
     subagents: int
@@ -59,6 +71,7 @@ class Transcript:
         self.sessions = [
             Session(s.id, s.parent, found.title(s), found.files[s.id], s.damaged)
             for s in read.sessions
+            if read.format
         ]
         self.subagents = read.subagents
         self.guessed_among = read.guessed_among if found.session_is_guess else 0
@@ -84,10 +97,14 @@ class Docs:
     framework: str
     # Each document's text, by its path.
     pages: dict[str, str]
+    # How many examples were compared with the framework's source; None without `source`.
+    examples_checked: int | None
+    broken_examples: list[BrokenExample]
 
     def __init__(self, found: Investigation) -> None:
         self._found, self.framework = found, found.framework.name
         self.pages = {document.path: document.text for document in found.library.documents}
+        self.broken_examples, self.examples_checked = found.examples
 
     @property
     def mention_framework(self) -> bool:

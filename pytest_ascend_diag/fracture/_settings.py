@@ -17,6 +17,17 @@ _DECISION = re.compile(r"(D[12356]|A[1-5]|E[1-4]|C[124])\s+(.+)|(C[56])", re.I)
 _Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
 
 
+class ErrorLayout(Keys):
+    """How the framework prints its errors. `^` and `$` hold at each line."""
+
+    banner: RegularExpression | None = None
+    heading: RegularExpression | None = None
+    noise: RegularExpression | None = None
+    native_frame: RegularExpression | None = None
+    side_effect: RegularExpression | None = None
+    harmless: RegularExpression | None = None
+
+
 class Profile(Keys):
     """The framework whose fractures are sought. A bundled profile's name supplies the rest."""
 
@@ -27,6 +38,8 @@ class Profile(Keys):
     concepts: list[str] = []
     file_keywords: list[str] = []
     error_code: RegularExpression | None = None
+    internals: list[str] = []
+    errors: ErrorLayout = ErrorLayout()
 
     @model_validator(mode="before")
     @classmethod
@@ -81,6 +94,7 @@ _Decisions = list[Annotated[Decision, WithJsonSchema({"type": ["string", "object
 class Environment(Keys):
     """The machine on which the agent worked."""
 
+    version: str | None = None
     cann: str | None = None
     commit: str | None = None
     server: str | None = None
@@ -95,6 +109,7 @@ class FractureSettings(Settings):
     session: str | None = None
     docs: str | None = None
     references: str | None = None
+    source: str | None = None
     framework: Profile = Field(default_factory=lambda: Profile.model_validate("pypto"))
     environment: Environment = Environment()
     confirm: _Decisions = Field(default_factory=list)
@@ -119,6 +134,7 @@ EVIDENCE_OPTIONS = {
     "transcript": "an opencode database or export, a Claude Code JSONL file or a Codex rollout",
     "docs": "the framework's documentation, for the second check",
     "references": "the reference files of the agent's skills, for the second check",
+    "source": "the framework's checkout or wheel, against which the docs' examples are checked",
 }
 CASE_COMMENTS = """\
 # Also analyse the child sessions, at any depth.
@@ -130,7 +146,7 @@ CASE_COMMENTS = """\
 # Another framework than PyPTO.
 # framework: torch_npu
 # The machine on which the agent worked, if it is not the one that runs the diagnosis.
-# environment: {cann: "8.5.0", server: A3}
+# environment: {version: "0.2.0", cann: "8.5.0", server: A3}
 # Your own judgement, which later runs keep.
 # confirm: [A2 pypto.cumsum]
 # dismiss: [E4 pypto.add]

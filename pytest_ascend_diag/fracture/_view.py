@@ -12,13 +12,19 @@ from .._model.results import CheckRecord
 from ._analysis.catalogue import TYPES
 from ._analysis.history import Activity
 from ._investigation import Investigation
-from ._readers.environment import facts
+from ._readers.environment import facts, version_in
 from ._readers.events import WORDS, Session
+from ._wording.defects import defects
 from ._wording.quotes import safe
 from ._wording.writeups import Writeup
 
 _MOST_ENTITIES = 50
-_LISTS = {"fractures": "fracture", "model_faults": "model_fault", "dismissed": "dismissed"}
+_LISTS = {
+    "fractures": "fracture",
+    "model_faults": "model_fault",
+    "uncertain": "uncertain",
+    "dismissed": "dismissed",
+}
 _PUBLISHED = (
     *("type", "entity", "priority", "confidence", "root_cause", "conditions", "signals"),
     *("nominated", "confirmed", "second_check", "issue_type", "labels", "sessions", "complexity"),
@@ -33,15 +39,32 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
     # A type's check is named for it, as `a1_missing_api` is.
     types = {name.partition("_")[0].upper() for name in ran} & TYPES.keys()
     shown = [writeup for writeup in found.writeups if writeup.type in types] if types else []
-    described = "session_described" in ran
+    described = "session_described" in ran and bool(found.transcript.format)
     lists = {
         key: [_published(w) for w in shown if w.status == kind] for key, kind in _LISTS.items()
     }
+    grouped = defects([writeup for writeup in shown if writeup.status == "fracture"])
+    broken, checked = found.examples if "match_source" in ran else ([], None)
     return {
         "writeups": shown,
         "environment": described and facts(found.settings.environment, found.framework.module),
-        "verdict": lists | {"session": _session(found) if described else None},
+        "version": _version(found) if grouped else None,
+        "workspace": found.transcript.root.directory if grouped else "",
+        "examples_checked": checked,
+        "verdict": {
+            **lists,
+            "defects": grouped,
+            "broken_examples": None if checked is None else [item._asdict() for item in broken],
+            "session": _session(found) if described else None,
+        },
     }
+
+
+def _version(found: Investigation) -> str | None:
+    seen = found.settings.environment.version or version_in(
+        found.transcript, found.framework.module
+    )
+    return seen or (found.signatures.version if found.signatures else None)
 
 
 def _published(writeup: Writeup) -> dict[str, Any]:

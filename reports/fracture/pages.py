@@ -13,17 +13,23 @@ from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from .. import markdown
 from . import terminal
-from .verdict import caveats, writeups
+from .verdict import caveats, draft_name, writeups
 
 # Stands for a line break inside a quote, since rendering drops repeated blank lines.
 _LINE_BREAK = "\x1e"
 _STEERING = re.compile(
     r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
 )
+_INSTALLED = re.compile(r"(?<![\w./-])/[\w./-]{1,300}/(?:site|dist)-packages/")
 
 
 def files(report: Report) -> dict[str, str]:
-    pages = {name: page.replace(_LINE_BREAK, "\n") for name, page in _pages(report).items()}
+    pages = _pages(report)
+    if report.verdict["broken_examples"]:
+        pages["broken-examples.md"] = markdown.render(
+            "fracture/examples.md.j2", report, fenced=_fenced
+        )
+    pages = {name: page.replace(_LINE_BREAK, "\n") for name, page in pages.items()}
     return {name: f"{page}\n{OUR_MARK} -->\n" for name, page in pages.items()}
 
 
@@ -46,13 +52,16 @@ def _pages(report: Report) -> dict[str, str]:
     for fracture in fractures:
         for name in fracture.sessions:
             by_session[name].append(fracture)
+    by_id = {fracture.id: fracture for fracture in fractures}
+    defects = report.verdict["defects"]
+    drafts = {name: draft_name(defect) for defect in defects for name in defect["fractures"]}
     shared = {
         "names": names,
         "session": session,
         "environment": report.view["environment"],
         "fenced": _fenced,
         "origin": origin,
-        "draft_name": _draft_name,
+        "drafts": drafts,
     }
     main = markdown.render(
         "fracture/report.md.j2",
@@ -65,19 +74,30 @@ def _pages(report: Report) -> dict[str, str]:
         by_session=by_session,
         tally=lambda field: Counter(getattr(fracture, field) for fracture in fractures),
         faults=writeups(report, "model_fault"),
+        uncertain=writeups(report, "uncertain"),
         dismissed=writeups(report, "dismissed"),
         caveats=caveats(report),
     )
-    drafts = {
-        _draft_name(f): markdown.render("fracture/issue.md.j2", report, f=f, **shared)
-        for f in fractures
-    }
-    return {f"fracture-point-{now:%Y-%m-%d-%H%M%S}.md": main, **drafts}
+    pages = {f"fracture-point-{now:%Y-%m-%d-%H%M%S}.md": main}
+    for defect in defects:
+        first, *others = (by_id[name] for name in defect["fractures"])
+        shown = first.model_copy(update={key: defect[key] or "" for key in ("code", "workaround")})
+        draft = markdown.render(
+            "fracture/issue.md.j2", report, f=shown, others=others, defect=defect, **shared
+        )
+        pages[draft_name(defect)] = _without_local_paths(draft, report.view["workspace"])
+    return pages
 
 
-def _draft_name(writeup: Writeup) -> str:
-    entity = re.sub(r"[^A-Za-z0-9_.]+", "-", writeup.entity or "session")[-60:].strip(".-")
-    return f"issues/{writeup.id}-{writeup.type}-{entity}.md"
+def _without_local_paths(draft: str, workspace: str) -> str:
+    """A draft is read on another machine."""
+    draft = _INSTALLED.sub("", draft)
+    folder = re.escape(workspace.rstrip("/"))
+    return re.sub(rf"(?<![\w.]){folder}(/|(?![\w.-]))", _relative, draft) if folder else draft
+
+
+def _relative(found: re.Match[str]) -> str:
+    return "" if found[1] else "."
 
 
 def _fenced(text: str, language: str = "text") -> markdown.Rendered:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from math import inf
+from typing import Any
 
 from pytest_ascend_diag.api import Overview, Report, say
 from pytest_ascend_diag.fracture._analysis.catalogue import PRIORITIES, TYPES
 from pytest_ascend_diag.fracture._wording.names import PRIORITY_NAMES
 
 from .. import markdown
+from .verdict import draft_name
 
 _ON_SCREEN = 10
 
@@ -56,12 +60,14 @@ def overview(reports: Sequence[Report]) -> Overview:
         "cases": count,
         "unread_cases": unread,
         "entities": [asdict(item) | {"priority": item.priority} for item in ranked],
+        "defects": (defects := _defects(reports)),
     }
     page = markdown.render(
         "fracture/ranking.md.j2",
         reports[0],
         title=title,
         ranked=ranked,
+        defects=defects,
         unread=unread,
         priorities=PRIORITY_NAMES,
     )
@@ -70,6 +76,29 @@ def overview(reports: Sequence[Report]) -> Overview:
         "fracture-ranking.json": json.dumps(data, indent=1, ensure_ascii=False) + "\n",
     }
     return Overview(title, lines or [say("No entity has a fracture.")], files)
+
+
+def _defects(reports: Sequence[Report]) -> list[dict[str, Any]]:
+    """The same API and error code in several cases is one issue. The most widespread come first."""
+    seen = defaultdict(list)
+    for report in reports:
+        for defect in (d for d in report.verdict["defects"] if d["entity"]):
+            seen[defect["entity"], defect["error_code"]].append((report.case, defect))
+    merged = []
+    for (entity, code), found in sorted(seen.items(), key=lambda item: -len(item[1])):
+        case, best = min(
+            found, key=lambda f: (not f[1]["workaround"], len(f[1]["code"] or "") or inf)
+        )
+        merged.append(
+            {
+                "entity": entity,
+                "error_code": code,
+                "types": sorted({kind for _, defect in found for kind in defect["types"]}),
+                "cases": [name for name, _ in found],
+                "draft": {"case": case, "file": draft_name(best)},
+            }
+        )
+    return merged
 
 
 def _ranked(reports: Sequence[Report]) -> list[_Ranked]:

@@ -21,11 +21,18 @@ def summary(report: Report) -> list[Text]:
     lines = [headline(report, fractures), *map(_line, fractures[:_MOST_LINES])]
     if len(fractures) > _MOST_LINES:
         lines.append(say("{count} more are in `result.json`.", count=len(fractures) - _MOST_LINES))
+    if len(defects := report.verdict["defects"]) < len(fractures):
+        lines.append(say("Issues to file, one for each defect: {count}.", count=len(defects)))
+    lines += _examples(report)
     if session and not fractures:
         lines += _about(session)
     lines += [
         say("Not counted: {finding}. {why}", finding=_line(fault), why=fault.checked)
         for fault in faults[:_MOST_LINES]
+    ]
+    lines += [
+        say("Not counted, since its entity is a guess: {finding}.", finding=_line(guess))
+        for guess in writeups(report, "uncertain")[:_MOST_LINES]
     ]
     if dismissed := len(report.verdict["dismissed"]):
         lines.append(say("Dismissed in case.yaml: {count}.", count=dismissed))
@@ -47,6 +54,8 @@ def headline(report: Report, fractures: list[Writeup]) -> Text:
         r.traceback or r.blocked_by for r in report.checks.values()
     ):
         return say("The session could not be analysed.")
+    if report.view.get("examples_checked") is not None and not report.verdict["session"]:
+        return say("Only the docs were checked.")
     if any(r.result.status == "failed" and r.stage != "regression" for r in report.checks.values()):
         return say("No fracture was detected in what was read, but a check failed.")
     return say("No fracture was detected.")
@@ -67,6 +76,30 @@ def _line(writeup: Writeup) -> Text:
             "{finding}: {name} (nominated by rule)", finding=name, name=TYPE_NAMES[writeup.type]
         )
     return say("{finding}: {name}", finding=name, name=TYPE_NAMES[writeup.type])
+
+
+def _examples(report: Report) -> list[Text]:
+    if (broken := report.verdict["broken_examples"]) is None:
+        return []
+    total = say(
+        "Examples compared with the source: {count}. Places that cannot run: {broken}.",
+        count=report.view["examples_checked"],
+        broken=len(broken),
+    )
+    places = (
+        say(
+            "`{place}`: `{entity}`: {reason}",
+            place=_place(b),
+            entity=b["entity"],
+            reason=b["reason"],
+        )
+        for b in broken[:_MOST_LINES]
+    )
+    return [total, *places]
+
+
+def _place(example: dict[str, Any]) -> str:
+    return f"{example['file']}:{example['line']}"
 
 
 def _about(session: dict[str, Any]) -> list[Text]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -11,10 +12,12 @@ from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from ..verdicts import Published, gathered
 
+_SHOWN_APART = ("model_faults", "entities_certain")
+
 
 class FracturePoint(Published):
     id: str | None
-    """`FP-01` or `MF-01`, in the order of urgency; null once dismissed."""
+    """`FP-01`, `MF-01` or `UF-01`, in the order of urgency; null once dismissed."""
     type: str
     entity: str | None
     """An API, a workspace-relative path or a lower-case concept; null for C5 and C6."""
@@ -38,10 +41,40 @@ class FracturePoint(Published):
     """The searches, reads and failing runs that went into the entity."""
 
 
+class Defect(Published):
+    id: str
+    """That of its most urgent fracture."""
+    entity: str | None
+    error_code: str | None
+    reason: str | None
+    """What the error says besides its code."""
+    types: list[str]
+    fractures: list[str]
+    code: str | None
+    """The smallest code in the transcript that failed so."""
+    workaround: str | None
+    """The edit that cured it, as a diff."""
+
+
+class BrokenExample(Published):
+    file: str
+    line: int
+    entity: str
+    problem: Literal["missing_name", "bad_arguments", "bad_syntax"]
+    reason: str
+    code: str
+
+
 class FractureVerdict(Published):
     fractures: list[FracturePoint] = []
     model_faults: list[FracturePoint] = []
+    uncertain: list[FracturePoint] = []
+    """Findings whose entity is a guess. They fail nothing."""
     dismissed: list[FracturePoint] = []
+    defects: list[Defect] = []
+    """The fractures, grouped by entity and error code. Each is one issue."""
+    broken_examples: list[BrokenExample] | None = None
+    """Where the docs disagree with the framework's source; null without `source`."""
     failed_gates: list[str] = []
     session: dict[str, Any] | None = None
     """Its id, times, counts of operations, entities and children."""
@@ -55,14 +88,19 @@ def writeups(report: Report, status: str) -> list[Writeup]:
     return [Writeup.model_validate(item) for item in shown if item["status"] == status]
 
 
+def draft_name(defect: Mapping[str, Any]) -> str:
+    entity = re.sub(r"[^A-Za-z0-9_.]+", "-", defect["entity"] or "session")[-60:].strip(".-")
+    return f"issues/{defect['id']}-{defect['types'][0]}-{entity}.md"
+
+
 def caveats(report: Report) -> list[Finding]:
     """What limits the analysis, and the failures of checks that report no fracture."""
     findings = [
         finding
         for record in report.checks.values()
-        if record.stage != "regression" and record.name != "model_faults"
+        if record.stage != "regression" and record.name not in _SHOWN_APART
         for finding in record.result.findings
-        if finding.id not in TYPES
+        if finding.id not in (*TYPES, "missing_name", "bad_arguments", "bad_syntax")
     ]
     # The inventory has said the same, with the file's name.
     told = any(finding.id == "partly_read" for finding in findings)
@@ -79,4 +117,6 @@ def pinned(verdict: dict[str, Any]) -> dict[str, Any]:
         key: sorted(f"{item['type']} {item['entity'] or ''}".strip() for item in verdict[key])
         for key in ("fractures", "model_faults")
     }
+    if (broken := verdict["broken_examples"]) is not None:
+        facts["broken_examples"] = sorted({f"{item['file']} {item['entity']}" for item in broken})
     return facts | {"failed_gates": verdict["failed_gates"]}

@@ -123,7 +123,7 @@ def test_the_other_checks(check, spoil, status, says, tmp_path):
 def test_without_a_transcript_nothing_is_claimed(tmp_path):
     records = FractureCase(tmp_path).records()
     ran = [name for name, record in records.items() if not record.blocked_by]
-    assert ran[:-1] == ["case::case_file", "intake::transcript_readable", "intake::docs_readable"]
+    assert ran[:-2] == ["case::case_file", "intake::transcript_readable", "intake::docs_readable"]
     assert FractureCase(tmp_path).verdict()["failed_gates"] == ["transcript_readable"]
 
 

@@ -195,6 +195,10 @@ def test_many_cases_rank_their_entities(workers, pytester):
         ("pypto.lerp", ["c/a", "c/b"]),
         ("pypto.erf", ["c/c"]),
     ]
+    assert [(d["entity"], d["cases"]) for d in ranking["defects"]] == [
+        ("pypto.lerp", ["c/a", "c/b"]),
+        ("pypto.erf", ["c/c"]),
+    ]
     assert "c/unread" in (pytester.path / "out/fracture-ranking.md").read_text("utf-8")
 
 
@@ -210,7 +214,7 @@ def test_one_case_or_a_partial_run_writes_no_ranking(pytester):
 def test_listing_sessions(tmp_path, capsys):
     save_database(tmp_path / "local.db", [Work(name="old"), eventful()], 1)
     case = FractureCase(tmp_path / "case").set(local_opencode=True)
-    for source in ([], [str(case.path)], [str(tmp_path / "local.db")]):
+    for source in (["--all"], [str(case.path)], [str(tmp_path / "local.db")]):
         assert main(["fracture", "sessions", *source]) == 0
         assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == [
             "ses_main",
@@ -227,7 +231,7 @@ def test_a_draft_has_the_tests_call_and_the_workaround(tmp_path):
     published(work.case(tmp_path))
     (draft,) = (path.read_text("utf-8") for path in (tmp_path / "issues").iterdir())
     assert "2. Have the test call it with `out = demo(x)`." in draft
-    assert "```diff\n-    return pypto.scan(x, 1)\n+    return pypto.abs(x)\n```" in draft
+    assert "```diff\n-    return pypto.scan(x, 2)\n+    return pypto.abs(x)\n```" in draft
 
 
 def test_an_unfinished_task_names_its_obstacle_and_no_workaround(tmp_path):

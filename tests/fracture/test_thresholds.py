@@ -116,6 +116,11 @@ def test_a_short_message(length, expected, tmp_path):
         (
             Work().codes("pypto.scan(x)").run(TEST, "Error: failed", 1).passes(),
             ["explicit_error", "several_signals", "complete_evidence"],
+            "medium",
+        ),
+        (
+            Work().codes("pypto.scan(x)").raises("failed").passes(),
+            ["explicit_error", "several_signals", "complete_evidence"],
             "high",
         ),
     ],

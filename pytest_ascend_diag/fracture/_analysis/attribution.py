@@ -1,4 +1,4 @@
-"""Ties an error to its entity: by the traceback, then by the message, then by the code."""
+"""Finds an error's entity: by the traceback, then by the message, then by the code."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import dataclasses
 import posixpath
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .._readers.events import Event
 from . import cues
@@ -32,17 +32,21 @@ _SLIPS = re.compile(
 )
 # The shell found no such program; pytest was misused, or found no test.
 _SLIP_STATUSES, _PYTEST_SLIP_STATUSES = (126, 127), (4, 5)
-_THIRD_PARTY = re.compile(r"site-packages|dist-packages|/lib/python\d|^<frozen")
 _NOT_OURS = re.compile(r"^raise|\b(torch|np|numpy|F)\.")
 _DEVICE = re.compile(r"\b(ai ?core|npu|acl\w*|ascend|cann)\b", re.I)
 # So common that their presence is no reason to suspect them.
 EVERYDAY = cues.word_set("add sub mul div neg cast reshape view assemble loop exp")
+# Each outweighs all lesser reasons together.
+_NAMED, _SUSPECTED = 32, 16
+_OPERATORS = {"truediv": "div", "mod": "remainder"} | {
+    name: name for name in cues.word_set("add sub mul neg pow matmul eq ne gt ge lt le")
+}
 
 
 class Blame(NamedTuple):
     entity: str
-    # "traceback", "message" or "code".
-    by: str
+    # `code`: the framework's only call there, or one that the agent suspects aloud.
+    by: Literal["traceback", "message", "cure", "code", "guess"]
     # The frame in the agent's code that made the call.
     frame: Frame | None = None
     missing: bool = False
@@ -71,14 +75,16 @@ def placed(error: Error, framework: Framework) -> Error:
 
 
 def by_traceback(error: Error, framework: Framework) -> Blame | None:
-    own = [f for f in error.frames if not framework.is_source(f.path) and not _is_foreign(f)]
+    own = [f for f in error.frames if framework.is_own(f.path)]
     caller = own[-1] if own else None
     if missing := _missing_api(error.message, caller, framework):
-        return Blame(missing, "message", caller, missing=True)
+        # If the source has it, the agent may have run another version.
+        return Blame(missing, "guess" if framework.exists(missing) else "message", caller, True)
     if error.nature == "mismatch":
         return None
     inner = error.frames[error.frames.index(caller) + 1 :] if caller else error.frames
-    entered = [frame.function for frame in inner if framework.is_source(frame.path)]
+    inside = [frame for frame in inner if framework.is_source(frame.path)]
+    entered = [frame.function for frame in inside if not framework.is_internal(frame.path)]
     line = caller.source if caller else ""
     on_line = [*framework.apis(caller.marked if caller else ""), *framework.apis(line)]
     signature = BAD_SIGNATURE.search(error.message)
@@ -87,12 +93,13 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
             return Blame(api, "traceback", caller)
     if api := _entered_directly(entered, line, framework):
         return Blame(api, "traceback", caller)
-    if named := framework.apis(error.message):
+    # A compiled function lists the types that it takes, under their internal names.
+    if named := [api for api in framework.apis(error.message) if "_impl" not in api]:
         return Blame(named[0], "message", caller)
     # Without a frame of the framework, only compiled code can have raised it.
     compiled = not inner and not signature and _may_be_compiled(error, caller, framework)
     working = [api for api in on_line if not framework.is_helper(api)]
-    if (entered or compiled) and working:
+    if (inside or compiled) and working:
         return Blame(working[0], "traceback", caller)
     return None
 
@@ -101,6 +108,12 @@ def found_absent(run: Event, framework: Framework) -> str | None:
     asked = _HAS_ATTRIBUTE.findall(run.text) if run.output.strip() == "False" else []
     name = ".".join(asked[0]) if len(asked) == 1 else ""
     return name if framework.is_api(name) and "__" not in name else None
+
+
+def by_source(error: Error, code: Code, framework: Framework) -> Blame | None:
+    """Code that calls what the source lacks fails on that, whatever is left of the error."""
+    lacking = [api for api in code.calls if framework.exists(api) is False]
+    return Blame(lacking[0], "code", missing=True) if error.cut and len(lacking) == 1 else None
 
 
 def by_signature(error: Error, code: Code) -> str | None:
@@ -119,29 +132,39 @@ def comes_from_framework(error: Error, framework: Framework) -> bool:
         return True
     marked = framework.error_code(error.message) or _DEVICE.search(error.message)
     last = error.frames[-1]
-    unexplained = not _is_foreign(last) and not _NOT_OURS.search(last.source)
+    unexplained = framework.is_own(last.path) and not _NOT_OURS.search(last.source)
     return bool(marked) or (error.name == "RuntimeError" and unexplained)
 
 
-def by_code(error: Error, code: Code, words: str, earlier: str | None) -> str | None:
+def by_code(error: Error, code: Code, words: str, earlier: Blame | None) -> Blame | None:
     """The likeliest of the code's APIs, given the agent's next words and its last suspect."""
     operator = operator_name(posixpath.splitext(posixpath.basename(code.path))[0])
     in_message = set(re.findall(r"\w+", error.message.lower(), re.A))
+    # The compiled function that raised it is often named for the API, as `TiledTopK` is.
+    origin = "".join(
+        re.findall(r"\b[A-Z][a-z]+[A-Z]\w*", error.excerpt.rpartition("\n")[2])
+    ).lower()
+    in_message |= {n for n in map(short_name, code.calls) if n[3:] and n.replace("_", "") in origin}
     in_words = set(re.findall(r"\w+", words, re.A))
     scores = Counter[str]()
     for api in code.calls:
         name = short_name(api)
         rare = name not in EVERYDAY
         scores[api] = (
-            16 * (name.replace("_", "") in in_message or (rare and name in in_message))
-            + 12 * (api in words or (rare and name in in_words))
-            + 8 * (api == earlier)
+            _NAMED * (name.replace("_", "") in in_message or (rare and name in in_message))
+            + _SUSPECTED * (api in words or (rare and name in in_words))
+            + 8 * bool(earlier and api == earlier.entity)
             + 4 * (api in code.newest)
             + 2 * (name in operator)
             + rare
         )
-    best = scores.most_common(2)
-    return best[0][0] if best and (len(best) == 1 or best[0][1] > best[1][1]) else None
+    (api, score), (_, runner_up) = [*scores.most_common(2), ("", -1), ("", -1)][:2]
+    if score == runner_up:
+        return None
+    if score >= _NAMED > runner_up:
+        return Blame(api, "message")
+    known = earlier and earlier.entity == api and earlier.by != "guess"
+    return Blame(api, "code" if score >= _SUSPECTED or runner_up < 0 or known else "guess")
 
 
 def _missing_api(message: str, caller: Frame | None, framework: Framework) -> str | None:
@@ -159,11 +182,12 @@ def _missing_api(message: str, caller: Frame | None, framework: Framework) -> st
 def _entered_directly(entered: list[str], line: str, framework: Framework) -> str | None:
     """Through a method, an operator or an imported name, or from code that is not shown."""
     for name in entered:
-        plain = name.strip("_").replace("truediv", "div") if name.startswith("__") else name
-        called = not line or re.search(rf"\b{re.escape(name)}\(", line) or name != plain
-        internal = re.match(r"_|<|(call|init|wrapper|inner|run|compile|enter|exit|parse)$", plain)
-        if plain and called and not internal:
-            return framework.qualified(plain)
+        operator = _OPERATORS.get(re.sub(r"^__[ri]?|__$", "", name)) if "__" in name else None
+        called = not line or re.search(rf"\b{re.escape(name)}\(", line)
+        internal = re.match(r"_|<|(wrapper|inner|run|compile|parse)$", name)
+        absent = framework.exists(framework.qualified(name)) is False
+        if operator or (name and called and not internal and not absent):
+            return framework.qualified(operator or name)
         if line:
             break
     return None
@@ -175,7 +199,3 @@ def _may_be_compiled(error: Error, caller: Frame | None, framework: Framework) -
     if error.name == "TypeError":
         return "incompatible function arguments" in error.message
     return not caller.marked or bool(framework.apis(caller.marked.partition("(")[0]))
-
-
-def _is_foreign(frame: Frame) -> bool:
-    return bool(_THIRD_PARTY.search(frame.path))

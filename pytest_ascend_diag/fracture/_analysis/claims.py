@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 from . import cues
 from .attribution import BAD_SIGNATURE
+from .constraints import DENIES, Test, Usage, is_about, tests
 from .pages import Page, Statement
-from .topics import SPECIFIC, dtypes, terms
+from .topics import SPECIFIC, SUBJECTS, dtypes, terms
 
-_DENIES = re.compile(
-    r"\b(not|no|never|cannot|unsupported)\b|n't|不支持|不能|不可|不允许|不得|禁止", re.I
-)
 _DEMANDS = re.compile(
-    r"\b(must|only|requires?|required|needs?|should|has to|at (most|least))\b"
-    r"|必须|须|需|(?<![主重摘])要|[仅只]|应|最多|至少|不[超大小]",
+    r"\b(must|only|requires?|required|needs?|should|has to|a single|at (most|least))\b"
+    r"|必须|须|需|(?<![主重摘])要|[仅只]|应|最多|至少|不[超大小]|单个维度",
     re.I,
 )
 _OFFERS = re.compile(
@@ -43,7 +41,7 @@ class Claim(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4096)
-def claim(page: Page, message: str) -> Claim | None:
+def claim(page: Page, message: str, used: Usage | None = None) -> Claim | None:
     """The sentence that decides whether the failed call should have worked."""
     if signature := BAD_SIGNATURE.search(message):
         keyword = signature[2]
@@ -59,6 +57,9 @@ def claim(page: Page, message: str) -> Claim | None:
         return page.prototype and Claim(
             page.prototype, not optional and keyword not in page.parameters
         )
+    tested = list(tests(page, used)) if used else []
+    if broken := next((test for test in tested if not test.kept), None):
+        return Claim(broken.statement, forbids=True)
     message = _CODE.sub("", message)
     about = terms(message)
     if "shape" in about and cues.MISMATCH.search(message):
@@ -69,9 +70,30 @@ def claim(page: Page, message: str) -> Claim | None:
         about |= {"scalar"}
     related = ((statement, shared) for statement, own in _terms(page) if (shared := own & about))
     found = [c for statement, shared in related if (c := _judge(statement, shared, message, page))]
-    if dtypes(message) and (listed := _by_dtype(page, message)):
+    # A rule that the call kept is no excuse, however much it sounds like the error.
+    kept = {test.statement for test in tested}
+    found = [c for c in found if not (c.forbids and c.statement in kept)]
+    if dtypes(message) and not (used and used.tensors) and (listed := _by_dtype(page, message)):
         found.insert(0, listed)
+    if used and (allowed := _allowed(tested, used, message, about)):
+        against = [c for c in found if c.forbids and is_about(c.statement, allowed.parameter, page)]
+        found = against or [Claim(allowed.statement, forbids=False)]
     return next((c for c in found if c.forbids), next(iter(found), None))
+
+
+def _allowed(tested: list[Test], used: Usage, message: str, about: frozenset[str]) -> Test | None:
+    """A rule which allows the very thing that was refused."""
+    if "tile" in about or not (cues.LIMIT.search(message) or "incompatible" in message):
+        return None
+    at_issue = set(re.findall(r"\w+", message)) if used.changed is None else used.changed
+    values = [test for test in tested if test.aspect == "value" and test.parameter in at_issue]
+    if values and "dtype" not in about - {"dtype" * ("incompatible" in message)}:
+        return values[-1]
+    typed = [test for test in tested if test.aspect == "dtype"]
+    one_dtype = len({tensor.dtype for _, tensor in used.tensors}) == 1
+    if "dtype" in about and one_dtype and len(typed) == len(used.tensors):
+        return typed[0]
+    return None
 
 
 @functools.lru_cache(maxsize=1024)
@@ -90,12 +112,12 @@ def _by_dtype(page: Page, message: str) -> Claim | None:
         if dtypes(s.text) and s.section != "returns" and s.parameter in {"", *about}
         if s.section == "constraints" or _OFFERS.search(s.text) or _DEMANDS.search(s.text)
     ]
-    for statement in (s for s in listing if _DENIES.search(s.text)):
+    for statement in (s for s in listing if DENIES.search(s.text)):
         if dtypes(statement.text) >= tried or (
             len(dtypes(statement.text)) == 1 and dtypes(statement.text) & tried
         ):
             return Claim(statement, forbids=True)
-    offered = [s for s in listing if not _DENIES.search(s.text)]
+    offered = [s for s in listing if not DENIES.search(s.text)]
     if not offered:
         return None
     if tried - {dtype for s in offered for dtype in dtypes(s.text)}:
@@ -110,7 +132,10 @@ def _by_dtype(page: Page, message: str) -> Claim | None:
 
 def _judge(statement: Statement, shared: frozenset[str], message: str, page: Page) -> Claim | None:
     text, weight = statement.text, len(shared) + len(shared & SPECIFIC)
-    if (dtypes(text) and dtypes(message)) or "tile" in terms(text) - shared:
+    # A sentence about tiles is no rule for tensors, nor the other way round.
+    same_subject = ("tile" in terms(text)) == ("tile" in terms(message)) or "align" in shared
+    both_name = any(_names(text, name) and _names(message, name) for name in page.parameters)
+    if (dtypes(text) and dtypes(message)) or not (same_subject or both_name):
         return None
     if (within := _within_range(text, shared, message)) is not None:
         # A number in range may be about something else, unless the message refuses it.
@@ -118,20 +143,27 @@ def _judge(statement: Statement, shared: frozenset[str], message: str, page: Pag
             Claim(statement, not within) if not within or cues.UNSUPPORTED.search(message) else None
         )
     main = _ASIDE.sub("", text)
-    if not _WAIVES.search(main) and (_DENIES.search(main) or _DEMANDS.search(main)):
-        weight += bool(
-            (cues.LIMIT.search(message) or "expect" in message)
-            and shared & {*page.parameters, "axis", "dtype"}
+    is_rule = statement.section == "constraints" and not _OFFERS.search(main)
+    if not _WAIVES.search(main) and (DENIES.search(main) or _DEMANDS.search(main) or is_rule):
+        weight += both_name or bool(
+            (cues.LIMIT.search(message) or "expect" in message) and shared & {"axis", "dtype"}
         )
-        return (
-            Claim(statement, forbids=True)
-            if weight >= 2 and not _other_limit(text, message)
-            else None
-        )
+        # It must demand what the error demands, and not just speak of the same thing.
+        demand = shared - SUBJECTS - {*page.parameters, *terms(page.title)}
+        typed = "dtype" in terms(text), "dtype" in terms(message)
+        clash = typed == (False, True) or (typed == (True, False) and not shared & SUBJECTS)
+        states_it = weight >= 2 and demand and not clash and not _other_limit(text, message)
+        return Claim(statement, forbids=True) if states_it else None
     # Python quotes the type that it was given, and the parameter's row names that type.
     named = statement.parameter and any(f"'{word}'" in message for word in shared)
-    promised = named or shared & SPECIFIC or (weight >= 2 and _OFFERS.search(text))
+    # An error that allows a feature "only" in some way does not deny that it is offered.
+    feature = shared & SPECIFIC - {"align"} and not re.search(r"(?i)\bonly\b", message)
+    promised = named or feature or (weight >= 2 and _OFFERS.search(text))
     return Claim(statement, False) if promised and statement.section != "example" else None
+
+
+def _names(text: str, parameter: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(parameter)}(?!\w)", text, re.A))
 
 
 def _within_range(sentence: str, shared: frozenset[str], message: str) -> bool | None:

@@ -209,7 +209,7 @@ UNFINISHED = _cue(
 ADVICE = _cue(
     r"\b(please|try|consider|hint|suggest\w*|instead|did you mean|make sure|ensure|refer to)\b",
     r"\bsee\b(?! (the )?(above|below|logs?)\b)",
-    r"\b(possible (cause|reason)|solution|workaround|should|must|expect(ed|s)|requires?)\b|https?://",
+    r"\b(possible (cause|reason)|solution|workaround|should|must|needs? to|expect(ed|s)|requires?)\b|https?://",
     r"(^|[,:(]\s*)use ",
     r"[\w)\]][.;\n]\s*(use|call|set|pass|cast|convert|pad|reduce|check|run|add|split|give"
     r"|make|lower|increase|change|reshape|remove|choose|provide|specify|replace|expand|transpose"
@@ -230,12 +230,13 @@ UNSUPPORTED = _cue(
 )
 LIMIT = _cue(
     UNSUPPORTED.pattern,
-    r"\b(must|requires?|exceeds?|at (most|least)|multiple of|divisible|aligned|out of range)\b",
+    r"\b(must|requires?|exceeds?|at (most|least)|multiple of|divisible|align(ed)?|should)\b",
+    r"\bout of range\b",
     r"\binvalid (\w+ )?(argument|parameter|value|combination)",
     r"\b(not accept|only|limited to|not available)\b|只能|必须|超[过出]|对齐|整除|整数倍",
 )
 MISMATCH = _cue(
-    r"mismatch|\b(not|n't) (match|equal|the same|broadcast)|incompatible|inconsistent|disagree",
+    r"mismatch|\b(not|n't) (match|equal|(the )?same|broadcast)|incompatible|inconsistent|disagree",
     r"\bdiffer",
     r"\b(cannot|can't|failed to) (be )?(convert|cast|broadcast|reshape)",
     r"\bexpect\w*\b.{0,60}\b(got|but)\b",

@@ -34,7 +34,7 @@ class Fracture:
     # The conditions of confidence that it meets.
     conditions: list[str] = field(default_factory=list)
     decision: Decision | None = None
-    # "fracture", "model_fault", "dismissed" or "dropped".
+    # "fracture", "model_fault", "uncertain", "dismissed" or "dropped".
     status: str = "fracture"
     id: str = ""
     issue_type: str = ""
@@ -50,7 +50,23 @@ class Fracture:
 
     @property
     def confidence(self) -> str:
-        return "high" if self.confirmed else ("low", "medium", "high")[min(len(self.conditions), 2)]
+        if self.confirmed:
+            return "high"
+        if self.is_guess or not self.conditions:
+            return "low"
+        inferred = self.failures and all(f.blame.by in ("code", "guess") for f in self.failures)
+        sure = len(self.conditions) > 1 and not inferred and not self.kind.nominated
+        return "high" if sure else "medium"
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [item for item in self.shown_by if isinstance(item, Failure)]
+
+    @property
+    def is_guess(self) -> bool:
+        """Which API the code wavered over is never in doubt."""
+        failures = [] if self.kind.code == "C2" else self.failures
+        return bool(failures) and all(failure.is_guess for failure in failures)
 
     @property
     def root_cause(self) -> str:
@@ -142,6 +158,8 @@ def _merged(key: Key, checked: list[tuple[Candidate, Answer | None]], history: H
         fracture.status = "dropped"
     elif not status:
         fracture.status = "model_fault"
+    elif fracture.is_guess:
+        fracture.status = "uncertain"
     return fracture
 
 
@@ -163,7 +181,7 @@ def _conditions(fracture: Fracture, history: History) -> list[str]:
 
 def _number_and_relate(found: list[Fracture]) -> None:
     by_entity: dict[str | None, list[Fracture]] = defaultdict(list)
-    for status, prefix in (("fracture", "FP"), ("model_fault", "MF")):
+    for status, prefix in (("fracture", "FP"), ("model_fault", "MF"), ("uncertain", "UF")):
         for number, fracture in enumerate((f for f in found if f.status == status), 1):
             fracture.id = f"{prefix}-{number:02}"
             if status == "fracture" and fracture.entity:

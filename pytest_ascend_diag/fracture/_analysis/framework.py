@@ -5,7 +5,7 @@ from __future__ import annotations
 import fnmatch
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import regex
 
@@ -20,20 +20,49 @@ _GENERAL_FILE = re.compile(
 )
 _DOCS_FOLDER = re.compile(r"(^|/)(docs?|documentation|tutorials?|manuals?|api)(/|$)", re.I)
 _EXAMPLES_FOLDER = re.compile(r"(^|/)(examples?|samples?)(/|$)", re.I)
+_THIRD_PARTY = re.compile(r"site-packages|dist-packages|/lib/python\d|^<frozen")
 _IMPORT_AS = re.compile(r"^[ \t]*import ([\w.]+) as (\w+)", re.M)
 _FROM_IMPORT = re.compile(r"^[ \t]*from ([\w.]+) import \(?([\w, ]+)", re.M)
 _COMMENT = re.compile(r'#[^\n]*|"""(?:[^"]|"(?!""))*"""')
+_BARE_CALL = re.compile(r"(?<![\w.])(?<!def )(\w+)\(")
 _PATTERN_SECONDS = 0.5
+
+
+class Pattern:
+    """A profile's regular expression. One that is not given, or is too slow, matches nothing."""
+
+    def __init__(self, source: str | None) -> None:
+        self._compiled = regex.compile(source, regex.M) if source else None
+
+    def __call__(self, text: str) -> list[regex.Match[str]]:
+        try:
+            compiled = self._compiled
+            return list(compiled.finditer(text, timeout=_PATTERN_SECONDS)) if compiled else []
+        except TimeoutError:
+            # It would be as slow on every other message.
+            self._compiled = None
+            return []
+
+    def removed(self, text: str) -> str:
+        if not (matches := self(text)):
+            return text
+        edges = [0, *(edge for found in matches for edge in found.span()), len(text)]
+        return "".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
 
 class Framework:
     def __init__(self, profile: Profile) -> None:
+        # Whether the framework has an API; None while its source does not settle that.
+        self.exists: Callable[[str], bool | None] = lambda _: None
         self.name, self.module = profile.name, profile.modules[0]
         self.concepts = {concept.lower() for concept in profile.concepts}
         self._profile = profile
-        self._error_code = regex.compile(profile.error_code) if profile.error_code else None
-        self._packages = [module for module in profile.modules if "." not in module]
-        self._packages += [
+        self._error_code, errors = Pattern(profile.error_code), profile.errors
+        self.banner, self.native_frame = Pattern(errors.banner), Pattern(errors.native_frame)
+        self.side_effect, self.harmless = Pattern(errors.side_effect), Pattern(errors.harmless)
+        self._heading, self._noise = Pattern(errors.heading), Pattern(errors.noise)
+        self.packages = [module for module in profile.modules if "." not in module]
+        self.packages += [
             m.partition(".")[0] for m in profile.modules if m.startswith(f"{self.module}_")
         ]
         self._needles = {
@@ -48,6 +77,9 @@ class Framework:
         self._named = functools.cache(self._name)
         self.is_helper = functools.cache(self._is_helper)
         self.is_source = functools.cache(self._is_source)
+        self.is_internal = functools.cache(self._is_internal)
+        self.without_noise = functools.lru_cache(maxsize=4096)(self._without_noise)
+        self.reason = functools.lru_cache(maxsize=4096)(self._reason)
         self.page_api = functools.cache(self._page_api)
 
     def is_mentioned(self, text: str) -> bool:
@@ -78,6 +110,14 @@ class Framework:
         """Every API that `text` names with its module, in order, repeats included."""
         return [api for parts in self._api.findall(text) if (api := self._named(*parts))]
 
+    def places(self, code: str) -> Iterator[tuple[str, int, int]]:
+        """Each name of the framework in full, with its start and end."""
+        for found in self._api.finditer(code):
+            yield self._prefixes[found[1]] + found[2], *found.span()
+        for found in _BARE_CALL.finditer(code) if self._imported else ():
+            if found[1] in self._imported:
+                yield self._imported[found[1]], *found.span(1)
+
     def calls(self, code: str) -> list[str]:
         """The APIs that code uses to do its work: no helpers, and nothing in a comment."""
         if "#" in code or '"""' in code:
@@ -98,15 +138,27 @@ class Framework:
         return related and bool(_ENTITY_FILE.search(path)) and not _GENERAL_FILE.search(path)
 
     def error_code(self, message: str) -> str:
-        try:
-            found = self._error_code and self._error_code.search(message, timeout=_PATTERN_SECONDS)
-        except TimeoutError:
-            # It would be as slow on every other message.
-            found = self._error_code = None
-        return found[0] if found else ""
+        """The last, since a general code wraps a particular one."""
+        return next((found[0] for found in reversed(self._error_code(message))), "")
+
+    def _without_noise(self, message: str) -> str:
+        lines = self._noise.removed(message).split("\n")
+        return "\n".join(filter(str.strip, lines)).strip()
+
+    def _reason(self, message: str) -> str:
+        """What the message says besides its codes."""
+        return " ".join(self._heading.removed(self.without_noise(message)).split())
+
+    def is_own(self, path: str) -> bool:
+        """Whether the file is the user's."""
+        return not self.is_source(path) and not _THIRD_PARTY.search(path)
+
+    def _is_internal(self, path: str) -> bool:
+        """A file of the framework whose functions no user calls by name."""
+        return any(fnmatch.fnmatchcase(path, f"*/{inner}") for inner in self._profile.internals)
 
     def _compile(self) -> None:
-        self._packages_and_modules = (*self._packages, *self._profile.modules)
+        self._packages_and_modules = (*self.packages, *self._profile.modules)
         # With the look-behind after its first letter, the engine can skip ahead to that letter.
         longest_first = sorted(self._prefixes, key=len, reverse=True)
         prefixes = "|".join(rf"{p[0]}(?<![\w./-].){re.escape(p[1:])}" for p in longest_first)
@@ -123,7 +175,7 @@ class Framework:
         return ".".join([self._prefixes[prefix], *names[:depth]])
 
     def _direct(self, code: str) -> Iterator[str]:
-        for name in re.findall(r"(?<![\w.])(?<!def )(\w+)\(", code) if self._imported else ():
+        for name in _BARE_CALL.findall(code) if self._imported else ():
             if name in self._imported:
                 yield self._imported[name]
 
@@ -135,7 +187,7 @@ class Framework:
     def _is_source(self, path: str) -> bool:
         """Whether the file is part of the framework's package, and not just of its checkout."""
         folders = path.replace("\\", "/").split("/")[:-1]
-        at = max((i for i, name in enumerate(folders) if name in self._packages), default=None)
+        at = max((i for i, name in enumerate(folders) if name in self.packages), default=None)
         if at is None:
             return False
         installed = at == 0 or folders[at - 1] in (

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from .._readers.events import Event
 from .attribution import Blame
+from .calls import Call, calls_in
 from .catalogue import Limits, limits
 from .errors import Error
+from .framework import Framework, short_name
 from .pages import Page
 from .searches import Search
 
@@ -51,10 +53,39 @@ class Failure:
     fix: list[tuple[str, Event]] = field(default_factory=list)
     code_after: str = ""
     calls_after: frozenset[str] = frozenset()
+    # If the file passed in the end: the last code that had this error, and the first without it.
+    cure: tuple[str, str] | None = None
+    joined_call: str = ""
+    # What the agent said straight afterwards.
+    next_words: str = ""
+    # A mistake in the agent's own Python, which counts only if the error misled it.
+    slip: bool = False
+    # The agent acted on the chain's last error, and met the same failure again.
+    misled: bool = False
+
+    @property
+    def is_guess(self) -> bool:
+        """Nothing but its presence in the code points to the entity."""
+        named = any(short_name(self.blame.entity) in said.text for said in self.remarks.values())
+        sample = isinstance(self.example, str)
+        supported = (self.probed or named or sample) and not self.blame.missing
+        return self.blame.by == "guess" and not supported
+
+    def parsed_call(self, framework: Framework) -> Call | None:
+        """The call that failed, with all its lines. None if the code has several that may be it."""
+        frame, entity = self.blame.frame, self.blame.entity
+        source = frame.source if frame else ""
+        found = [c for c in calls_in(self.code or source, framework) if c.api == entity]
+        if len(found) > 1 and frame:
+            whole = [c for c in calls_in(frame.marked or source, framework) if c.api == entity]
+            found = whole or [c for c in found if c.line <= frame.line <= c.last_line]
+        return found[0] if len({call.text for call in found}) == 1 else None
 
     @property
     def call(self) -> str:
-        """The line that made the call."""
+        """The line that made the call, or the call on one line if it spans several."""
+        if self.joined_call:
+            return self.joined_call
         if self.blame.frame and self.blame.frame.source:
             return self.blame.frame.source
         name = f"{self.blame.entity.rpartition('.')[2]}("
@@ -89,6 +120,8 @@ class Activity:
     remarks: dict[str, list[Remark]] = field(default_factory=lambda: defaultdict(list))
     # Corrections and complaints that the user made while the work was on this entity.
     feedback: list[Remark] = field(default_factory=list)
+    # Taking it out of the code left an error as it was.
+    cleared: bool = False
     torch_calls: int | None = None
     # Where the agent wrote calls of it.
     folders: set[str] = field(default_factory=set)

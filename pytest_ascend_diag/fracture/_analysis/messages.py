@@ -32,6 +32,7 @@ _GENERIC = word_set(
 _GENERIC_CHINESE = re.compile(
     "内部|未知|错误|异常|失败|发生|出现|执行|运行|编译|算子|操作|非法|参数|码|系统|处理|无法|完成"
 )
+_TYPE = re.compile(r"\btypes?\b", re.I)
 _SHAPE = re.compile(r"[\[(]\d+(?:, ?\d+)*,?[\])]")
 _ARGUMENT = re.compile(r"\b[a-z_]\w*=[\w'\"\[-]|\b(parameter|argument) \w+: -?\d", re.A)
 # The last code of a range is kept for whatever has no code of its own.
@@ -57,15 +58,25 @@ def traits(name: str, message: str, api: str) -> Traits:
     conflict = bool(cues.MISMATCH.search(message))
     shaped = bool(about & {"shape", "axis", "broadcast"}) and (conflict or not limited)
     shaped |= len(set(_SHAPE.findall(message))) > 1 and not limited
-    typed = "dtype" in about or cues.WRONG_KIND.search(message) or name == "TypeError"
+    typed = (
+        "dtype" in about
+        or ((limited or conflict) and _TYPE.search(message))
+        or cues.WRONG_KIND.search(message)
+        or name == "TypeError"
+    )
     refuses = name == "NotImplementedError" or cues.UNSUPPORTED.search(message)
     # A tile that is too large for its buffer is an ordinary limit.
     extreme = cues.BOUNDARY.search(message) and not about & {"tile", "memory"}
     brief = _width(message) < SHORT_MESSAGE_CHARS
-    vague = not advises and (brief or _says_nothing(message, api))
+    plain = _BOILERPLATE.sub(" ", message)
+    quotes_arguments = bool(_ARGUMENT.search(plain))
+    catch_all = bool(_CATCH_ALL.search(message))
+    vague = not advises and (
+        brief or (not quotes_arguments and _says_nothing(plain, api, catch_all))
+    )
     # Whatever its words, a message that quotes the arguments objects to them.
     if not vague and not about & CODE_TOPICS:
-        limited |= bool(_ARGUMENT.search(_BOILERPLATE.sub(" ", message)))
+        limited |= quotes_arguments
     return Traits(
         vague=vague,
         advises=advises,
@@ -77,14 +88,14 @@ def traits(name: str, message: str, api: str) -> Traits:
 
 def _width(message: str) -> int:
     """A Chinese character says about as much as two Latin ones."""
+    if message.isascii():
+        return len(message.strip())
     return sum(1 if letter.isascii() else 2 for letter in message.strip())
 
 
-def _says_nothing(message: str, api: str) -> bool:
-    if _ARGUMENT.search(_BOILERPLATE.sub(" ", message)):
-        return False
-    rest = _GENERIC_CHINESE.sub(" ", _BOILERPLATE.sub(" ", message)).lower()
+def _says_nothing(plain: str, api: str, catch_all: bool) -> bool:
+    rest = _GENERIC_CHINESE.sub(" ", plain).lower()
     words = set(re.findall(r"[^\W\d_]\w+", rest))
     informative = words - _GENERIC - {*api.lower().split(".")}
-    few = len(informative) <= (_WORDS_OF_A_CATCH_ALL if _CATCH_ALL.search(message) else 1)
+    few = len(informative) <= (_WORDS_OF_A_CATCH_ALL if catch_all else 1)
     return not informative or (few and not topics(rest) and not cues.LIMIT.search(rest))

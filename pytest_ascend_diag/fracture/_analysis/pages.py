@@ -47,6 +47,10 @@ class Page:
     def parameters(self) -> list[str]:
         return parameters_in(self.prototype.text) if self.prototype else []
 
+    @property
+    def title(self) -> str:
+        return self.text.lstrip().partition("\n")[0]
+
     def explanation(self, parameter: str) -> Statement | None:
         word = re.compile(rf"(?<!\w){re.escape(parameter)}(?!\w)", re.A)
         about = (s for s in self.statements if s.parameter == parameter or word.search(s.text))
@@ -84,11 +88,14 @@ def parse_page(path: str, text: str, first_line: int = 1) -> Page:
         elif block is not None:
             block.append(line)
         elif heading := HEADING.match(line):
-            named = (name for name, words in _SECTIONS.items() if words.search(heading[2]))
-            section = next(named, section if len(heading[1]) > 2 else "")
+            section = section_of(heading[2]) or (section if len(heading[1]) > 2 else "")
         elif section != "products":
             page.statements += _statements(number, line[:_LONGEST_LINE].strip(), section)
     return page
+
+
+def section_of(heading: str) -> str:
+    return next((name for name, words in _SECTIONS.items() if words.search(heading)), "")
 
 
 def _add_block(page: Page, section: str, line: int, block: list[str]) -> None:

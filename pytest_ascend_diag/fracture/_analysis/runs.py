@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict, deque
+from dataclasses import replace
 
 from .._readers.events import Event
-from . import attribution, cues
+from . import attribution, cues, cures
 from .attribution import Blame
 from .errors import Error, errors_of
 from .examples import Examples
@@ -17,7 +18,7 @@ from .words import remarks
 from .workspace import Code, Workspace
 
 _EVENTS_AHEAD = 6
-_LONGEST_KEPT_CODE = 8000
+_LONGEST_KEPT_CODE = 30_000
 _EDITS_IN_A_FIX = 6
 
 
@@ -29,6 +30,10 @@ class Runs:
         self._workspace, self._examples = workspace, examples
         # By the file exercised: the failures of its latest run, until one passes.
         self.open: dict[str, list[Failure]] = defaultdict(list)
+        # By the file too: all its failures since it last passed.
+        self._unresolved: dict[str, list[Failure]] = defaultdict(list)
+        self._failures: list[Failure] = []
+        self.cleared: set[str] = set()
         self._suspects: dict[str, Failure] = {}
         self._edits: deque[tuple[str, Event]] = deque(maxlen=_EDITS_IN_A_FIX)
         # Agents repeat themselves, and so do their errors.
@@ -56,17 +61,29 @@ class Runs:
         history.failed[run.index] = errors[0]
         found = (self._failure(run, error, code) for error in errors if history.uses_framework)
         failures = list({f.blame.entity: f for f in reversed(list(filter(None, found)))}.values())
-        if failures:
+        self._failures += failures
+        for failure in failures:
+            self._unresolved[failure.file].append(failure)
+        if failures := [failure for failure in failures if not failure.slip]:
             self.open[failures[0].file] = failures
             self._suspects |= {failure.blame.entity: failure for failure in failures}
         if any(failure.example for failure in failures):
             history.trials.add(run.index)
         return failures
 
+    def concluded(self) -> list[Failure]:
+        """All failures in order, each with the entity that the runs after it point to."""
+        for failures in self._unresolved.values():
+            self.cleared |= cures.learn(failures, None, self._framework)
+        for failure in self._failures:
+            if failure.blame.by == "cure" and not failure.example:
+                failure.example = self._examples.source_of(failure)
+        return [failure for failure in self._failures if failure.misled or not failure.slip]
+
     def _errors(self, run: Event, code: Code | None) -> list[Error] | None:
         key = run.output, run.exit, run.status, run.redirected, "$?" in run.command
         if key not in self._parsed:
-            found = errors_of(run)
+            found = errors_of(run, self._framework)
             self._parsed[key] = found and [attribution.placed(e, self._framework) for e in found]
         errors = self._parsed[key]
         if errors is None and self._hung(run):
@@ -91,6 +108,8 @@ class Runs:
         return "no_output" in said and "test" in run.command
 
     def _close(self, run: Event, code: Code | None) -> None:
+        if code and (failures := self._unresolved.pop(code.path, None)):
+            self.cleared |= cures.learn(failures, code.text, self._framework)
         for failure in self.open.pop(code.path if code else "?", ()):
             failure.passed = run
             failure.fix = [edit for edit in self._edits if edit[1].index > failure.run.index]
@@ -98,28 +117,46 @@ class Runs:
             failure.calls_after = frozenset(code.calls if code else ())
 
     def _failure(self, run: Event, error: Error, code: Code | None) -> Failure | None:
-        if error not in self._blames:
-            self._blames[error] = attribution.by_traceback(error, self._framework)
-        blame = self._blames[error]
         code = self._in_traceback(error, code)
-        if not (blame and blame.missing) and attribution.is_slip(error, run.command):
-            blame = self._slip_of_an_example(error, code)
-            if blame is None:
-                return None
+        blame = self._by_error(error, code)
+        slip = not (blame and blame.missing) and attribution.is_slip(error, run.command)
+        if slip and (copied := self._slip_of_an_example(error, code)):
+            blame, slip = copied, False
+        if slip and not error.ending:
+            return None
+        if error.cut and not blame and self._framework.side_effect(error.message):
+            error = replace(error, nature="unseen", message="", ending=error.message)
         blame = blame or self._by_code(run, error, code)
         if blame is None:
             return None
-        failure = Failure(run, error, blame, code.path if code else "?")
+        failure = Failure(run, error, blame, code.path if code else "?", slip=slip)
+        failure.next_words = self._next_words(run) if error.ending else ""
         if code:
             failure.calls, failure.written = frozenset(code.calls), code.writes.get(blame.entity)
             failure.code = code.text if len(code.text) <= _LONGEST_KEPT_CODE else ""
         if (script := self._workspace.files.get(run.path)) and script is not code:
             failure.driver = script.text if len(script.text) <= _LONGEST_KEPT_CODE else ""
         failure.example = self._sample(run) or self._examples.source_of(failure)
+        line = failure.call
+        if line.count("(") != line.count(")") and (call := failure.parsed_call(self._framework)):
+            failure.joined_call = call.text
         return failure
+
+    def _by_error(self, error: Error, code: Code | None) -> Blame | None:
+        if error not in self._blames:
+            self._blames[error] = attribution.by_traceback(error, self._framework)
+        blame = self._blames[error]
+        if not (error.cut and code) or (blame and (blame.frame or blame.missing)):
+            return blame
+        # What is left of the traceback may lie below the function that the agent called.
+        if blame and blame.entity in code.calls:
+            return blame
+        return attribution.by_source(error, code, self._framework)
 
     def _slip_of_an_example(self, error: Error, code: Code | None) -> Blame | None:
         """Examples leave out their imports, but their variables must be defined."""
+        if code and error.name == "SyntaxError" and (api := self._examples.misordered(code.text)):
+            return Blame(api, "traceback")
         line = error.frames[-1].source if error.frames else ""
         if not code or re.search(rf"name '(torch|np|{self._framework.module})'", error.message):
             return None
@@ -142,21 +179,21 @@ class Runs:
         if not attribution.comes_from_framework(error, framework):
             return None
         if code:
-            earlier = next((f.blame.entity for f in self.open.get(code.path, ())), None)
-            if api := attribution.by_code(error, code, self._next_words(run), earlier):
-                return Blame(api, "code")
+            earlier = next((f.blame for f in self.open.get(code.path, ())), None)
+            if blame := attribution.by_code(error, code, self._next_words(run), earlier):
+                return blame
         inside = any(framework.is_source(frame.path) for frame in error.frames)
         if inside or (
             error.nature == "exception" and (code or framework.error_code(error.message))
         ):
             words = re.findall(r"[a-z]\w+", error.message.lower())
             if concept := next((word for word in words if word in framework.concepts), None):
-                return Blame(concept, "message")
+                return Blame(concept, "guess" if code and code.calls else "code")
         if code and code.path:
-            return Blame(code.path, "code")
+            return Blame(code.path, "guess")
         own = inside or error.nature != "exception" or framework.error_code(error.message)
         script = next(filter(framework.is_entity_file, run.paths), None) if own else None
-        return Blame(script, "code") if script else None
+        return Blame(script, "guess") if script else None
 
     def _next_words(self, run: Event) -> str:
         """What the agent said and tried straight after the run."""

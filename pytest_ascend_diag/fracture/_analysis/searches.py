@@ -114,6 +114,8 @@ class Subjects:
         apis = (name for name in focus if self._framework.is_api(name))
         if begun := tuple(api for api in apis if words[0] in short_name(api).split("_")):
             return begun, search
+        if self._framework.exists(api := self._framework.qualified(words[0])):
+            return (api,) if search.scope in ("docs", "examples") else (), search
         search.presumed = True
         wanted = [word for word in words if word in self._spoken and word not in self.keywords]
         guesses = tuple(self._framework.qualified(word) for word in wanted[:1])

@@ -16,29 +16,38 @@ _SAME_DTYPE = {"bfloat16": "bf16", "half": "fp16", "double": "fp64"}
 _TOPICS = {
     name: re.compile(rf"^({english})$|{chinese}")
     for name, (english, chinese) in {
-        "dtype": (r"\w*dtypes?|types?", "类型"),
+        "dtype": (r"\w*dtypes?|data_?types?", "类型"),
         "shape": ("shapes?", "形状"),
-        "axis": (r"dims?|dimensions?|axis|axes|rank|\d-?d", "[维轴]"),
+        "axis": (r"dims?|dimensions?|axis|axes|rank|\dd", "[维轴]"),
         "last": ("last", "最后|尾"),
         "tile": (r"til(es?|ing)|\w*tile_?shapes?", "切分|分块"),
         "memory": ("memory|ub|l1|buffer|workspace", "内存"),
         "device": ("device", "设备"),
         "list": ("list", "列表"),
-        "same": (r"same|equal|(mis)?match\w*|differ\w*|inconsistent", "一致|一样|相[同等]|匹配"),
+        "same": (
+            r"same|equal|identical|(mis)?match\w*|differ\w*|inconsistent",
+            "一致|一样|型同|相[同等]|匹配",
+        ),
         "set": ("set", "设置"),
-        "range": ("range|exceeds?|most|maximum|limit", "范围|超[过出]|最[大多]"),
-        "align": (r"(un|mis)?align\w*|multiple|divi(sible|des?)|remainder", "对齐|整除|倍"),
+        "range": (
+            "range|exceeds?|most|maximum|limit|less|greater|[<>]=",
+            "范围|超[过出]|最[大多]|[大小]于",
+        ),
+        "align": (r"(un|mis)?align\w*|multiple|divi(sible|des?)|remainder|%", "对齐|整除|倍"),
         "contiguous": (r"\w*contiguous", "连续"),
         "empty": ("empty", "为空|空$|空张量"),
-        "broadcast": (r"broadcast\w*", "广播"),
+        "broadcast": (r"broadcast\w*|expand(ed)?", "广播"),
         "scalar": ("scalars?", "标量"),
         "negative": ("negative", "负"),
         "dynamic": ("dynamic", "动态"),
     }.items()
 }
-_WORD = re.compile(r"tile shapes?|\d-d\b|\w+|[\u4e00-\u9fff]+", re.A)
+_WORD = re.compile(r"tile shapes?|data types?|[<>]=|%(?= )|\w+|[\u4e00-\u9fff]+", re.A)
 # One of these, shared by a message and a sentence, is enough to connect them.
 SPECIFIC = frozenset({"align", "contiguous", "empty", "broadcast", "scalar", "negative", "dynamic"})
+# What a rule may be about, as against what it demands.
+SUBJECTS = frozenset({"dtype", "shape", "axis", "tile", "memory", "device"})
+_NUMERALS = str.maketrans({"二": " 2 ", "两": " 2 ", "三": " 3 ", "四": " 4 "})
 _FILLER = word_set(
     "the and for with not are was must only got but has have can cannot does any all its that this "
     "from into error errcode tensor tensors input output operand support supports supported "
@@ -70,7 +79,8 @@ def topics(text: str) -> frozenset[str]:
 @functools.lru_cache(maxsize=4096)
 def terms(text: str) -> frozenset[str]:
     """Topics, and the words and numbers that belong to none."""
-    return frozenset(term for word in _WORD.findall(text.lower()) for term in _meanings(word))
+    words = _WORD.findall(text.lower().translate(_NUMERALS).replace("-d", " dim"))
+    return frozenset(term for word in words for term in _meanings(word))
 
 
 @functools.lru_cache(maxsize=16384)
@@ -81,9 +91,7 @@ def _meanings(word: str) -> tuple[str, ...]:
         return ("dtype",)
     if named := tuple(name for name, cue in _TOPICS.items() if cue.search(word)):
         return named
-    informative = (
-        word.isascii() and len(word) > (1 if word.isdigit() else 2) and word not in _FILLER
-    )
+    informative = word.isascii() and (word.isdigit() or len(word) > 2) and word not in _FILLER
     return (word,) if informative else ()
 
 

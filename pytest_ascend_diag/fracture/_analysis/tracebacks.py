@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from . import cues
+from .framework import Framework
 
-_NATIVE = re.compile(r'(?:E )?\s*File "(.+)", line \d+(?:, in (.+))?')
-_SHORT = re.compile(r"(\S+\.py):\d+: in (\S+)")
+_NATIVE = re.compile(r'(?:E )?\s*File "(.+)", line (\d{1,9})(?:, in (.+))?')
+_SHORT = re.compile(r"(\S+\.py):(\d{1,9}): in (\S+)")
 # pytest's long style names the place after the source.
-_LONG = re.compile(r"(\S+\.py):\d+: ?\w*$")
+_LONG = re.compile(r"(\S+\.py):(\d{1,9}): ?\w*$")
 _DEFINITION = re.compile(r"\s*def (\w+)\(")
 _CLASS = r"((?:\w+\.)*(?:[A-Z]\w*)?(?:Error|Exception|Failed|Interrupt)|\w+\.error)"
 _RAISED = re.compile(rf"(?:E +|\S+\.py:\d+: |FAILED \S+ - )?{_CLASS}(?:: ?(.*))?$")
 _ANY_CLASS = re.compile(r"(?:E +)?((?:\w+\.)*[A-Z]\w+)(?:: (.*))?$")
 _CARETS = re.compile(r"\s*[~^]+\s*$")
-# PyPTO's C++ checks give their code and their explanation on the lines below.
-_LEADS_ON = re.compile(r"^$|:\s*$|Enum:|(CHECK|ASSERT) FAILED")
+_LINK = ("The above exception was the direct cause", "During handling of the above exception")
+_HEADER = "Traceback (most"
 _MOST_MESSAGE_LINES = 6
 _MOST_EXCERPT_LINES = 12
+_MOST_LINKS = 20
 
 
 @dataclass(slots=True)
@@ -30,7 +33,9 @@ class Frame:
     source: str = ""
     # The part of the source that the interpreter underlined.
     marked: str = ""
+    # Its place in the output, and in its file.
     start: int = 0
+    line: int = 0
 
 
 class Traceback(NamedTuple):
@@ -42,34 +47,57 @@ class Traceback(NamedTuple):
     end: int
 
 
-def parse_traceback(lines: list[str]) -> Traceback | None:
-    """The last exception in `lines`."""
-    start = max(
-        (i for i, line in enumerate(lines) if line.startswith("Traceback (most")), default=0
-    )
-    frames = _frames(lines, start)
+def last_chain(lines: list[str], framework: Framework) -> tuple[list[Traceback], bool]:
+    """The last failure in `lines`, first error first, and whether its opening line is there."""
+    start, links = None, list[int]()
+    for at, line in enumerate(lines):
+        if line.startswith(_LINK):
+            links.append(at)
+        elif line.startswith(_HEADER) and not (links and at - links[-1] <= 2):
+            start, links = at, []
+    edges = itertools.pairwise([start or 0, *links[:_MOST_LINKS], len(lines)])
+    found = (parse_traceback(lines[:end], begin, framework) for begin, end in edges)
+    return list(filter(None, found)), start is not None
+
+
+def without_children(lines: list[str], framework: Framework) -> list[str]:
+    """Blanks the tracebacks of the framework's own scripts, which ran in another process."""
+    kept = list(lines)
+    for at, line in enumerate(lines[:-1]):
+        first = _NATIVE.match(lines[at + 1]) if line.startswith(_HEADER) else None
+        chained = any(above.startswith(_LINK) for above in lines[max(at - 2, 0) : at])
+        if first and first[3] == "<module>" and framework.is_source(first[1]) and not chained:
+            rest = (i for i in range(at + 1, len(lines)) if not lines[i].startswith(" "))
+            end = next(rest, len(lines) - 1) + 1
+            kept[at:end] = [""] * (end - at)
+    return kept
+
+
+def parse_traceback(lines: list[str], start: int, framework: Framework) -> Traceback | None:
+    frames = frames_in(lines, start)
     raised = _raised(lines, frames[-1].start if frames else start, bool(frames))
     if raised is None:
         return None
     at, name, first = raised
-    more = _continuation(lines, at, first, name)
-    message = "\n".join([first, *more]).strip()
+    more = continuation(lines, at, first, name, framework)
+    message = framework.without_noise("\n".join([first, *more]))
     end = at + 1 + len(more)
-    shown = [frame.start for frame in frames[-2:] if end - frame.start <= _MOST_EXCERPT_LINES]
+    shown = [frame.start for frame in frames[-3:] if end - frame.start <= _MOST_EXCERPT_LINES]
     return Traceback(name, message, tuple(frames), min([*shown, at]), end)
 
 
-def _frames(lines: list[str], start: int) -> list[Frame]:
+def frames_in(lines: list[str], start: int) -> list[Frame]:
     frames: list[Frame] = []
     function, pointed = "", None
     for at in range(start, len(lines)):
         line = lines[at]
         if ".py" in line or 'File "' in line:
             if found := _NATIVE.match(line) or _SHORT.match(line):
-                frames.append(_frame(found[1], found[2] or "", lines, at + 1))
-                frames[-1].start = at
+                frames.append(_frame(found[1], found[3] or "", lines, at + 1))
+                frames[-1].start, frames[-1].line = at, int(found[2])
             elif pointed is not None and (found := _LONG.match(line)):
                 frames.append(_frame(found[1], function, lines, pointed))
+                frames[-1].line = int(found[2])
                 function, pointed = "", None
         if line.startswith(">"):
             pointed = at
@@ -100,21 +128,23 @@ def _raised(lines: list[str], start: int, after_frame: bool) -> tuple[int, str, 
     return None
 
 
-def _continuation(lines: list[str], at: int, first: str, name: str) -> list[str]:
+def continuation(
+    lines: list[str], at: int, first: str, name: str, framework: Framework
+) -> list[str]:
     """The message's other lines. What else the program printed may follow without a break."""
-    following = lines[at + 1 : at + _MOST_MESSAGE_LINES]
     in_pytest = lines[at].startswith("E ")
-    more: list[str] = []
-    previous = first
-    for line in following:
+    said = [first]
+    for line in lines[at + 1 : at + _MOST_MESSAGE_LINES]:
         if in_pytest:
             belongs, line = line.startswith("E "), line[1:]
-        else:
-            leads_on = _LEADS_ON.search(previous) or line.startswith(("ErrCode", "Errcode"))
+        elif line.strip("\0 "):
+            leads_on = said[-1].endswith(":") or not framework.reason("\n".join(said))
             explains = line.startswith((" ", "\t")) or cues.ADVICE.search(line)
-            belongs = bool(line.strip("\0 ") and (leads_on or explains or name == "AssertionError"))
-        if not belongs:
+            coded = framework.reason(line) != " ".join(line.split())
+            belongs = bool(leads_on or explains or coded or name == "AssertionError")
+        else:
             break
-        more.append(line.strip())
-        previous = line
-    return more
+        if not belongs or framework.native_frame(line.strip()):
+            break
+        said.append(line.strip())
+    return said[1:]

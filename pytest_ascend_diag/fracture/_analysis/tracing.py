@@ -59,7 +59,10 @@ class _Tracer:
                 handler(event)
             if event.status == "aborted":
                 self._in_trouble = True
+        for failure in self._runs.concluded():
+            self._activity(failure.blame.entity).failures.append(failure)
         for activity in self._history.activities.values():
+            activity.cleared = activity.entity in self._runs.cleared
             activity.torch_calls = self._torch_calls(activity)
 
     def _activity(self, entity: str, event: Event | None = None) -> Activity:
@@ -203,7 +206,7 @@ class _Tracer:
         history = self._history
         failures = self._runs.follow(event)
         for failure in failures:
-            self._activity(failure.blame.entity, event).failures.append(failure)
+            self._activity(failure.blame.entity, event)
         if api := attribution.found_absent(event, self._framework):
             self._activity(api, event).absent = event
         if event.index in history.failed:

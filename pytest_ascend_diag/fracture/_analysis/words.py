@@ -13,6 +13,7 @@ from .history import Remark
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\w))+[.!?。！？]?")  # noqa: RUF001
 # Pasted code, logs and quotations are not the speaker's words.
 _PASTED = re.compile(r"```[\s\S]*?(```|$)|^(>|\s{4}|Traceback|[\w.]*Error\b).*", re.M)
+_NUMBER = re.compile(r"[1-9]\d*")
 _LONGEST_SENTENCE = 400
 _HUMAN_CHARS, _AGENT_CHARS = 1500, 4000
 # Each cue of cues.REMARKS needs one of its words here. Most sentences have none, and looking for
@@ -60,7 +61,8 @@ def remark_with(cue: re.Pattern[str], event: Event) -> Remark | None:
 def remarks(event: Event) -> Iterator[tuple[str, Remark]]:
     """Each sentence that holds a cue, with the cue's name."""
     for sentence in _sentences(_PASTED.sub("", event.text[:_AGENT_CHARS])):
-        for name in _cues_in(sentence):
+        # No cue depends on which number it is, and sentences often differ in nothing else.
+        for name in _cues_in(_NUMBER.sub("1", sentence)):
             yield name, Remark(event, sentence)
 
 

@@ -135,7 +135,7 @@ class _File:
             content = attachment.get("prompt")
         results = [block for block in mappings(content) if block.get("type") == "tool_result"]
         events = [said for block in results for said in self._result(block, record)]
-        if record.get("isCompactSummary"):
+        if record.get("isCompactSummary") or (results and len(results) == len(content or ())):
             return events
         others = [b for b in mappings(content) if b.get("type") == "text"] if results else content
         origin = mapping(record.get("origin"))

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .._settings import Environment
+from .events import Transcript
 
 _PCI_DEVICES = Path("/sys/bus/pci/devices")
 _HUAWEI = "0x19e5"
@@ -19,7 +20,7 @@ _GIT_SECONDS = 5
 
 def facts(given: Environment, module: str) -> dict[str, dict[str, str | None]]:
     """Each fact's `value`, None if unknown, and its `origin`: `case` or `this_machine`."""
-    stated = given.model_dump()
+    stated = given.model_dump(exclude={"version"})
     # Facts of two machines would describe none.
     if any(stated.values()):
         return {name: {"value": value, "origin": "case"} for name, value in stated.items()}
@@ -33,6 +34,23 @@ def facts(given: Environment, module: str) -> dict[str, dict[str, str | None]]:
     return {
         name: {"value": _tried(probe), "origin": "this_machine"} for name, probe in probes.items()
     }
+
+
+def version_in(transcript: Transcript, module: str) -> str | None:
+    """The framework's version, as pip, Python or the user last gave it."""
+    number = r"v?(\d+\.\d+(?:[\w.+]*\w)?)"
+    named = re.compile(
+        rf"(?<![\w/]){re.escape(module)}(?:==|-| +|\r?\nVersion: ){number}", re.I | re.A
+    )
+    for event in (e for session in reversed(transcript.sessions) for e in reversed(session.events)):
+        found = named.search(event.text) if event.kind == "human" else None
+        if event.kind == "shell" and f"{module}.__version__" in event.text:
+            found = re.search(rf"^{number}$", event.output, re.M)
+        elif event.kind == "shell" and "pip" in event.text:
+            found = named.search(event.output)
+        if found:
+            return found[1]
+    return None
 
 
 def _tried(probe: Callable[[], str | None]) -> str | None:

@@ -6,6 +6,7 @@ import glob
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -102,6 +103,15 @@ class Session:
             )
             remedy = say("Copy the file again once the agent has stopped.")
             yield InputError(self.file, problem, remedy, self.damaged[0])
+        if self.opaque:
+            problem = say(
+                "scripts whose calls are computed and not recorded were left out: {count}.",
+                count=len(set(self.opaque)),
+            )
+            remedy = say(
+                "Use a rollout that has `item_completed` records, as current Codex writes."
+            )
+            yield InputError(self.file, problem, remedy, self.opaque[0])
 
     def add(self, events: list[Event], time: float | None, place: int | str | None) -> None:
         for event in events:
@@ -123,7 +133,7 @@ class Transcript:
     def root(self) -> Session:
         return self.sessions[0]
 
-    @property
+    @cached_property
     def subagents(self) -> int:
         """How many its sessions started. One that is resumed counts once."""
         calls = (e for s in self.sessions for e in s.events if e.kind == "delegate")

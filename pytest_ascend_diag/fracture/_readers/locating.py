@@ -10,7 +10,7 @@ from ..._files.inventory import Inventory
 from ..._model.errors import UNPACKED_PREFIX, InputError, shown_path
 from ..._model.text import say
 from .._settings import FractureSettings
-from .events import WORDS, Event, Transcript, on_disk
+from .events import WORDS, Event, Session, Transcript, on_disk
 from .formats import is_child, is_transcript, read_transcript
 from .opencode_db import list_roots, local_database
 
@@ -45,7 +45,10 @@ class CaseTranscripts:
         return found[0]
 
     def read(self) -> Transcript:
-        settings, path = self._settings, self.path()
+        settings = self._settings
+        if self._checks_docs_only():
+            return Transcript("", [Session("", self._folder)])
+        path = self.path()
         with self._evidence.reading(path):
             transcript = self._read(path, settings.scope == "full", settings.session)
         for gap in _missing_children(transcript) if settings.scope == "full" else ():
@@ -64,6 +67,14 @@ class CaseTranscripts:
         if read.guessed_among > 1 and not settings.local_opencode:
             for root in list_roots(path)[1:]:
                 yield self._read(path, full, root.id, may_be_empty=True)
+
+    def _checks_docs_only(self) -> bool:
+        settings, folder = self._settings, self._folder
+        if settings.source is None or settings.transcript or settings.local_opencode:
+            return False
+        found = self._by_name(folder) or self._by_content(folder)
+        self._ignore_side_files()
+        return not found
 
     def _read(
         self, path: Path, full: bool, session: str | None, may_be_empty: bool = False

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ..._model.text import Text, say
 from .._analysis.rules.candidates import Candidate
 from .names import TOPIC_NAMES
@@ -11,20 +9,25 @@ from .quotes import safe
 from .types import DESCRIPTIONS, GAPS, PROBLEMS, Description
 
 _LONGEST_VALUE, _LONGEST_GIST = 240, 100
-_LEADING_CODE = re.compile(r"^\W*err_?code\W+\w+\W+", re.I)
 
 _Values = dict[str, Text | str | list[Text | str]]
 
 
-def description(first: Candidate, entity: str, page: str | None, source: str | None) -> Description:
+def description(
+    first: Candidate, entity: str, page: str | None, source: str | None, reason: str
+) -> Description:
     """`page` is the path of the entity's page, and `source` that of the file that raised."""
     wording = DESCRIPTIONS[first.type]
     wording = wording._replace(problem=PROBLEMS.get((first.type, first.form), wording.problem))
+    if (first.type, first.form) == ("E3", "chain"):
+        advice = say("Stop at the first error, and report that one last.")
+        wording = wording._replace(advice=advice)
     if first.type == "C5" and first.names:
         advice = say("Mend the failure of `{names}` quoted above, and run the task again.")
         wording = wording._replace(advice=advice)
     values: _Values = {
         **_values(first),
+        "gist": reason[:_LONGEST_GIST],
         "entity": entity,
         "page": say("the page `{path}`", path=page)
         if page
@@ -45,7 +48,6 @@ def _values(first: Candidate) -> _Values:
     cure: list[Text | str] = [TOPIC_NAMES[name] for name in first.names if name in TOPIC_NAMES]
     return {
         "message": message,
-        "gist": _LEADING_CODE.sub("", message)[:_LONGEST_GIST],
         "names": names,
         "others": say("`{value}`", value=names) if names else say("something else"),
         "cure": cure or say("something else"),

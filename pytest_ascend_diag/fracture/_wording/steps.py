@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 import difflib
+import functools
+import re
 from collections.abc import Iterator
 
 from ..._model.text import Text, say
 from .._analysis.findings import Fracture, event_of
-from .._analysis.history import Activity, Failure, Remark
+from .._analysis.framework import Framework
+from .._analysis.history import Failure, Remark
 from .._analysis.rules.second_check import Answer
 from .._readers.events import Event
 from .quotes import safe
 
 _MOST_STEPS = 5
 _LONGEST_VALUE = 240
-_LONGEST_CHANGE = 1500
+_LONGEST_CHANGE, _LONGEST_CODE = 1500, 2000
+_DEFINITION_START = re.compile(r"\n\n+(?=[@\w])")
 
 
-def reproduction(fracture: Fracture) -> list[Text]:
+def reproduction(fracture: Fracture, framework: Framework) -> list[Text]:
     first = fracture.occurrences[0]
     # One failure is enough to repeat; the others are retries.
     items = first.shown_by[: 1 if first.type == "C1" else _MOST_STEPS]
     steps = (
-        step for item in sorted(items, key=lambda i: event_of(i).index) for step in _steps(item)
+        step
+        for item in sorted(items, key=lambda i: event_of(i).index)
+        for step in _steps(item, framework)
     )
     distinct = {(step.template, *map(str, step.values.values())): step for step in steps}
     return list(distinct.values()) or [say("Give the agent the same task again.")]
 
 
-def _steps(item: Failure | Remark | Event) -> Iterator[Text]:
+def _steps(item: Failure | Remark | Event, framework: Framework) -> Iterator[Text]:
     event = event_of(item)
     path = _short(event.path or ".")
     if isinstance(item, Failure) and item.call and item.file not in ("", "?"):
@@ -36,7 +42,7 @@ def _steps(item: Failure | Remark | Event) -> Iterator[Text]:
             "In `{path}`, put the line `{call}`.", path=_short(item.file), call=_short(item.call)
         )
         # The reader does not have the test, and its line often holds the inputs.
-        if caller := _caller(item):
+        if caller := _caller(item, framework):
             yield say("Have the test call it with `{line}`.", line=_short(caller))
     if event.command and event.kind != "write":
         yield say("Run `{command}`.", command=_short(event.command))
@@ -48,22 +54,42 @@ def _steps(item: Failure | Remark | Event) -> Iterator[Text]:
         yield say("Change `{path}` as quoted above.", path=path)
 
 
-def _caller(failure: Failure) -> str:
+def _caller(failure: Failure, framework: Framework) -> str:
     frames, own = failure.error.frames, failure.blame.frame
     outer = frames[: frames.index(own)] if own and own in frames else ()
-    return next((f.source for f in reversed(outer) if own and f.path != own.path), "")
-
-
-def workaround(fracture: Fracture, activity: Activity | None) -> str:
-    """How the failing code differs from the code that passed."""
-    first = next((item for item in fracture.shown_by if isinstance(item, Failure)), None)
-    if not (first and activity and first.code):
-        return ""
-    later = (
-        f for f in activity.failures if f.file == first.file and f.run.index >= first.run.index
+    return next(
+        (
+            f.source
+            for f in reversed(outer)
+            if own and f.path != own.path and framework.is_own(f.path)
+        ),
+        "",
     )
-    after = next((f.code_after for f in later if f.passed), "")
-    diff = difflib.unified_diff(first.code.split("\n"), after.split("\n"), n=0, lineterm="")
+
+
+def smallest_code(fracture: Fracture) -> str:
+    """Of all the versions that failed so. Of a long file, the definition that holds the call."""
+    versions = {failure.code: failure for failure in fracture.failures if failure.code}
+    if not versions:
+        return ""
+    code = min(versions, key=len)
+    if len(code) > _LONGEST_CODE:
+        call = versions[code].call
+        parts = _DEFINITION_START.split(code)
+        code = next((part for part in parts if call and call.partition("(")[0] in part), "")
+        code = code if 0 < len(code) <= _LONGEST_CODE else call
+    return safe(code, _LONGEST_CODE)
+
+
+def workaround(fracture: Fracture) -> str:
+    """The edit after which the error was gone, if the code passed in the end."""
+    before, after = next((f.cure for f in fracture.failures if f.cure), ("", ""))
+    return _difference(before, after)
+
+
+@functools.lru_cache(maxsize=64)
+def _difference(before: str, after: str) -> str:
+    diff = difflib.unified_diff(before.split("\n"), after.split("\n"), n=0, lineterm="")
     changed = "\n".join(line for line in list(diff)[2:] if not line.startswith("@@"))
     return safe(changed, _LONGEST_CHANGE) if after and len(changed) < _LONGEST_CHANGE else ""
 
@@ -76,7 +102,7 @@ def actual(fracture: Fracture, problem: Text) -> Text:
         return problem
     error = failure.error
     if error.name or error.message:
-        words = ": ".join(filter(None, (error.name, error.message.partition("\n")[0])))
+        words = ": ".join(filter(None, (error.name, " ".join(error.message.split("\n")[:3]))))
         return say("The run fails with `{message}`.", message=_short(words))
     if error.exit is not None:
         return say("The run ends with exit status {status}, and no message.", status=error.exit)

@@ -154,6 +154,10 @@ PROBLEMS = {
     ("D3", "promise"): say(
         "The page of `{entity}` says `{names}`, but the call failed with `{message}`."
     ),
+    ("E3", "chain"): say(
+        "The error of `{entity}` ends in `{names}`, which is only a side effect of an earlier "
+        "error. The agent acted on it, and the run failed in the same way again."
+    ),
     ("E1", "hang"): say(
         "Code that uses `{entity}` hung until it was stopped, with no error message."
     ),

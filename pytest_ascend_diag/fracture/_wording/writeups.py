@@ -19,7 +19,6 @@ from .quotes import quotes, safe
 if TYPE_CHECKING:
     from .._investigation import Investigation
 
-_LONGEST_CODE = 2000
 _MOST_LINKS = 4
 
 
@@ -56,6 +55,8 @@ class Writeup(BaseModel):
     # Tool calls that went into the entity.
     cost: int
     blamed_by: str | None
+    error_code: str
+    error_reason: str
     title: Text
     problem: Text
     expected: Text
@@ -75,11 +76,18 @@ class Writeup(BaseModel):
             return Finding(
                 id=f"model_fault_{self.type}", text=text, sources=sources, remedy=self.checked
             )
+        if self.status == "uncertain":
+            key = f"{self.type} {self.entity}"
+            remedy = say(
+                "The entity is a guess. If it is right, add `{key}` to `confirm` in case.yaml.",
+                key=key,
+            )
+            return Finding(id=f"uncertain_{self.type}", text=text, sources=sources, remedy=remedy)
         return Finding(id=self.type, text=text, sources=sources, remedy=self.advice)
 
 
 def writeups(found: Investigation) -> list[Writeup]:
-    """Findings of low confidence are dropped."""
+    """Findings that meet no condition of confidence are dropped."""
     kept = [fracture for fracture in found.findings if fracture.status != "dropped"]
     return [_writeup(fracture, rank, found) for rank, fracture in enumerate(kept)]
 
@@ -90,7 +98,9 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
     failure = next((item for item in items if isinstance(item, Failure)), None)
     page, source = _page(fracture, found), _raising_file(failure, found)
     name = safe(entity or "", 300)
-    description = descriptions.description(fracture.occurrences[0], name, page, source)
+    message = failure.error.message if failure else ""
+    reason = safe(found.framework.reason(message), 500)
+    description = descriptions.description(fracture.occurrences[0], name, page, source, reason)
     has_docs, answer = bool(found.library.documents), fracture.answer
     checked: Any = "no_answer" if has_docs else "not_checked"
     if answer:
@@ -123,14 +133,14 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
         torch_calls=activity.torch_calls if activity else None,
         cost=activity.cost if activity else 0,
         blamed_by=failure.blame.by if failure else None,
+        error_code=found.framework.error_code(message),
+        error_reason=reason,
         **description._asdict(),
         actual=steps.actual(fracture, description.problem),
         checked=steps.second_check(answer, has_docs),
-        steps=steps.reproduction(fracture),
-        code=safe(failure.code, _LONGEST_CODE)
-        if failure and len(failure.code) < _LONGEST_CODE
-        else "",
-        workaround=steps.workaround(fracture, activity),
+        steps=steps.reproduction(fracture, found.framework),
+        code=steps.smallest_code(fracture),
+        workaround=steps.workaround(fracture),
         links=list(dict.fromkeys(filter(None, links)))[:_MOST_LINKS],
     )
 
@@ -146,10 +156,14 @@ def _page(fracture: Fracture, found: Investigation) -> str | None:
 
 def _raising_file(failure: Failure | None, found: Investigation) -> str | None:
     frames = failure.error.frames if failure else ()
-    inside = [frame for frame in frames if found.framework.is_source(frame.path)]
+    framework = found.framework
+    inside = [
+        f for f in frames if framework.is_source(f.path) and not framework.is_internal(f.path)
+    ]
     named = [f for f in inside if failure and f.function == short_name(failure.blame.entity)]
     workspace = f"{found.transcript.root.directory}/"
-    return safe((named or inside)[-1].path.removeprefix(workspace)) if inside else None
+    path = (named or inside)[-1].path if inside else ""
+    return safe(path.removeprefix(workspace).rpartition("-packages/")[2]) or None
 
 
 def _error_pages(failure: Failure | None, found: Investigation) -> list[str]:

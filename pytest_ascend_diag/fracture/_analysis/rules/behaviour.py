@@ -19,6 +19,7 @@ def counted(activity: Activity, candidates: list[Candidate]) -> list[Failure]:
 
 def retries(activity: Activity, failures: list[Failure]) -> Candidate | None:
     """`failures` are those of the activity that count."""
+    failures = [failure for failure in failures if not failure.slip]
     count, least = len(failures), activity.limits.failures
     if count < least:
         return None
@@ -28,7 +29,7 @@ def retries(activity: Activity, failures: list[Failure]) -> Candidate | None:
 
 def wavering(activity: Activity) -> Iterator[Candidate]:
     signals: tuple[Signal, ...] = ("oscillation", "operation_failed")
-    for left, back, others in activity.returns:
+    for left, back, others in () if activity.cleared else activity.returns:
         at = bisect.bisect(activity.failures, left.index, key=lambda failure: failure.run.index)
         cause = activity.failures[max(at - 1, 0) : at]
         yield Candidate("C2", activity.entity, signals, [*cause, left, back], names=sorted(others))

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from ..._readers.events import Event
 from .. import cues, topics
 from ..attribution import BAD_SIGNATURE, EVERYDAY
-from ..claims import claim
+from ..claims import Claim, claim
+from ..constraints import usage
 from ..framework import Framework, short_name
 from ..history import Activity, Failure, Reading, Remark
 from ..messages import Traits, traits
+from ..pages import Page
 from .candidates import Candidate, Signal
 
 _BOUNDARY_INPUT = re.compile(
@@ -25,6 +27,13 @@ _ON_THE_CAUSE = ("misleading", "real_cause", "unrelated")
 _AKIN = {"shape", "axis", "tile", "memory"}
 
 
+def claim_on(failure: Failure, page: Page, framework: Framework) -> Claim | None:
+    """What the page says of the failed call."""
+    call = failure.parsed_call(framework) if page.prototype else None
+    used = call and usage(page, call, failure.code, failure.cure, framework)
+    return claim(page, failure.error.message, used)
+
+
 def from_failures(activity: Activity, framework: Framework) -> Iterator[Candidate]:
     misleading = {f.error.message: f for f in activity.failures if _misled(f, activity)}
     for failure in activity.failures:
@@ -32,20 +41,31 @@ def from_failures(activity: Activity, framework: Framework) -> Iterator[Candidat
             r for r in (activity.page, activity.tutorial) if r and r.event.index < failure.run.index
         )
         page = next(read, None)
+        if failure.misled:
+            yield _misleading_ending(failure)
+        if failure.slip:
+            continue
         if failure.example and failure.error.nature != "unseen":
             yield _broken_example(failure, framework)
         if page and (default := _default_spelt_out(failure, page)):
             yield _contradicted(failure, page, default)
-        if failure.blame.missing:
-            yield from _missing_api(failure, page)
-        elif failure.error.nature == "mismatch":
-            yield from _wrong_result(failure, page, activity)
-        elif failure.error.nature != "exception":
-            yield from _wordless(failure)
-        elif failure.error.message in misleading:
+        if failure.error.nature == "exception" and failure.error.message in misleading:
             yield from [_misleading(failure)] * (misleading[failure.error.message] is failure)
-        elif not failure.example:
-            yield from _raised(failure, page, activity.page)
+        else:
+            yield from _by_nature(failure, page, activity, framework)
+
+
+def _by_nature(
+    failure: Failure, page: Reading | None, activity: Activity, framework: Framework
+) -> Iterator[Candidate]:
+    if failure.blame.missing:
+        yield from _missing_api(failure, page)
+    elif failure.error.nature == "mismatch":
+        yield from _wrong_result(failure, page, activity)
+    elif failure.error.nature != "exception":
+        yield from _wordless(failure)
+    elif not failure.example:
+        yield from _raised(failure, page, activity.page, framework)
 
 
 def _of(
@@ -85,10 +105,10 @@ def _missing_api(failure: Failure, page: Reading | None) -> Iterator[Candidate]:
 
 
 def _raised(
-    failure: Failure, page: Reading | None, own_page: Reading | None
+    failure: Failure, page: Reading | None, own_page: Reading | None, framework: Framework
 ) -> Iterator[Candidate]:
     error = failure.error
-    promise = page and claim(page.page, error.message)
+    promise = page and claim_on(failure, page.page, framework)
     contradicted = page and ((promise and not promise.forbids) or "docs_wrong" in failure.remarks)
     if page and contradicted:
         yield _contradicted(failure, page, promise.statement.text if promise else "")
@@ -199,6 +219,9 @@ def _misled(failure: Failure, activity: Activity) -> bool:
     """The message blamed one thing, and changing another one cured it."""
     if failure.error.nature != "exception" or failure.blame.missing:
         return False
+    # What the agent calls misleading in a chain is its end.
+    if failure.error.ending:
+        return False
     if "misleading" in failure.remarks:
         return True
     named, said = topics.topics(failure.error.message), failure.remarks
@@ -207,11 +230,11 @@ def _misled(failure: Failure, activity: Activity) -> bool:
         if topics.terms(clause) & topics.terms(failure.error.message):
             return True
     found = topics.topics(said["real_cause"].text) if "real_cause" in said else frozenset()
-    cured_by = _cured_by(failure)
     if named and found and not named & found:
         return True
-    blamed = cured_by and named & topics.CODE_TOPICS
-    if not blamed or blamed & cured_by or (blamed & _AKIN and cured_by & _AKIN):
+    blamed = named & topics.CODE_TOPICS
+    cured_by = _cured_by(failure) if blamed else set()
+    if not cured_by or blamed & cured_by or (blamed & _AKIN and cured_by & _AKIN):
         return False
     # A limit is worked around by whatever means there are.
     kind = traits(failure.error.name, failure.error.message, activity.entity)
@@ -223,6 +246,15 @@ def _misled(failure: Failure, activity: Activity) -> bool:
 
 def _cured_by(failure: Failure) -> set[str]:
     return {t for old, write in failure.fix for t in topics.changed_topics(old, write.text)}
+
+
+def _misleading_ending(failure: Failure) -> Candidate:
+    last = failure.error.ending.rpartition("\n")[2]
+    candidate = _of(
+        "E3", failure, "error_keywords", also=(Remark(failure.run, last),), form="chain"
+    )
+    candidate.names = [last]
+    return candidate
 
 
 def _misleading(failure: Failure) -> Candidate:

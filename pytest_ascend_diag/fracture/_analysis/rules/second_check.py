@@ -12,18 +12,22 @@ from typing import Literal, NamedTuple
 from ..._readers.documents import Document
 from ..._readers.events import Event
 from ..claims import claim
-from ..framework import short_name
+from ..cures import changed_calls
+from ..framework import Framework, short_name
 from ..history import Failure, History
 from ..library import Library
+from ..messages import traits
 from ..pages import Page, Statement
 from ..topics import topics
 from .candidates import Candidate
+from .failures import claim_on
 
 Reason = Literal["not_found", "not_followed", "not_read", "misspelt", "admitted", "hard_to_find"]
 # Settings that a page can demand, and that a fix can be seen to add.
 _PRECONDITIONS = ("tile", "contiguous")
 _SIMILAR_NAMES = 0.75
 _EVENTS_TO_FIND_IT = 4
+_QUOTABLE = 30
 
 
 class Answer(NamedTuple):
@@ -40,9 +44,9 @@ class Answer(NamedTuple):
 
 
 class SecondCheck:
-    def __init__(self, library: Library, history: History) -> None:
-        self._library, self._history = library, history
-        self._foretold = functools.cache(self._find_constraint)
+    def __init__(self, library: Library, history: History, framework: Framework) -> None:
+        self._library, self._history, self._framework = library, history, framework
+        self._elsewhere = functools.cache(self._find_elsewhere)
         self._told_of = functools.cache(self._was_told_of)
         # What is said or done after the last of several like failures holds for them all.
         self._last = {
@@ -68,28 +72,61 @@ class SecondCheck:
             return self._misspelt(last)
         found = None
         if failure.error.nature == "exception":
-            found = self._foretold(failure.blame.entity, failure.error.message)
+            found = self._foretold(failure)
         found = found or self._precondition(last)
         if not (found and found.blames_model) and (said := remarks.get("own_mistake")):
             return Answer("admitted", text=said.text)
         return found
 
-    def _find_constraint(self, entity: str, message: str) -> Answer | None:
-        library, own = self._library, self._library.page(entity)
-        if own and (found := claim(own, message)):
-            return _broken(own, found.statement) if found.forbids else None
+    def _foretold(self, failure: Failure) -> Answer | None:
+        entity, error = failure.blame.entity, failure.error
+        own = self._library.page(entity)
+        found = own and claim_on(failure, own, self._framework)
+        if own and found and found.forbids:
+            return _broken(own, found.statement)
+        for page in self._related_pages(failure):
+            if (rule := claim(page, error.message)) and rule.forbids:
+                return _broken(page, rule.statement)
+        if found:
+            return None
+        return self._elsewhere(entity, error.name, error.message)
+
+    def _related_pages(self, failure: Failure) -> Iterator[Page]:
+        """A rule for a setting stands on the setting's page, or on that of the operation."""
+        framework = self._framework
+        if not failure.cure or not topics(failure.error.message) & {"tile", "align"}:
+            return
+        apis = sorted(failure.calls)
+        if not framework.is_helper(failure.blame.entity):
+            changed = (call.api for call in changed_calls(*failure.cure, framework))
+            apis = list(filter(framework.is_helper, changed))
+        yield from filter(None, map(self._library.page, apis))
+
+    def _find_elsewhere(self, entity: str, name: str, message: str) -> Answer | None:
+        """A rule on another page that names the API, or a page that explains this very error."""
+        library, reason = self._library, self._framework.reason(message)
         answers = []
         for document, excerpt in library.remarks_on(entity):
             if (found := claim(excerpt, message)) and found.forbids:
                 answers.append(self._in(document, "not_followed", *found.statement[:2]))
+        kind = traits(name, message, entity)
+        # A page on a vague or internal error does not make it the caller's.
+        if kind.advises and (kind.limit or kind.mismatch):
+            said = reason.rpartition(": ")[2].strip(".!")
+            for document, at in library.mentioning(said) if len(said) > _QUOTABLE else ():
+                answers.append(self._in(document, "not_found", *document.line_of(at)))
         return _best(answers)
 
     def _precondition(self, failure: Failure) -> Answer | None:
-        """The cure was to add a setting that the page demands."""
-        page = self._library.page(failure.blame.entity) if failure.fix and failure.code else None
+        """The code lacked a setting that the page demands, and the error or the cure shows it."""
+        page = self._library.page(failure.blame.entity) if failure.code else None
         if page is None:
             return None
-        fix = "\n".join(write.text for _, write in failure.fix)
+        fix = failure.cure[1] if failure.cure else "\n".join(w.text for _, w in failure.fix)
+        for rule, setting in _settings_named(page):
+            about = topics(setting.replace("_", " ")) & topics(failure.error.message)
+            if setting not in failure.code and (setting in fix or (about and not fix)):
+                return _broken(page, rule)
         added = {name for name in _PRECONDITIONS if name in fix and name not in failure.code}
         rules = (statement for statement in page.statements if statement.section == "constraints")
         return next((_broken(page, rule) for rule in rules if added & topics(rule.text)), None)
@@ -181,6 +218,11 @@ class SecondCheck:
             if name in told or event.path.endswith(name):
                 return True
         return False
+
+
+@functools.lru_cache(maxsize=1024)
+def _settings_named(page: Page) -> list[tuple[Statement, str]]:
+    return [(s, name) for s in page.statements for name in re.findall(r"(?a)\bset_\w+", s.text)]
 
 
 def _alike(one: str, other: str) -> bool:

@@ -1,0 +1,133 @@
+"""What the runs of one file, from a first failure to the next pass, show about each error.
+
+The edit after which an error is gone is the best evidence of its cause, and an edit that left it
+unchanged clears whatever that edit took out.
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+from dataclasses import replace
+
+from .attribution import EVERYDAY, Blame
+from .calls import Call, assignments, calls_in
+from .framework import Framework, short_name
+from .history import Failure
+from .topics import topics
+
+_UNPLACED = ("code", "guess")
+
+
+def learn(failures: list[Failure], passing: str | None, framework: Framework) -> set[str]:
+    """Revises `failures`, given the code that passed at last. Returns the APIs that are cleared."""
+    if len(failures) > 1:
+        _complete_the_cut(failures)
+    alike = [list(group) for _, group in itertools.groupby(failures, _sameness)]
+    cleared: set[str] = set()
+    for group, following in itertools.zip_longest(alike, alike[1:]):
+        for failure, again in itertools.pairwise(group):
+            failure.misled = _followed_the_ending(failure, again.code, framework)
+        cured = "" if passing is None else following[0].code if following else passing
+        for failure in group:
+            failure.cure = (group[-1].code, cured) if cured and group[-1].code else None
+        if all(f.blame.by in _UNPLACED and not f.blame.missing for f in group):
+            cleared |= _blame_again(group, framework)
+    return cleared
+
+
+def changed_calls(before: str, after: str, framework: Framework) -> list[Call]:
+    """The calls of `before` that `after` lacks or gives other values, without those around them."""
+    old, new = calls_in(before, framework), calls_in(after, framework)
+    kept = {call.text for call in new}
+    values = assignments(after)
+    names = {name for name, value in assignments(before).items() if values.get(name) != value}
+    # A result that is computed otherwise does not make suspects of the calls that use it.
+    names -= {call.target for call in old}
+    names |= {c.target for c in old if c.text not in kept and framework.is_helper(c.api)}
+    changed = [c for c in old if c.text not in kept or names & {*re.findall(r"\w+", c.text)}]
+    return [c for c in changed if not any(o.text in c.text and o.text != c.text for o in changed)]
+
+
+def _sameness(failure: Failure) -> tuple[str, str, str]:
+    error = failure.error
+    return error.nature, error.message, error.ending * (error.nature == "unseen")
+
+
+def _complete_the_cut(failures: list[Failure]) -> None:
+    """Output that `tail` cut is the failure that a run next to it shows whole, if it ends alike."""
+    for order in (failures, failures[::-1]):
+        for whole, failure in itertools.pairwise(order):
+            seen, error = whole.error, failure.error
+            end = error.ending or error.message
+            alike = end == (seen.ending or seen.message) if end else seen.nature == "exception"
+            if error.cut and not seen.cut and alike and (end or _near(whole, failure)):
+                failure.error = replace(seen, excerpt=error.excerpt)
+                failure.blame, failure.slip = whole.blame, whole.slip
+                failure.example = whole.example
+
+
+def _near(whole: Failure, failure: Failure) -> bool:
+    """With no message to compare, the same code or an error that names no place must do."""
+    return whole.code == failure.code or whole.blame.by in _UNPLACED
+
+
+def _followed_the_ending(failure: Failure, edited: str, framework: Framework) -> bool:
+    """The agent's edit answered the last error of the chain, and not the first."""
+    about = topics(framework.reason(failure.error.ending))
+    if not about or edited == failure.code:
+        return False
+    real = topics(framework.reason(failure.error.message))
+    if about - real and about <= topics(failure.next_words):
+        return True
+    old, new = (
+        [
+            c
+            for c in calls_in(code, framework)
+            if topics(short_name(c.api).replace("_", " ")) & about
+        ]
+        for code in (failure.code, edited)
+    )
+    retuned = [call.text for call in old] != [call.text for call in new]
+    return len(new) > len(old) or (retuned and len(new) == len(old) and not about & real)
+
+
+def _blame_again(group: list[Failure], framework: Framework) -> set[str]:
+    last = group[-1]
+    present = [failure.calls for failure in group if failure.calls]
+    # A wrong result looks the same whichever call makes it wrong.
+    tested = last.error.nature != "mismatch" and present
+    cleared = set(frozenset.union(*present) - frozenset.intersection(*present)) if tested else set()
+    blame = None
+    if last.cure and last.cure[0] != last.cure[1]:
+        blame = _by_cure(last, *last.cure, cleared, framework)
+    for failure in group:
+        if blame:
+            failure.blame = blame
+        elif failure.blame.entity in cleared:
+            failure.blame = Blame(failure.file, "guess")
+    return cleared
+
+
+def _by_cure(
+    last: Failure, before: str, after: str, cleared: set[str], framework: Framework
+) -> Blame | None:
+    changed = changed_calls(before, after, framework)
+    remaining = set(framework.calls(after))
+    touched = {api for call in changed for api in framework.apis(call.api)} - cleared
+    working = {api for api in touched if not framework.is_helper(api)}
+    settings = {c.api for c in changed if not c.target and framework.is_helper(c.api)}
+    if last.error.nature == "mismatch":
+        settings = set()
+    gone = {api for api in last.calls - cleared if api not in remaining}
+    suspects = gone or working or settings
+    if len(suspects) == 1:
+        return Blame(min(suspects), "cure")
+    if last.blame.by == "code" and last.blame.entity in suspects:
+        return None
+    if len(rare := [api for api in suspects if short_name(api) not in EVERYDAY]) == 1:
+        return Blame(rare[0], "code")
+    # The cure rewrote other lines than the suspect's, as when an operator was at fault.
+    rewritten = set(before.split("\n")) - set(after.split("\n"))
+    unrelated = not changed and any(map(str.strip, rewritten))
+    return last.blame._replace(by="guess") if unrelated or suspects else None

@@ -27,7 +27,8 @@ _FORMS = [
         r"(?<=://) (?P<secret> [^\s/:@]{1,512} | [^\s/:@]{0,256} : \S{1,256} )"
         r"@ (?![^\s/]{0,256}@)",
         r"(?<![^\s=,]) (?P<secret> [\w.%-]{1,64} : (?!//|[\],]) \S{1,128} ) @ (?![^\s/]{0,128}@)",
-        r"(?<![A-Za-z0-9_]) (?P<secret> (hf_|sk-|sk_(live|test)_|gh[pousr]_|github_pat_|glpat-|npm_"
+        r"(?<![A-Za-z0-9_]) (?P<secret> (hf_(?=(org_)?[A-Za-z0-9]{16})|sk-|sk_(live|test)_|npm_"
+        r"|gh[pousr]_|github_pat_|glpat-"
         r"|pypi-AgE|xox[abprs]-|AKIA|ASIA|AIza|LTAI|eyJ) [A-Za-z0-9_.-]{16,} )",
         # A plain word after these is prose, as in "Basic usage".
         r"\b (Bearer | Basic | (?i:authorization: \s* (bearer|token))) \s+"

@@ -50,6 +50,7 @@ def test_settings_that_only_sound_secret(name):
         ('["--hf-token", "abc"]', '["--hf-token", ***]'),
         ("docker login -u me -p abc && x", "docker login -u me -p *** && x"),
         ("use hf_" + "a" * 30, "use ***"),
+        ("config.hf_text_config.num_hidden_layers",) * 2,
     ],
 )
 def test_secrets_inside_values(text, shown):

@@ -12,6 +12,7 @@ from .._model.text import say
 
 # Of a longer line, this much is kept on each side of the match.
 _REACH_BYTES = 4000
+_WORTH_NUMPY_BYTES = 1 << 19
 _PATTERN_BYTES, _UNION_BYTES = 1 << 20, 48 << 20
 # Compiling hundreds of patterns takes as long as passing over thousands of lines. So spent
 # patterns are dropped only after so many of their lines, and more patiently each time.
@@ -49,9 +50,14 @@ class Sieve:
 
     A pattern stops picking lines when its budget is spent, so a flood of one message costs no
     time and hides no other. All budgets are renewed for the file's end, which is kept as `end`.
+    `context` gives some patterns a number of bytes after their lines, kept in `following`.
     """
 
-    def __init__(self, budgets: Mapping[str, int], end_bytes: int) -> None:
+    def __init__(
+        self, budgets: Mapping[str, int], end_bytes: int, context: Mapping[str, int] | None = None
+    ) -> None:
+        self._context = context or {}
+        self.following: dict[int, bytes] = {}
         self._budgets, self._end_bytes = budgets, end_bytes
         self._patterns = tuple(budgets)
         self._left = dict(budgets)
@@ -83,25 +89,36 @@ class Sieve:
             self._left and position < stop and (match := self._sought.search(text, position, stop))
         ):
             start, end = _line_around(text, match.start(), position, stop)
-            self._number += text.count(b"\n", counted, start)
+            self._number += _newlines(text, counted, start)
             line, counted, position = text[start:end].decode(errors="replace"), start, end + 1
-            if self._spend(line):
+            matched = matching(self._patterns, line)
+            if self._spend(matched):
+                if reach := max((n for p, n in self._context.items() if p in matched), default=0):
+                    self.following[self._number] = text[end : end + reach]
                 yield self._number, line
                 continue
             self._in_vain += 1
             if self._in_vain in _LINES_IN_VAIN or self._in_vain % _LINES_IN_VAIN[-1] == 0:
                 self._sought = _union(tuple(self._left))
-        self._number += text.count(b"\n", counted, stop)
+        self._number += _newlines(text, counted, stop)
 
-    def _spend(self, line: str) -> bool:
+    def _spend(self, matched: frozenset[str]) -> bool:
         """False if only patterns whose budget is spent match the line."""
-        matched = matching(self._patterns, line)
         wanted = matched & self._left.keys()
         for pattern in wanted:
             self._left[pattern] -= 1
             if self._left[pattern] < 1:
                 del self._left[pattern]
         return bool(wanted or not matched)
+
+
+def _newlines(text: bytes, start: int, stop: int) -> int:
+    if stop - start < _WORTH_NUMPY_BYTES:
+        return text.count(b"\n", start, stop)
+    # Several times faster, and a small run is spared the import.
+    import numpy as np
+
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8, stop - start, start) == ord("\n")))
 
 
 def _line_around(text: bytes, at: int, earliest: int, latest: int) -> tuple[int, int]:

@@ -215,6 +215,15 @@ def miss(shell):
     assert list(shell.folder.glob("our-knowledge/*.yaml"))
 
 
+@scene("triage fetch")
+def upstream_history(shell):
+    shell.copy("triage/not_covered", "my_failure")
+    shell.run("git init -q mirror")
+    shell.instead["fetch vllm-ascend"] = "fetch vllm-ascend --url mirror"
+    yield
+    assert (shell.folder / "my_failure/src-code/vllm-ascend/.history/HEAD").exists()
+
+
 @scene("triage show")
 def knowledge(shell):
     page = (ROOT / "docs/triage-knowledge.md").read_text("utf-8")

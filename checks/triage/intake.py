@@ -21,7 +21,7 @@ def knowledge_loaded(case: Case) -> Result:
 )
 def evidence_found(case: Case) -> Result:
     found = diagnose(case)
-    if found.logs != found.empty_logs or found.shows_trouble:
+    if found.logs != found.empty_logs or found.recorded_ranks or found.shows_trouble:
         return Result.passed(say("Files read: {count}.", count=len(found.logs)))
     if found.unreadable:
         raise found.unreadable[0]

@@ -40,3 +40,16 @@ def no_livelock(case: Case) -> Result:
     if not found.has_timestamps:
         return Result.skipped(say("The logs have no timestamps."))
     return Result.passed()
+
+
+@check(say("The flight recorder shows no collective that ranks wait in."), needs=NEEDS)
+def no_hang(case: Case) -> Result:
+    found = diagnose(case)
+    if not found.recorded_ranks:
+        return Result.skipped(say("There is no flight recorder dump."))
+    if not found["hang"]:
+        return Result.passed()
+    seen = [claim.finding("hang") for claim in found.about("hang")]
+    # Where the logs or the symptom report the failure, this only explains it.
+    is_known = found["reading"] or found["livelock"] or found.routed_by != "logs"
+    return Result.warned(*seen) if is_known else Result.failed(*seen)

@@ -42,7 +42,9 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
     postmortem.add_argument("--cause", required=True)
     postmortem.add_argument("--fix", required=True)
     postmortem.add_argument("--source-ref", nargs=4, metavar=("REPO", "REF", "FILE", "LINE"))
-    fetch = verb("fetch", _fetch, "fetch a project's source at a tag, once", session=False)
+    fetch = verb(
+        "fetch", _fetch, "fetch a project's history, and its source at a tag", session=False
+    )
     fetch.add_argument("repository", nargs="?", metavar="REPO")
     fetch.add_argument("--ref", metavar="TAG")
     fetch.add_argument("--url", help="for a mirror, or a project that is not listed")
@@ -127,12 +129,13 @@ def _postmortem(args: argparse.Namespace) -> int:
 
 
 def _fetch(args: argparse.Namespace) -> int:
-    from ..triage._state.sources import REPOSITORIES, fetch
+    from ..triage._knowledge.projects import PROJECTS
+    from ..triage._state.sources import fetch
 
     if args.list:
-        return _say(*(f"{name:15}{repository.url}" for name, repository in REPOSITORIES.items()))
-    if not (args.repository and args.ref):
-        args.usage("give REPO and --ref; the version is never guessed")
+        return _say(*(f"{name:15}{project.url}" for name, project in PROJECTS.items()))
+    if not args.repository:
+        args.usage("give REPO, or --list")
     path, was_cached = fetch(args.state, args.repository, args.ref, args.url)
     return _say(f"{'Already in' if was_cached else 'Fetched to'} {path}")
 

@@ -107,6 +107,26 @@ class Diagnosis(dict[str, Any]):
         flags = {"survived": "bool", "is_first": "bool"}
         return _table(rows, _LINE | {"role": "string", **flags, "message": "string"})
 
+    @cached_property
+    def collectives(self) -> pd.DataFrame:
+        """One row for each call in the flight recorder dumps and status files.
+
+        `completed` is null where the backend does not say. `time_ns` is the Unix time of the call.
+        """
+        rows = [
+            (r.rank, c.group, c.sequence, c.operation, c.is_p2p, c.completed, c.time_ns, c.sizes)
+            for r in self._found.recordings
+            for c in r.calls
+        ]
+        call = {"rank": "int64", "group": "string", "sequence": "int64", "operation": "string"}
+        state = {"is_p2p": "bool", "completed": "boolean", "time_ns": "int64"}
+        return _table(rows, call | state | {"input_sizes": "object"})
+
+    @property
+    def recorded_ranks(self) -> list[int]:
+        """Those that have a flight recorder dump or a status file."""
+        return sorted({recording.rank for recording in self._found.recordings})
+
     @property
     def metrics(self) -> dict[str, float]:
         """The numbers that entries put thresholds on, as far as the evidence gives them."""

@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 import shlex
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, cast
@@ -17,21 +18,32 @@ from .._files.paths import existing
 from .._files.validation import did_you_mean
 from .._model.errors import InputError
 from .._model.text import say
-from ._analysis import gaps, source_search
+from ._analysis import gaps, restart, source_search
+from ._analysis.features import ActiveFeature, active_features
+from ._analysis.hangs import Hang, find_hang
 from ._analysis.lookup import Candidate, look_up
 from ._analysis.observations import Observations, scan_budgets
+from ._analysis.reading import Reading, read_failure
+from ._analysis.related_fixes import MOST_FIXES, RelatedFix, query_of, rank_commits
 from ._analysis.routing import Route, choose_route, words_of
 from ._knowledge.base import Knowledge, load_knowledge
-from ._knowledge.schema import Code, Reference
+from ._knowledge.projects import ADAPTERS, BY_PACKAGE, PROJECTS
+from ._knowledge.schema import Code, Reference, Restart
 from ._readers import metrics
+from ._readers.commits import git_folder
 from ._readers.files import STATE_FOLDERS, Files, find_files, scan_all
+from ._readers.flight_recorder import Recording, read_recording
 from ._readers.scan import lost_logs
 from ._settings import TriageSettings
 from ._state.history import History, read_history
+from ._state.sources import fetched_histories
 from ._state.traces import Trace, read_trace
 
 KNOWLEDGE_VARIABLE = "ASCEND_DIAG_KNOWLEDGE"
 _ENDED_WELL = re.compile(r"(?i)\b(finished|completed?|done|succe\w+|passed|ready)\b|完成|成功")
+_HUNG = re.compile(
+    r"(?i)\b(hang|hung|stuck|stall|froz|freez|deadlock|time[sd]? ?out)|卡[住死在]|超时|挂起"
+)
 _URGENT = re.compile(
     r"(?<!not )(?<!no )\b(urgent|emergency)|\bprod(uction)?( \w+)? (is )?(down|outage)"
     r"|(?<!不)紧急|(生产|线上|现网).{0,6}(挂了|中断|宕机)|先恢复",
@@ -50,6 +62,7 @@ def _holds_logs(traces: Path) -> bool:
 class Investigation:
     def __init__(self, case: OpenCase) -> None:
         self.folder, self.state, self._case = case.folder, case.state_dir, case
+        self.history_problems: list[InputError] = []
 
     @cached_property
     def settings(self) -> TriageSettings:
@@ -121,7 +134,102 @@ class Investigation:
     @property
     def unreadable(self) -> list[InputError]:
         """Those found while sorting the files, and those found while reading them."""
-        return self.files.problems if self.observed else []
+        return [*self.files.problems] if self.observed else []
+
+    @cached_property
+    def recordings(self) -> list[Recording]:
+        found, evidence = [], self._case.evidence
+        for name, path in self.files.recordings.items():
+            with suppress(InputError), evidence.reading(path):
+                found.append(read_recording(path, name))
+        return found
+
+    @cached_property
+    def hang(self) -> Hang | None:
+        if not self.recordings:
+            return None
+        observed = self.observed
+        ranks = {scan.rank for scan in observed.scans if scan.rank is not None}
+        # With no log beside them, dumps were written because something timed out.
+        stopped = self.timed_out or not observed.lines
+        return find_hang(self.recordings, ranks, stopped)
+
+    @property
+    def timed_out(self) -> bool:
+        first = self.observed.culprit.first_failure
+        return first.role == "waiting" if first else bool(_HUNG.search(self.observed.symptom))
+
+    @property
+    def first_rank(self) -> int | None:
+        """Which rank was silent is only a guess, and the flight recorder can refute it."""
+        culprit, missing = self.observed.culprit, self.hang.missing_ranks if self.hang else []
+        is_refuted = (
+            culprit.basis in ("silence", "chain") and missing and culprit.rank not in missing
+        )
+        return None if is_refuted or self.route.shows_no_trouble else culprit.rank
+
+    @cached_property
+    def reading(self) -> Reading | None:
+        """None for a job that survived its errors, unless it is said to have stopped."""
+        observed = self.observed
+        first = observed.culprit.first_failure
+        if not first or "interrupt" not in self.route.categories:
+            return None
+        lines = observed.lines if first.headline in observed.lines else first.lines
+        return read_failure(observed.culprit.scope, lines, self.knowledge.classes)
+
+    @cached_property
+    def features(self) -> list[ActiveFeature]:
+        """Where no error points the way."""
+        is_open = self.route.category and not self.reading and not self.hang
+        is_solved = self.hit and self.hit.is_firm
+        return active_features(self.observed, self.knowledge) if is_open and not is_solved else []
+
+    @cached_property
+    def histories(self) -> dict[str, Path]:
+        given = {name: path for name, path in self.checkouts.items() if git_folder(path)}
+        return fetched_histories(self.state) | given
+
+    @cached_property
+    def related_fixes(self) -> list[RelatedFix]:
+        names = [active.feature.name.en for active in self.features]
+        query = query_of(self.reading, self.observed.symptom, names)
+        versions, found = self.observed.facts.versions, []
+        is_wanted = self.route.category and query and not self.is_emergency
+        for name, path in self.histories.items() if is_wanted else ():
+            # A state folder may hold the histories of other jobs' projects.
+            if name in self.checkouts or name in self.projects:
+                stand_in = versions.get("vllm") if name == "vllm-ascend" else None
+                try:
+                    found += rank_commits(name, path, query, versions.get(name, stand_in))
+                except InputError as error:
+                    self.history_problems.append(error)
+        return sorted(found, key=lambda fix: -fix.score)[:MOST_FIXES]
+
+    @cached_property
+    def projects(self) -> list[str]:
+        """The known projects that the job runs through, those nearest to the failure first."""
+        frames = reversed(self.reading.frames) if self.reading else ()
+        packages = [frame.package for frame in frames if not frame.passes_on]
+        names = [BY_PACKAGE.get(p) for name in packages for p in (ADAPTERS.get(name, name), name)]
+        names = [name for name in names if name != "torch_npu" or "torch_npu" in packages]
+        return [
+            n for n in dict.fromkeys([*names, *self.observed.facts.frameworks]) if n in PROJECTS
+        ]
+
+    @property
+    def restart(self) -> tuple[Restart, restart.Reason] | None:
+        if "interrupt" not in self.route.categories and not self.hit:
+            return None if self.route.shows_no_trouble else ("unknown", "open")
+        return restart.restart_advice(self.observed, self.hit, self.reading, self.hang)
+
+    @property
+    def _literal_terms(self) -> list[str]:
+        """Those that stand in the source as they do in the log, and only where it failed."""
+        reading = self.reading
+        function = reading and reading.frame and reading.frame.function
+        terms = [*reading.search_terms, reading.code or ""] if reading else []
+        return [term for term in terms if term != function and (len(term) >= 15 or term.isalnum())]
 
     @cached_property
     def shows_a_job(self) -> bool:
@@ -164,7 +272,8 @@ class Investigation:
 
     @cached_property
     def route(self) -> Route:
-        return choose_route(self.observed, self.knowledge, self.settings.category)
+        hung = bool(self.hang)
+        return choose_route(self.observed, self.knowledge, self.settings.category, hung)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -209,11 +318,11 @@ class Investigation:
             [] if self.is_emergency or self.history.is_escalated else self.route.categories
         ):
             solved = self.hit and self.hit.entry.category == category
-            if solved or (category == "interrupt" and self._stack_says_all):
+            if solved or (category == "interrupt" and (self._stack_says_all or self.hang)):
                 continue
             paths = self._data_paths(category)
             has_data = True if any(paths.values()) else self.settings.has_data
-            if gap := gaps.data_gap(self.knowledge, category, has_data, asked):
+            if gap := gaps.data_gap(self.observed, self.knowledge, category, has_data, asked):
                 if gap.branch == "has_data":
                     gap.command = self._command(category, paths)
                 found.append(gap)
@@ -232,7 +341,7 @@ class Investigation:
 
     @cached_property
     def procedure(self) -> gaps.Procedure | None:
-        if not self.searches_further or not self.route.category:
+        if not self.searches_further or not self.route.category or self.hang:
             return None
         dump = any(self._data_paths("precision").values())
         at_hand = gaps.data_at_hand(self.observed, dump, self.files.profile is not None)
@@ -243,13 +352,15 @@ class Investigation:
     @cached_property
     def postmortems(self) -> list[source_search.Place]:
         folders = [self.state, *self.knowledge.folders] if self.searches_further else []
-        return source_search.search_postmortems(folders, self.observed)
+        return source_search.search_postmortems(folders, self._literal_terms, self.observed.symptom)
 
     @cached_property
     def source_searches(self) -> list[source_search.SourceSearch]:
         if not self.searches_further or self.postmortems:
             return []
-        return source_search.search_sources(self.observed, self.state, self.checkouts)
+        return source_search.search_sources(
+            self.observed, self._literal_terms, self.state, self.checkouts
+        )
 
     @property
     def _stack_says_all(self) -> bool:

@@ -18,8 +18,12 @@ _WITHDRAWN = say("No all-clear: the logs that were read show no failure, but a c
 
 
 def files(report: Report) -> dict[str, str]:
-    context = {"content": _content(report), "failures": _other_failures(report)}
-    return {"final_report.md": markdown.render("triage/final_report.md.j2", report, **context)}
+    content = _content(report)
+    context = {"content": content, "failures": _other_failures(report)}
+    pages = {"final_report.md": markdown.render("triage/final_report.md.j2", report, **context)}
+    if content and content["bug_report"]:
+        pages["bug_report.md"] = content["bug_report"]
+    return pages
 
 
 def summary(report: Report) -> list[Text]:
@@ -30,9 +34,8 @@ def summary(report: Report) -> list[Text]:
         lines = [*map(Text.model_validate, said), *lines]
         step = content["next_step"] and Text.model_validate(content["next_step"])
     if hit := report.verdict["hit"]:
-        lines.insert(
-            0, say("Hit: `{id}`, confidence {score}.", id=hit["id"], score=hit["confidence"])
-        )
+        entry = say("Entry: `{id}`, confidence {score}.", id=hit["id"], score=hit["confidence"])
+        lines.append(entry)
     if step := step or next(filter(None, (finding.remedy for finding in failures)), None):
         lines.append(say("Next step: {step}", step=step))
     return lines

@@ -19,6 +19,41 @@ class Hit(Published):
     """With the severity `data-loss-risk`, the instruction to halt."""
     severity: str
     confidence: float
+    strength: Literal["cause", "kind", "lead"]
+    """A known cause, a kind of failure that has many, or a lead below a confidence of 0.8."""
+
+
+class Reading(Published):
+    owner: str | None
+    """The import name of the package where the failure arose, or `cann` or `user`."""
+    summary: str
+    operator: str | None
+    search_terms: list[str]
+
+
+class RelatedFix(Published):
+    repo: str
+    commit: str
+    title: str
+    release: str | None
+    """The first tag that has the commit."""
+
+
+class Hang(Published):
+    group: str
+    sequence: int
+    collective: str
+    missing_ranks: list[int]
+    """The global ranks that never issued it."""
+    kind: Literal["missing", "mismatch", "deadlock", "in_flight"]
+    differing_ranks: list[int]
+    """Those whose operation, sizes or dtypes differ from the majority's."""
+    ranks_without_dump: list[int]
+
+
+class FeatureToSwitchOff(Published):
+    feature: str
+    how: str
 
 
 class ConsideredEntry(Published):
@@ -38,6 +73,15 @@ class TriageVerdict(Published):
     livelock: bool | None = None
     questions: list[str] = []
     """The most discriminating first."""
+    reading: Reading | None = None
+    """What the logs alone say, hit or not."""
+    related_fixes: list[RelatedFix] = []
+    """Commits that share words with the failure, the best first."""
+    hang: Hang | None = None
+    switch_off: list[FeatureToSwitchOff] = []
+    """For a symptom with no error, in the order to try."""
+    restart: Literal["may_help", "exclude_node", "will_fail_again", "unknown"] | None = None
+    """Null where nothing went wrong."""
     also: list[_Category] = []
     """Other lines of inquiry."""
     framework: str | None = None

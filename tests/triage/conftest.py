@@ -1,16 +1,20 @@
-import subprocess
-
 import pytest
 
 from pytest_ascend_diag._runner import registry as registry_module
 
 from ..cases import registry
-from .jobs import Job
+from .jobs import Job, git
 
 
 @pytest.fixture
 def job(tmp_path):
     return Job(tmp_path / "cases" / "c1")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache"
 
 
 @pytest.fixture(autouse=True)
@@ -26,15 +30,11 @@ def upstream(tmp_path):
     root = tmp_path / "upstream"
     (root / "verl").mkdir(parents=True)
 
-    def git(*words):
-        who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        subprocess.run(["git", *who, *words], cwd=root, check=True, capture_output=True)
-
-    git("init")
+    git(root, "init")
     for tag, lead_in in (("v1.0", "\n"), ("v2.0", "\n\n")):
         code = 'raise ValueError("the frobnicator refused this particular widget")\n'
         (root / "verl" / "worker.py").write_text(lead_in + code)
-        git("add", ".")
-        git("commit", "-m", tag)
-        git("tag", "-a", tag, "-m", tag)
+        git(root, "add", ".")
+        git(root, "commit", "-m", tag)
+        git(root, "tag", "-a", tag, "-m", tag)
     return root

@@ -1,5 +1,7 @@
 """Builds triage cases from a few lines of log."""
 
+import subprocess
+
 import yaml
 from pytest_ascend_diag._reports import publishing
 
@@ -36,6 +38,11 @@ def beat(text, seconds):
     return "".join(
         f"INFO 01-05 10:{s // 60:02}:{s % 60:02} [pool.py:8] {text.format(s=s)}\n" for s in seconds
     )
+
+
+def git(root, *words):
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    subprocess.run(["git", *who, *words], cwd=root, check=True, capture_output=True)
 
 
 def entry(name, **fields):

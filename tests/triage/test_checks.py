@@ -1,5 +1,7 @@
 """Every check on evidence that passes, on evidence that does not, and with its evidence missing."""
 
+import json
+
 import pytest
 
 from ..cases import registry
@@ -46,6 +48,17 @@ def checked_out(job):
     return miss(job).set(versions={"verl": "1.0"})
 
 
+def recorded(*counts):
+    def build(job):
+        for rank, count in enumerate(counts):
+            call = {"process_group": ["0", ""], "profiling_name": "gloo:barrier"}
+            entries = [call | {"collective_seq_id": n + 1} for n in range(count)]
+            job.log(json.dumps({"version": "2.10", "entries": entries}), f"fr_trace_rank_{rank}")
+        return healthy(job)
+
+    return build
+
+
 BLOCKED = ("skipped", empty)
 NO_LOG = ("skipped", stating(empty, symptom="It fails."))
 ASKING = {"diagnosis": [{"id": "q", "ask": "So?"}]}
@@ -84,6 +97,7 @@ SCENARIOS = {
         ("failed", lambda job: job.log(beat("n=1", range(30)))),
         ("skipped", healthy),
     ),
+    "logs::no_hang": (recorded(2, 2), ("failed", recorded(2, 1)), ("skipped", healthy)),
     "route::interrupt": (healthy, ("failed", hit), BLOCKED),
     "route::precision": (healthy, ("warned", lambda job: hit(job).log(NAN, "b.log")), BLOCKED),
     "route::performance": (

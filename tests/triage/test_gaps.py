@@ -44,8 +44,10 @@ def test_data_is_asked_for_once(job):
     assert len(asks_for_data(job)) == 1
     report = job.set(platform="A2").run()
     assert not asks_for_data(job)
-    for words in ("PrecisionDebugger", "keep the edit temporary", "may make the problem vanish"):
+    for words in ("PrecisionDebugger", "may make the problem vanish"):
         assert words in report
+    assert "keep the edit temporary" not in report
+    assert "keep the edit temporary" in job.set(framework="verl").run()
 
 
 def test_with_dumps_the_command_makes_a_precision_case(job, tmp_path):

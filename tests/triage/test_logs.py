@@ -146,7 +146,7 @@ def test_facts_from_the_files(job):
         "cann": "8.0.RC2",
     }
     assert verdict["questions"] == ["Which version of verl is installed? Answer under versions."]
-    assert "NPU 3 as not healthy" in job.run()
+    assert "NPU 3 as `Alarm`" in job.run()
 
 
 @pytest.mark.parametrize(

@@ -40,11 +40,11 @@ def test_the_timeline_appears_when_order_decides(job):
 
 def test_the_stack_is_trimmed_to_its_end(job):
     report = job.fails(OOM, *(f"/job/layer{n}.py" for n in range(40))).run()
-    assert re.findall(r"layer(\d+)", report) == ["36", "37", "38", "39"]
+    assert re.findall(r"> .*layer(\d+)", report) == ["36", "37", "38", "39"]
 
 
 @pytest.mark.parametrize(
-    ("confidence", "band"), [(0.81, "High"), (0.8, "Medium"), (0.5, "Medium"), (0.49, "Low")]
+    ("confidence", "band"), [(0.8, "High"), (0.79, "Medium"), (0.5, "Medium"), (0.49, "Low")]
 )
 def test_confidence_bands(job, confidence, band):
     report = job.fails(UNKNOWN).knows(entry("e", confidence=confidence)).run()
@@ -75,7 +75,7 @@ def test_from_a_log_to_a_result_in_two_commands(tmp_path, pytester):
     result = pytester.runpytest_subprocess(
         "--case=c", "--diag-out=out", "--diag-state=state", "-n2"
     )
-    result.stdout.fnmatch_lines(["c/bad", "  Hit: out-of-device-memory*", "c/ok", "  Healthy*"])
+    result.stdout.fnmatch_lines(["c/bad", "  Entry: out-of-device-memory*", "c/ok", "  Healthy*"])
     for name, fails in (("ok", False), ("bad", True)):
         checks = json.loads((pytester.path / "out" / name / "result.json").read_text())["checks"]
         assert any(check["outcome"] == "failed" for check in checks) is fails

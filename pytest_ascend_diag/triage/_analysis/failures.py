@@ -31,6 +31,8 @@ class LineClasses:
     teardown: frozenset[str]
     # Each is enough to recognise a known failure.
     signatures: frozenset[str]
+    # The signatures of failures that put data at risk.
+    grave: frozenset[str]
 
 
 @dataclass(eq=False)
@@ -48,6 +50,8 @@ class Failure:
     is_strong: bool = False
     # The process made progress afterwards.
     survived: bool = False
+    # Progress does not make up for it: an error of the device, or one that puts data at risk.
+    is_grave: bool = False
     # Only the noise of shutting down, after the job had finished.
     is_teardown: bool = False
     # The line that says most.
@@ -145,6 +149,9 @@ def _judge(failure: Failure, classes: LineClasses, progress: dict[str, int]) -> 
         failure.role = "consequence"
     # A stack that ends in no error was only printed, as by a warning or a signal handler.
     failure.is_strong = bool(signed or raised or marked or (failure.has_traceback and errors))
+    failure.is_grave = any(
+        e.matches & classes.grave or (CANN_ERROR in e.matches and not e.from_plog) for e in errors
+    )
     loud = [line for line in informative if line.kind == "error"]
     failure.headline = [*signed, *waiting, *raised, *marked, *loud, *errors, failure.lines[-1]][0]
     # Only what ends a process needs progress from that very process to be forgiven.

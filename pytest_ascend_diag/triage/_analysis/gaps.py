@@ -42,7 +42,11 @@ class Procedure:
 
 
 def data_gap(
-    knowledge: Knowledge, category: Category, has_data: bool | None, asked: bool
+    observed: Observations,
+    knowledge: Knowledge,
+    category: Category,
+    has_data: bool | None,
+    asked: bool,
 ) -> DataGap | None:
     """Asks once. Unanswered in the next round, it takes the answer to be no."""
     if not (gate := knowledge.gates.get(category)):
@@ -52,7 +56,13 @@ def data_gap(
     if gate.question and has_data:
         return DataGap(category, "has_data", references=knowledge.active(gate.has_data))
     steps, caveats = knowledge.active(gate.no_data), knowledge.active(gate.caveats)
-    return DataGap(category, "no_data", references=steps, caveats=caveats)
+    steps = [step for step in steps if _suits(step, observed)]
+    return DataGap(category, "no_data", references=steps, caveats=caveats) if steps else None
+
+
+def _suits(reference: Reference, observed: Observations) -> bool:
+    is_wanted = not reference.when or observed.prove(reference.when)
+    return bool(is_wanted) and not observed.disprove(reference.unless)
 
 
 def codes_in(lines: list[Line], knowledge: Knowledge) -> dict[str, Code]:
@@ -123,6 +133,7 @@ def follow_procedure(
         reference
         for reference in knowledge.active(knowledge.references)
         if reference.flow
+        and not observed.disprove(reference.unless)
         and category in (reference.categories or [category])
         and f"reference:{reference.id}" not in tried
     ]
@@ -130,7 +141,11 @@ def follow_procedure(
     chosen = next((r for r in ranked if r.premise is None or r.premise in at_hand), None)
     if chosen is None:
         return None
-    steps = [(step, _outcome(step, observed, at_hand)) for step in chosen.flow]
+    steps = [
+        (step, _outcome(step, observed, at_hand))
+        for step in chosen.flow
+        if not observed.disprove(step.unless)
+    ]
     return Procedure(chosen, steps, None if chosen is ranked[0] else ranked[0])
 
 

@@ -11,7 +11,7 @@ from ..._files.patterns import search
 from ..._model.results import Source
 from .._knowledge.base import Knowledge
 from .._knowledge.schema import THRESHOLD, Alternative, Signal
-from .._readers.facts import framework_name, platform_family, read_facts
+from .._readers.facts import FRAMEWORKS, framework_name, platform_family, read_facts
 from .._readers.lines import FRAME, Line, quotable, without_advice
 from .._readers.metrics import Measure, Measures, log_metrics, memory_metrics
 from .._readers.scan import Scan, budgets_for, scan_blocks
@@ -116,7 +116,8 @@ class Observations:
 
     def _fact_holds(self, signal: Signal, proof: Proof) -> bool:
         if signal.kind == "framework":
-            return framework_name(signal.value) in self.facts.frameworks
+            sides = [FRAMEWORKS.get(name, ("",))[0] for name in self.facts.frameworks[:1]]
+            return signal.value in sides or framework_name(signal.value) in self.facts.frameworks
         if signal.kind == "platform":
             return self.facts.platform == (platform_family(signal.value) or signal.value)
         if signal.kind == "version":

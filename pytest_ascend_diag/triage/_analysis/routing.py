@@ -14,6 +14,7 @@ from .._knowledge.base import Knowledge
 from .._knowledge.schema import Branch
 from .._readers.facts import FRAMEWORKS
 from .._settings import Category
+from .failures import Failure
 from .observations import Observations
 
 # "Serves without errors" reports no error.
@@ -35,6 +36,7 @@ _MISGIVING = re.compile(
     r"\b(?:but|yet|however|not|no|never|only|instead)\b|n't|[但却不没未无]", re.I
 )
 _WORD = re.compile(r"[a-z][a-z0-9_]{3,}|(?=([\u4e00-\u9fff]{2}))")
+_OUTERMOST = re.compile(r"in (<module>|_run_module_as_main|_bootstrap)\s*$")
 _LEAST_LEXICAL_SCORE = 9.0
 
 
@@ -55,7 +57,9 @@ class Route:
         return [self.category, *self.also] if self.category else []
 
 
-def choose_route(observed: Observations, knowledge: Knowledge, stated: Category | None) -> Route:
+def choose_route(
+    observed: Observations, knowledge: Knowledge, stated: Category | None, hung: bool = False
+) -> Route:
     symptom = _DENIED.sub(" ", observed.symptom[:20_000])
     content = any(b.category == "none" and _says(b, symptom) for b in knowledge.branches)
     if content:
@@ -65,6 +69,8 @@ def choose_route(observed: Observations, knowledge: Knowledge, stated: Category 
         knowledge.loose_branches, symptom
     )
     shown = _shown_by_logs(observed, forgive=content and not branches)
+    if hung and "interrupt" not in shown:
+        shown.insert(0, "interrupt")
     if "interrupt" in shown and "interrupt" in branches and "precision" not in branches:
         # A job that was slow and then died has, first of all, died.
         branches = dict(sorted(branches.items(), key=lambda pair: pair[0] != "interrupt"))
@@ -105,13 +111,20 @@ def _shown_by_logs(observed: Observations, forgive: bool) -> list[Category]:
     """If the user says that all is well, only an error that ended the job contradicts them."""
     first, measures = observed.culprit.first_failure, observed.measures
     ended = bool(first and not first.survived and first.role != "consequence")
-    noisy = bool(first) and not all(failure.is_teardown for failure in observed.culprit.failures)
+    noisy = bool(first) and not all(map(_is_behind_it, observed.culprit.failures))
     limits = {"nonfinite_losses": 1, "nonfinite_grad_norms": 3, "overflow_streak": 20}
     shown = {
         "interrupt": ended or (not forgive and bool(observed.livelock or noisy)),
         "precision": any(n in measures and measures[n].value >= v for n, v in limits.items()),
     }
     return [cast(Category, category) for category, is_shown in shown.items() if is_shown]
+
+
+def _is_behind_it(failure: Failure) -> bool:
+    """Progress in the same file may be another process's, if an exception reached the top."""
+    frames = [line.message for line in failure.lines if line.kind == "frame"]
+    was_uncaught = bool(frames) and bool(_OUTERMOST.search(frames[0]))
+    return failure.is_teardown or (failure.survived and not was_uncaught and not failure.is_grave)
 
 
 def _nearest_category(symptom: str, knowledge: Knowledge) -> Category | None:

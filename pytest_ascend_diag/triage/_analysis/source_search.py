@@ -11,12 +11,13 @@ from typing import Literal
 from ..._ascend.versions import parse_version
 from ..._files.text import read_lines, read_text
 from ..._model.errors import InputError
-from .._state.sources import REPOSITORIES, cached, refs_of
+from .._knowledge.projects import PROJECTS
+from .._readers.commits import tags_at_head
+from .._state.sources import cached
 from .observations import Observations
 from .routing import words_of
 
 _FRAME = re.compile(r'File "([^"]+)", line (\d{1,9})')
-_OPERATOR = re.compile(r"kernel_name=([A-Za-z0-9]+)|\b(aclnn[A-Z]\w+)|operator name is (\w+)")
 _SOURCE_SUFFIXES = (".py", ".cpp", ".cc", ".h", ".cu", ".yaml")
 _LARGEST_FILE_BYTES = 2 << 20
 _MOST_PLACES = 5
@@ -40,21 +41,8 @@ class SourceSearch:
     places: list[Place] = field(default_factory=list)
 
 
-def search_terms(observed: Observations) -> list[str]:
-    """The fixed part of the first error's message, and the operators that it names."""
-    if not (first := observed.culprit.first_failure):
-        return []
-    message = re.sub(r"^[\w.]+(Error|Exception): ", "", first.headline.shown)
-    pieces = re.split(r"'[^']*'|\"[^\"]*\"|\[[^\]]*\]|\S*[\d/*]\S*|[:(),]", message)
-    phrase = max((piece.strip(" .…") for piece in pieces), key=len)
-    operators = (
-        "".join(names) for line in observed.errors for names in _OPERATOR.findall(line.text)
-    )
-    return list(dict.fromkeys([*[phrase] * (len(phrase) >= 15), *operators]))[:4]
-
-
-def search_postmortems(folders: Sequence[Path], observed: Observations) -> list[Place]:
-    terms, said = search_terms(observed), words_of(observed.symptom)
+def search_postmortems(folders: Sequence[Path], terms: list[str], symptom: str) -> list[Place]:
+    said = words_of(symptom)
     scored = []
     for path in sorted({path for folder in folders for path in folder.glob("postmortems/**/*.md")}):
         try:
@@ -71,11 +59,11 @@ def search_postmortems(folders: Sequence[Path], observed: Observations) -> list[
 
 
 def search_sources(
-    observed: Observations, state: Path, local: Mapping[str, Path]
+    observed: Observations, terms: list[str], state: Path, local: Mapping[str, Path]
 ) -> list[SourceSearch]:
     """In the projects that the stack runs through, the innermost first."""
     frames = [m for line in reversed(observed.in_scope) if (m := _FRAME.search(line.message))]
-    packages = {name: repository.package for name, repository in REPOSITORIES.items()}
+    packages = {name: project.package for name, project in PROJECTS.items()}
     packages |= {name: packages.get(name, name.replace("-", "_")) for name in local}
     names = [name for m in frames for name, package in packages.items() if f"/{package}/" in m[1]]
     if observed.culprit.first_failure:
@@ -84,9 +72,11 @@ def search_sources(
     for name in list(dict.fromkeys(names))[:3]:
         found = _choose_checkout(name, observed.facts.versions.get(name), state, local.get(name))
         if found.checkout and found.state != "other_version":
+            # In another version, a frame's number points at another line.
+            is_exact = found.state == "searched"
             places = [
-                *_frame_places(found.checkout, packages[name], frames),
-                *_term_places(found.checkout, search_terms(observed)),
+                *_frame_places(found.checkout, packages[name], frames if is_exact else []),
+                *_term_places(found.checkout, terms),
             ]
             found.places = list(dict.fromkeys(places))[:_MOST_PLACES]
         searches.append(found)
@@ -95,7 +85,7 @@ def search_sources(
 
 def _choose_checkout(name: str, version: str | None, state: Path, own: Path | None) -> SourceSearch:
     wanted = parse_version(version or "")
-    offers = [(own, refs_of(own))] if own else []
+    offers = [(own, tags_at_head(own))] if own else []
     offers += [(path, [path.name]) for path in cached(state, name)]
     for path, refs in offers:
         if wanted and wanted in map(parse_version, refs):

@@ -17,7 +17,18 @@ from ..._model.text import Text, say
 from ..._workers import without_collection
 from .._analysis.failures import LineClasses
 from . import sleuth
-from .schema import TESTED, Alternative, Branch, Code, Entry, Gate, KnowledgeFile, Matrix, Reference
+from .schema import (
+    TESTED,
+    Alternative,
+    Branch,
+    Code,
+    Entry,
+    Feature,
+    Gate,
+    KnowledgeFile,
+    Matrix,
+    Reference,
+)
 
 BUNDLED = Path(__file__).resolve().parent.parent / "knowledge"
 _FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -35,6 +46,7 @@ class Knowledge:
     branches: list[Branch] = field(default_factory=list)
     loose_branches: list[Branch] = field(default_factory=list)
     gates: dict[str, Gate] = field(default_factory=dict)
+    features: dict[str, Feature] = field(default_factory=dict)
     codes: dict[str, Code] = field(default_factory=dict)
     matrices: list[Matrix] = field(default_factory=lambda: [_CANN_MATRIX])
     files: dict[Path, KnowledgeFile] = field(default_factory=dict)
@@ -52,7 +64,9 @@ class Knowledge:
     def classes(self) -> LineClasses:
         lists = [file.lines for file in self.files.values()]
         alone = (a[0] for entry in self.entries.values() for a in entry.primary if len(a) == 1)
+        grave = (entry for entry in self.entries.values() if entry.severity == "data-loss-risk")
         return LineClasses(
+            grave=frozenset(a[0].value for entry in grave for a in entry.primary),
             harmless=frozenset(pattern for lines in lists for pattern in lines.harmless),
             waiting=frozenset(pattern for lines in lists for pattern in lines.waiting),
             consequence=frozenset(pattern for lines in lists for pattern in lines.consequence),
@@ -65,8 +79,10 @@ class Knowledge:
         """All that a scan must look for."""
         signals = [signal for entry in self.entries.values() for signal in entry.signals()]
         for reference in self.references.values():
-            tests = [*reference.when, *(a for step in reference.flow for a in step.check)]
+            tests = [*reference.when, *reference.unless]
+            tests += [a for step in reference.flow for a in (*step.check, *step.unless)]
             signals += [signal for alternative in tests for signal in alternative]
+        signals += [s for f in self.features.values() for either in f.shown_by for s in either]
         found = {s.pattern for s in signals if s.pattern and s.kind != "symptom"}
         found |= {s.assignment for e in self.entries.values() for s in e.diagnosis if s.expected}
         classes = self.classes
@@ -78,6 +94,7 @@ class Knowledge:
         self.files[path] = file
         self.references |= {reference.id: reference for reference in file.references}
         self.gates |= {gate.category: gate for gate in file.gates}
+        self.features |= {feature.id: feature for feature in file.features}
         self.codes |= {name: code for code in file.codes for name in code.codes}
         self.matrices += file.matrices
         (self.loose_branches if loose else self.branches)[:0] = file.branches

@@ -26,6 +26,7 @@ THRESHOLD = re.compile(r"(\w+) *(<=|>=|==|!=|<|>) *(-?\d+\.?\d*)")
 TESTED = object()
 Severity = Literal["benign", "service-affecting", "data-loss-risk"]
 FixType = Literal["env-var", "config-change", "install", "code-patch", "pending-investigation"]
+Restart = Literal["may_help", "exclude_node", "will_fail_again", "unknown"]
 Data = Literal["errors", "traceback", "plog", "ranks", "versions", "steps", "dump", "profile"]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
 Id = Annotated[str, Field(pattern=r"^[\w.-]{1,100}$")]
@@ -142,6 +143,8 @@ class Entry(Keys):
     namespace: str = "common"
     # Where several entries fit, the narrowest wins.
     breadth: Literal["exact", "family", "broad"] = "family"
+    # It names a kind of failure that has many causes, such as a timeout.
+    general: bool = False
     primary: Alternatives = ()
     fallback: Alternatives = ()
     unless: Alternatives = ()
@@ -157,6 +160,8 @@ class Entry(Keys):
     verify: Words | None = None
     side_effects: Texts = ("requires-restart",)
     severity: Severity = "service-affecting"
+    # Without it, a firm hit that has a definite fix will fail again.
+    restart: Restart | None = None
     confidence: float = Field(0.75, ge=0, le=1)
     hits: int = Field(0, ge=0)
     misdiagnoses: int = Field(0, ge=0)
@@ -178,6 +183,8 @@ class FlowStep(Keys):
     check: Alternatives = ()
     # What follows if the check holds.
     then: Words | None = None
+    # The step is left out for a job that shows this.
+    unless: Alternatives = ()
 
 
 class Reference(Keys):
@@ -187,10 +194,24 @@ class Reference(Keys):
     categories: Annotated[tuple[Category, ...], BeforeValidator(listed)] = ()
     summary: Words
     # A methodology is made for evidence that shows this, and cannot be followed without `premise`.
+    # Steps to collect data are given only for such evidence.
     when: Alternatives = ()
+    unless: Alternatives = ()
     premise: Data | None = None
     flow: tuple[FlowStep, ...] = ()
     sources: Texts = ()
+
+
+class Feature(Keys):
+    """Something optional that can be switched off, to see whether a symptom goes with it."""
+
+    id: Id
+    name: Words
+    shown_by: Alternatives
+    # Words of a symptom that put it first.
+    symptom: Pattern | None = None
+    # By framework, or under `any`.
+    switches: dict[str, Words]
 
 
 class Branch(Keys):
@@ -241,6 +262,7 @@ class KnowledgeFile(Keys):
     references: tuple[Reference, ...] = ()
     branches: tuple[Branch, ...] = ()
     gates: tuple[Gate, ...] = ()
+    features: tuple[Feature, ...] = ()
     codes: tuple[Code, ...] = ()
     matrices: tuple[Matrix, ...] = ()
     lines: LineLists = LineLists()

@@ -38,14 +38,20 @@ _ANNOUNCED = {
 }
 # The key is the same in several files, so the file's name decides.
 _KEYED = rf"^[Vv]ersion={_VERSION}"
-_CHIP = r"(?i)(?:^\| +\d+ +|Ascend ?)(?P<chip>910(?:_93\d+|B\d?C?|A|C|ProB)?|310[PB]\d?|950\w*)\b"
+_CHIP = (
+    r"(?i)(?:^\| +\d+ +(?:\| +)?|Ascend ?)"
+    r"(?P<chip>910(?:_93\d+|B\d?C?|A|C|ProB)?|310[PB]\d?|950\w*)\b"
+)
 _SAID_CHIP = r"(?i)(?<![\w.])(?P<chip>910(?:B\d?C?|A|C|ProB)|310[PB]\d?|300I|A[235]|950[A-Z]{2})"
-_HEALTH = r"^\| +(\d+) +\w*[39]\d0\w*(?:-\d)? +\| +(OK|Warning|Alarm|Critical|UNKNOWN)\b"
+_WORST_LAST = ("OK", "UNKNOWN", "Warning", "Alarm", "Critical")
+_STATES = "|".join(_WORST_LAST)
+_HEALTH = rf"^\| +(\d+) +(?:\| +)?\w*[39]\d0\w*(?:-\d)? +\| +({_STATES})\b"
 JOINED = r"Entry-HcclCommInit.*ranks\[(\d{1,6})\], ?rank\[(\d{1,6})\]"
 # How many lines of a file are worth reading for each pattern.
 BUDGETS = {
     **dict.fromkeys((*_MENTIONS, *_ANNOUNCED, _KEYED, _CHIP), 5),
-    **dict.fromkeys((_LISTED, _HEALTH, JOINED), 80),
+    **dict.fromkeys((_LISTED, JOINED), 80),
+    _HEALTH: 1024,
 }
 
 
@@ -54,8 +60,9 @@ class Facts:
     frameworks: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     platform: str | None = None
-    # By NPU id, as `npu-smi info` reports it.
+    # By NPU id, as `npu-smi info` reports it. An A3 card has two dies, and the worse one counts.
     health: dict[int, str] = field(default_factory=dict)
+    health_sources: dict[int, Source] = field(default_factory=dict)
     # Where a version or the platform was read; what the user stated has no entry.
     sources: dict[str, Source] = field(default_factory=dict)
     # Components of which the files give more than one version.
@@ -81,7 +88,7 @@ def read_facts(
     for line in lines:
         _note_versions(facts, line)
         if _HEALTH in line.matches and (row := re.search(_HEALTH, line.text)):
-            facts.health[int(row[1])] = row[2]
+            _note_health(facts, int(row[1]), row[2], line)
         if not platform and _CHIP in line.matches and (chip := re.search(_CHIP, line.text)):
             platform, facts.sources["platform"] = _shown_chip(chip["chip"], line), line.source
     said = re.search(_SAID_CHIP, symptom, re.ASCII)
@@ -114,6 +121,11 @@ def _shown_chip(chip: str, line: Line) -> str:
     if line.text.startswith("|"):
         return {"910B": "910", "910": "A3"}.get(chip, chip)
     return chip
+
+
+def _note_health(facts: Facts, npu: int, health: str, line: Line) -> None:
+    if _WORST_LAST.index(health) >= _WORST_LAST.index(facts.health.get(npu, "OK")):
+        facts.health[npu], facts.health_sources[npu] = health, line.source
 
 
 def _note_versions(facts: Facts, line: Line) -> None:

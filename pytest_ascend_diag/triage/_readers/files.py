@@ -15,6 +15,7 @@ from ..._files.tree import real
 from ..._model.errors import InputError, shown_path
 from ..._model.text import say
 from ..._workers import Workers
+from .flight_recorder import is_recording
 from .metrics import PROFILE_FILES
 from .scan import Scan, scan_file
 
@@ -24,7 +25,7 @@ _LOG_NAME = re.compile(r"(?i)(log|std(out|err)|\.(out|err))([._-]?\d+)*(\.txt)?(
 _FACTS_NAME = re.compile(r"(?i)npu.smi|version\.(cfg|info)$|install\.info$|pip.*\.txt$|collect_env")
 _CODE = re.compile(r"\.(py|ipynb|sh|bash|sbatch|patch|diff)$")
 _SETTINGS = re.compile(r"\.(ya?ml|toml|ini)$|^(trainer_state|\w*config|\w*args)\.json$")
-_BINARY_DATA = re.compile(r"\.(core|db|pkl|pickle|wandb|xlsx|prof|pb)$|tfevents|_trace_rank_")
+_BINARY_DATA = re.compile(r"\.(core|db|pkl|pickle|wandb|xlsx|prof|pb)$|tfevents")
 _DUMP_FILES = ("dump.json", "stack.json", "construct.json")
 _IN_PROFILE = re.compile(
     r"(^|/)(PROF_\w+|[^/]*_ascend_pt|ASCEND_PROFILER_OUTPUT)/|trace_view\.json"
@@ -37,6 +38,7 @@ _NO_LOG, _NOT_THE_JOBS = say("no log"), say("knowledge, source or the state of e
 class Files:
     # By the name that reports use.
     logs: dict[str, Path] = field(default_factory=dict)
+    recordings: dict[str, Path] = field(default_factory=dict)
     profile_tables: list[Path] = field(default_factory=list)
     # The folders of a profile and of a dump that the case holds.
     profile: Path | None = None
@@ -62,6 +64,8 @@ def find_files(
             is_expected = bool(logs) or "logs" in re.split(r"[/.]", name)[:-1]
             if _IN_STATE.search(name) and path != root:
                 evidence.ignore(path, _NOT_THE_JOBS)
+            elif is_recording(path):
+                files.recordings[name] = path
             elif not _sort_measurement(path, name, files, evidence):
                 _sort_log(path, name, files, evidence, is_expected, is_named=path == root)
     if profile:
@@ -75,7 +79,9 @@ def find_files(
 
 def recognises(path: Path) -> bool:
     is_ours = _IN_STATE.search(path.as_posix())
-    return not (is_ours or _SETTINGS.search(path.name)) and looks_like_log(path)
+    if is_ours or _SETTINGS.search(path.name):
+        return False
+    return is_recording(path) or looks_like_log(path)
 
 
 def scan_all(logs: Mapping[str, Path], budgets: Mapping[str, int], workers: Workers) -> list[Scan]:

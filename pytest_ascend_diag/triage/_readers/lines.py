@@ -58,6 +58,7 @@ CRASH = (
     r"Segmentation fault|[Ss]egfault|core dumped|Bus error|(?:^|\d )Killed\b|terminate called"
     r"|what\(\): |Fatal Python error|(?:^\s*|: )(?:fatal )?[Ee]rror: |CMake Error|: \*\*\* "
     r"|command not found|Exception ignored |Signal \d+ \(SIG"
+    r"|^\s*\x{d7} (?:No solution found|Failed to )"
 )
 _ERRORS = (EXCEPTION, CANN_ERROR, CRASH)
 _SHOWN_CHARACTERS = 500
@@ -80,6 +81,8 @@ class Line:
     from_plog: bool = False
     # The patterns of the scan that the line matches.
     matches: frozenset[str] = frozenset()
+    # The lines between a frame or an error and the next line that the scan kept, or the first few.
+    after: tuple[str, ...] = ()
 
     @property
     def source(self) -> Source:
@@ -95,7 +98,13 @@ class Line:
         return found[0].lstrip("IWEF") if found else ""
 
 
-def parse_line(file: str, number: int, text: str, matches: frozenset[str] = frozenset()) -> Line:
+def parse_line(
+    file: str,
+    number: int,
+    text: str,
+    matches: frozenset[str] = frozenset(),
+    after: tuple[str, ...] = (),
+) -> Line:
     fields, message = _split_prefixes(text)
     level = fields.get("level") or _LETTERS.get(fields.get("letter", ""))
     rank = int(fields["rank"]) if "rank" in fields else _worker_rank(fields.get("worker", ""))
@@ -113,6 +122,7 @@ def parse_line(file: str, number: int, text: str, matches: frozenset[str] = froz
         time=_time(text),
         from_plog="module" in fields,
         matches=matches,
+        after=after,
     )
 
 

@@ -28,6 +28,11 @@ _BUDGETS = {
     **dict.fromkeys(metrics.PATTERNS, 40),
     **facts.BUDGETS,
 }
+# A frame's source line, and the rest of a message of several lines, match no pattern.
+_CONTEXT_BYTES = {
+    lines.FRAME: 600,
+    **dict.fromkeys((lines.EXCEPTION, lines.CANN_ERROR, lines.CRASH, lines.ERROR_LEVEL), 2400),
+}
 _RANK_IN_NAME = re.compile(r"(?<!node_)(?:rank|workerlog)[_.-]?(\d{1,6})(?!\d)", re.IGNORECASE)
 _PID_IN_NAME = re.compile(r"(?:plog|device)-(\d{1,9})_\d+\.log")
 
@@ -59,7 +64,7 @@ def search_file(path: Path, name: str, pattern: str, most: int) -> list[Line]:
 
 
 def scan_blocks(blocks: Iterable[bytes], name: str, budgets: Mapping[str, int]) -> Scan:
-    sieve, problem = Sieve(budgets, _END_BYTES), None
+    sieve, problem = Sieve(budgets, _END_BYTES, _CONTEXT_BYTES), None
     picked: list[tuple[int, str]] = []
     try:
         for block in blocks:
@@ -75,9 +80,17 @@ def scan_blocks(blocks: Iterable[bytes], name: str, budgets: Mapping[str, int]) 
         if number not in numbers and text.strip()
     ]
     patterns = tuple(budgets)
+    picked.sort(key=lambda line: line[0])
+    limits = [number for number, _ in picked[1:]] + [0]
     kept = [
-        parse_line(name, number, text, matching(patterns, without_advice(text)))
-        for number, text in sorted(picked, key=lambda line: line[0])
+        parse_line(
+            name,
+            number,
+            text,
+            matching(patterns, without_advice(text)),
+            _between(sieve.following.get(number, b""), limit - number - 1),
+        )
+        for (number, text), limit in zip(picked, limits, strict=False)
     ]
     ranks, pid = _RANK_IN_NAME.findall(name), _PID_IN_NAME.search(name)
     return Scan(
@@ -96,6 +109,11 @@ def lost_logs(scans: Sequence[Scan]) -> list[str]:
     for scan in scans:
         balance[re.sub(r"\d+", "", scan.name)] += 1 if scan.lines else -1
     return [s.name for s in scans if not s.lines and balance[re.sub(r"\d+", "", s.name)] > 0]
+
+
+def _between(following: bytes, count: int) -> tuple[str, ...]:
+    whole = following.split(b"\n")[1:-1] if count > 0 else []
+    return tuple(text.rstrip().decode(errors="replace") for text in whole[:count])
 
 
 def _with_plain_spaces(block: bytes) -> bytes:

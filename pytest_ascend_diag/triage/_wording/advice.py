@@ -9,9 +9,8 @@ from ..._model.errors import shown_path
 from ..._model.text import Text, say
 from .._analysis.gaps import DataGap, Procedure
 from .._analysis.lookup import Candidate
-from .._analysis.source_search import SourceSearch, search_terms
+from .._analysis.source_search import SourceSearch
 from .._investigation import Investigation
-from .._state.sources import REPOSITORIES
 from .claims import subject
 
 _SIDE_EFFECTS = {
@@ -41,6 +40,27 @@ _DATA = {
 HALT = say(
     "Halt the job, keep the scene (logs, checkpoints and the node as it is) and tell the owner. "
     "Do not patch, restart or resume before the latest checkpoint has been checked."
+)
+_RESTARTS = {
+    "may_help": say("A plain restart may help."),
+    "exclude_node": say("Leave the node out when the job is restarted."),
+    "will_fail_again": say("Restarted as it is, the job will fail again."),
+    "unknown": say("Whether a restart would help is unknown."),
+}
+_RESTART_REASONS = {
+    "entry": say("That follows from the cause."),
+    "card": say("`npu-smi` reports one of its cards as faulty."),
+    "mismatch": say("The ranks issue their collectives differently."),
+    "installation": say("What is installed does not change with a restart."),
+    "at_start": say("The code failed before it had done any work."),
+    "passing": say("The job worked until it timed out, and no rank shows a cause."),
+    "open": say("The evidence does not show whether the failure repeats."),
+}
+HOW_TO_RECORD = say(
+    "To learn which rank holds the others up, run again with `TORCH_HCCL_TRACE_BUFFER_SIZE=2000`, "
+    "`TORCH_HCCL_DUMP_ON_TIMEOUT=1` and `TORCH_HCCL_ENABLE_MONITORING=1`, keep "
+    "`TORCH_HCCL_HEARTBEAT_TIMEOUT_SEC` below `HCCL_EXEC_TIMEOUT`, and add the files that begin "
+    "with `TORCH_HCCL_DEBUG_INFO_TEMP_FILE` to the case."
 )
 STABILISE = [
     say("Roll back whatever changed in the last 24 to 48 hours."),
@@ -114,25 +134,24 @@ def fix_steps(hit: Candidate) -> Iterator[Text]:
     yield say("To verify: {how}", how=entry.verify.text() if entry.verify else rerun)
 
 
-def band(confidence: float) -> Text:
-    if confidence > 0.8:
-        return say("High confidence ({score}): act on it.", score=confidence)
-    if confidence >= 0.5:
-        return say(
-            "Medium confidence ({score}): act on it, and keep plan B ready.", score=confidence
-        )
-    return say("Low confidence ({score}): only a hint, so investigate by hand.", score=confidence)
+def band(hit: Candidate) -> Text:
+    score = hit.confidence
+    if hit.is_firm:
+        return say("High confidence ({score}): act on it.", score=score)
+    if score >= 0.5:
+        return say("Medium confidence ({score}): a lead to check, with plan B ready.", score=score)
+    return say("Low confidence ({score}): only a hint, so investigate by hand.", score=score)
 
 
 def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
-    yield band(hit.confidence)
-    yield say("The signals are verified; the cause is inferred from earlier cases that had them.")
+    yield band(hit)
+    yield say("The cause is inferred from earlier cases that had the same signals.")
     if entry.category == "interrupt" and found.observed.culprit.first_failure:
         yield say("It holds only if no log that is missing here has an earlier error.")
     if entry.category != found.route.category:
         yield say("This explains the second line of inquiry, and may not explain the symptom.")
-    if entry.severity != "data-loss-risk" and (hit.confidence <= 0.8 or premises(hit)):
+    if entry.severity != "data-loss-risk" and (not hit.is_firm or premises(hit)):
         other = next(
             (c for c in found.candidates if c.status in ("outranked", "provisional")), None
         )
@@ -186,7 +205,7 @@ def about_procedure(procedure: Procedure) -> Iterator[Text]:
                 then=step.then.text() if step.then else "",
             )
         elif outcome == "does_not_hold":
-            yield say("{action} Result: no.", action=action)
+            continue
         elif step.needs and step.check:
             yield say(
                 "{action} Not done: the evidence lacks {data}.",
@@ -232,25 +251,39 @@ def about_source(found: Investigation, search: SourceSearch) -> Iterator[Text]:
         )
 
 
-def about_upstream(found: Investigation) -> Iterator[Text]:
-    known = (REPOSITORIES.get(search.repository) for search in found.source_searches)
-    url = next((r.url for r in known if r and "github" in r.url), None)
-    if url and (terms := search_terms(found.observed)):
-        words = [
-            "gh",
-            "search",
-            "issues",
-            "--include-prs",
-            "--repo",
-            url.split("/", 3)[3],
-            "--",
-            terms[0],
-        ]
-        yield say(
-            "Whether upstream has a fix was not looked up. Try `{command}`",
-            command=shlex.join(words),
-        )
-    if found.codes:
-        yield say(
-            "If the cause lies in the closed parts of CANN or the driver, send the plog to Huawei."
-        )
+def about_fixes(found: Investigation) -> Iterator[Text]:
+    for fix in found.related_fixes:
+        state = say("in no release yet")
+        if fix.is_installed:
+            state = say("your version has it already")
+        elif fix.release:
+            state = say("first in `{release}`", release=fix.release)
+        values = {"repo": fix.repo, "commit": fix.commit[:12], "title": fix.title, "state": state}
+        yield say("{repo} `{commit}`, {state}: `{title}`", **values)
+
+
+def offer_of_history(found: Investigation) -> Iterator[Text]:
+    if not found.related_fixes:
+        yield from (problem.finding(found.folder).text for problem in found.history_problems)
+    is_upstreams = not found.reading or found.reading.nature in ("bug", "refused", "device")
+    for name in found.projects[:1] if is_upstreams else ():
+        if name not in found.histories:
+            yield say(
+                "To look for a fix in the history of {name}, run `{command}` and triage again.",
+                name=name,
+                command=command(found, "fetch", name),
+            )
+
+
+def about_features(found: Investigation) -> Iterator[Text]:
+    for active in found.features:
+        yield say("{name}: {switch}", name=active.feature.name.text(), switch=active.switch.text())
+
+
+def about_restart(found: Investigation) -> Text | None:
+    if not found.restart:
+        return None
+    advice, reason = found.restart
+    if found.hit and found.hit.entry.severity == "data-loss-risk":
+        return say("{advice} Check the latest checkpoint first.", advice=_RESTARTS[advice])
+    return say("{first} {second}", first=_RESTARTS[advice], second=_RESTART_REASONS[reason])

@@ -33,8 +33,8 @@ _REASONS = {
 class Claim(BaseModel):
     """A statement of the report, and how well it is founded."""
 
-    # `verified` was seen in this run; `historical` is what earlier cases found.
-    strength: Literal["verified", "inferred", "historical"]
+    # `verified` rests on a line of a file, `stated` on case.yaml, `historical` on earlier cases.
+    strength: Literal["verified", "stated", "inferred", "historical"]
     text: Text
     sources: list[Source] = []
 
@@ -42,8 +42,14 @@ class Claim(BaseModel):
         return Finding(id=id, text=self.text, sources=self.sources)
 
 
-def verified(text: Text, *sources: Source) -> Claim:
-    return Claim(strength="verified", text=text, sources=list(dict.fromkeys(sources)))
+def seen(text: Text, *sources: Source) -> Claim:
+    """Only a line that the reader can look up makes it verified."""
+    strength: Literal["verified", "stated", "inferred"] = "inferred"
+    if any(source.line and source.file != "symptom" for source in sources):
+        strength = "verified"
+    elif sources and all(source.file in ("case.yaml", "symptom") for source in sources):
+        strength = "stated"
+    return Claim(strength=strength, text=text, sources=list(dict.fromkeys(sources)))
 
 
 def inferred(text: Text, *sources: Source) -> Claim:
@@ -63,14 +69,15 @@ def ranges(numbers: list[int]) -> list[str]:
 
 def about_setup(observed: Observations) -> Iterator[Claim]:
     facts = observed.facts
-    known = [name for name in facts.frameworks[:1] if name not in facts.versions]
-    known += filter(None, [facts.platform])
-    known += [f"{name} {version}" for name, version in facts.versions.items()]
-    if known:
-        files = dict.fromkeys(Source(file=source.file) for source in facts.sources.values())
-        yield verified(say("Set-up: {facts}.", facts=known), *files)
-    if unwell := [npu for npu, health in facts.health.items() if health != "OK"]:
-        yield verified(say("`npu-smi` reports NPU {ids} as not healthy.", ids=unwell))
+    read = [name for name in facts.versions if name in facts.sources]
+    for names in (read, [name for name in facts.versions if name not in read]):
+        if known := [f"{name} {facts.versions[name]}" for name in names]:
+            places = [facts.sources.get(name, Source(file="case.yaml")) for name in names]
+            yield seen(say("Set-up: {facts}.", facts=known), *places)
+    for npu, health in facts.health.items():
+        if health != "OK":
+            text = say("`npu-smi` reports NPU {id} as `{health}`.", id=npu, health=health)
+            yield seen(text, facts.health_sources[npu])
 
 
 def about_failure(observed: Observations) -> Iterator[Claim]:
@@ -88,9 +95,9 @@ def about_failure(observed: Observations) -> Iterator[Claim]:
             ),
         }
         cut = say("A stack ends before its error, at `{line}`", line=first.headline.shown)
-        yield verified(wording[first.role] if first.errors else cut, first.headline.source)
+        yield seen(wording[first.role] if first.errors else cut, first.headline.source)
         if first.survived:
-            yield verified(say("The job went on working after that error."))
+            yield seen(say("The job went on working after that error."))
 
 
 def about_ranks(observed: Observations) -> Iterator[Claim]:
@@ -98,14 +105,15 @@ def about_ranks(observed: Observations) -> Iterator[Claim]:
     rank, suspects = culprit.rank, ranges(culprit.suspects)
     if culprit.basis == "error" and rank is not None:
         alone = {failure.rank for failure in culprit.failures} <= {rank, None}
-        yield verified(
+        yield seen(
             say("The failure is on rank {rank}.", rank=rank)
             if alone
-            else say("Rank {rank} failed first.", rank=rank)
+            else say("Rank {rank} failed first.", rank=rank),
+            *([culprit.first_failure.headline.source] if culprit.first_failure else []),
         )
     elif culprit.basis == "tie":
         text = say("Ranks {ranks} all failed, and no clock says which was first.", ranks=suspects)
-        yield verified(text)
+        yield seen(text)
     elif culprit.basis == "cycle":
         yield inferred(
             say("Ranks {ranks} wait for each other: a deadlock.", ranks=culprit.suspects)
@@ -121,7 +129,7 @@ def about_ranks(observed: Observations) -> Iterator[Claim]:
         waiting = ranges(culprit.waiting_ranks)
         yield inferred(say("Set aside, with only a timeout to show: rank {ranks}.", ranks=waiting))
     if line := culprit.accusation:
-        yield verified(say("HCCL itself names a place: `{line}`", line=line.shown), line.source)
+        yield seen(say("HCCL itself names a place: `{line}`", line=line.shown), line.source)
 
 
 def about_livelock(observed: Observations) -> Iterator[Claim]:
@@ -133,7 +141,7 @@ def about_livelock(observed: Observations) -> Iterator[Claim]:
             beat=lock.beat_seconds,
             line=lock.first.shown,
         )
-        yield verified(text, lock.first.source)
+        yield seen(text, lock.first.source)
 
 
 def about_route(found: Investigation) -> Iterator[Claim]:
@@ -142,8 +150,11 @@ def about_route(found: Investigation) -> Iterator[Claim]:
         return
     category, branch = CATEGORIES[route.category], route.branch.id if route.branch else ""
     yield {
-        "stated": verified(say("case.yaml states the category: {category}.", category=category)),
-        "tree": verified(
+        "stated": seen(
+            say("case.yaml states the category: {category}.", category=category),
+            Source(file="case.yaml", key="category"),
+        ),
+        "tree": seen(
             say(
                 "Routed as {category}: the symptom matches `{branch}`.",
                 category=category,
@@ -159,7 +170,7 @@ def about_route(found: Investigation) -> Iterator[Claim]:
         ),
     }[route.basis or "logs"]
     if route.also:
-        yield verified(_two_lines(found))
+        yield seen(_two_lines(found))
 
 
 def _two_lines(found: Investigation) -> Text:
@@ -181,16 +192,16 @@ def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
     entry, proof = hit.entry, hit.proof
     which = say("primary") if hit.by_primary else say("fallback")
     text = say("`{id}` passes its {which} check.", id=entry.id, which=which)
-    yield verified(text, *sources_of(proof))
+    yield seen(text, *sources_of(proof))
     told = [
         observed.culprit.first_failure and observed.culprit.first_failure.headline,
         observed.livelock and observed.livelock.first,
     ]
     for line in dict.fromkeys(proof.lines):
         if line not in told and line.kind != "frame":
-            yield verified(say("It matches `{line}`", line=line.shown), line.source)
+            yield seen(say("It matches `{line}`", line=line.shown), line.source)
     for name, measure in proof.measures.items():
-        yield verified(say("`{name}` is {value}.", name=name, value=measure.value), measure.source)
+        yield seen(say("`{name}` is {value}.", name=name, value=measure.value), measure.source)
     yield from filter(None, map(_about_step, hit.steps))
     yield from (_about_fit(fit) for fit in hit.fits if fit.holds is not None)
     text = say(
@@ -215,7 +226,7 @@ def about_other(candidate: Candidate) -> Claim:
     text = say("`{id}` {status}: {reason}.", id=candidate.entry.id, status=status, reason=reason)
     proofs = [candidate.exclusion, *(s.proof for s in failed), candidate.proof]
     sources = sources_of(next(filter(None, proofs)))[:1]
-    return (verified if candidate.status == "excluded" else inferred)(text, *sources)
+    return (seen if candidate.status == "excluded" else inferred)(text, *sources)
 
 
 def _about_step(settled: StepResult) -> Claim | None:
@@ -233,7 +244,7 @@ def _about_step(settled: StepResult) -> Claim | None:
         answer = say("Yes.") if settled.holds else say("No.")
         text = say("{question} {answer}", question=step.ask.text(), answer=answer)
     answered = Source(file="case.yaml", key=f"answers.{step.id}")
-    return verified(text, *(sources_of(settled.proof) or [answered]))
+    return seen(text, *(sources_of(settled.proof) if settled.proof else [answered]))
 
 
 def subject(fit: VersionFit) -> Text | str:
@@ -243,7 +254,5 @@ def subject(fit: VersionFit) -> Text | str:
 def _about_fit(fit: VersionFit) -> Claim:
     values = {"name": subject(fit), "found": fit.found, "wanted": fit.wanted}
     if fit.holds:
-        return verified(say("{name} {found} is within `{wanted}`.", **values))
-    return verified(
-        say("{name} {found} is outside `{wanted}`, which lowers the confidence.", **values)
-    )
+        return seen(say("{name} {found} is within `{wanted}`.", **values))
+    return seen(say("{name} {found} is outside `{wanted}`, which lowers the confidence.", **values))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ..._model.text import Text, say
+from .._analysis.reading import CANN
 from .._investigation import Investigation
 from .._knowledge.schema import Step
 
@@ -28,15 +29,19 @@ def questions_of(found: Investigation) -> list[Text]:
 def about_context(found: Investigation) -> Iterator[Text]:
     """With a hit, only what the hit depends on."""
     facts, hit = found.observed.facts, found.hit
+    if found.hang:
+        return
     wanted = [fit.name for c in found.open_candidates for fit in c.fits if fit.found is None]
     if not hit:
-        if not facts.framework:
+        if not facts.framework and not (found.reading and found.reading.frame):
             yield say("Which framework runs the job? Answer under `framework`.")
         engine = [facts.framework] if facts.framework else []
-        wanted += [
-            name for name in (*engine, "torch_npu", "cann", "driver") if name not in facts.versions
-        ]
-        wanted += ["platform"] * (facts.platform is None)
+        # Python's own errors do not depend on the chip, its driver or CANN.
+        reading = found.reading
+        in_python = reading and reading.frame and reading.owner != CANN and not reading.operator
+        below = () if in_python else ("torch_npu", "cann", "driver")
+        wanted += [name for name in (*engine, *below) if name not in facts.versions]
+        wanted += ["platform"] * (facts.platform is None and not in_python)
     if names := [name for name in dict.fromkeys(wanted) if name != "platform"]:
         yield say("Which version of `{names}` is installed? Answer under `versions`.", names=names)
     if "platform" in wanted:
@@ -51,7 +56,7 @@ def step_question(step: Step) -> Text:
 
 def _about_evidence(found: Investigation) -> Iterator[Text]:
     observed, route = found.observed, found.route
-    if found.hit:
+    if found.hit or found.hang:
         return
     if found.is_emergency:
         yield say("What changed in the last 48 hours: image, driver, configuration, data or load?")

@@ -14,8 +14,9 @@ from .._analysis.failures import Failure
 from .._analysis.gaps import version_doubts
 from .._analysis.lookup import Candidate
 from .._investigation import Investigation
+from .._readers.lines import without_secrets
 from .._state.traces import Trace
-from . import advice, claims
+from . import advice, claims, failure, hang
 from .advice import cause_of, fixes_of
 from .claims import Claim
 from .questions import questions_of
@@ -45,6 +46,9 @@ class ReportContent(BaseModel):
     conclusion: list[Text]
     next_step: Text | None
     claims: list[Claim]
+    related_fixes: list[Text]
+    switch_off: list[Claim]
+    bug_report: str | None
     # The end of the failing process's stack.
     excerpt: list[str]
     background: list[Text]
@@ -59,7 +63,8 @@ def content_of(found: Investigation) -> ReportContent:
     hit, observed = found.hit, found.observed
     chain = [
         *claims.about_failure(observed),
-        *claims.about_ranks(observed),
+        *hang.about_hang(found.hang, found.recordings),
+        *(() if found.hang and observed.culprit.basis != "error" else claims.about_ranks(observed)),
         *claims.about_livelock(observed),
         *claims.about_route(found),
         *(claims.about_hit(hit, observed) if hit else ()),
@@ -69,7 +74,9 @@ def content_of(found: Investigation) -> ReportContent:
     is_well = found.status == "healthy"
     if found.route.shows_no_trouble:
         count = len(found.files.logs)
-        chain = [claims.verified(say("Files read, with no failure in them: {count}.", count=count))]
+        chain = [claims.inferred(say("Files read, with no failure in them: {count}.", count=count))]
+        if observed.culprit.failures:
+            chain = list(claims.about_failure(observed))
         chain += claims.about_setup(observed)
     # The chain of evidence explains a plain error. It does not explain a job that hangs.
     first = observed.culprit.first_failure
@@ -80,6 +87,9 @@ def content_of(found: Investigation) -> ReportContent:
         conclusion=list(_conclusion(found)),
         next_step=next_step(found),
         claims=chain,
+        related_fixes=list(advice.about_fixes(found)),
+        switch_off=list(_switch_off(found)),
+        bug_report=_bug_report(found),
         excerpt=list(excerpt(first, found.knowledge.classes.consequence))
         if first and not is_well
         else [],
@@ -93,8 +103,22 @@ def content_of(found: Investigation) -> ReportContent:
 
 
 def headline(found: Investigation) -> Text:
+    """What the evidence alone says, if it says anything."""
+    if found.hang and not (found.reading and found.reading.nature not in ("waiting", "secondary")):
+        return hang.headline(found.hang)
+    return failure.summary(found.reading) if found.reading else outcome(found)
+
+
+def outcome(found: Investigation) -> Text:
+    """What the knowledge base makes of it."""
     if hit := found.hit:
-        return cause_of(hit)
+        return {
+            "cause": say("The known cause: {cause}", cause=cause_of(hit)),
+            "kind": say("The kind of failure, not yet its cause: {cause}", cause=cause_of(hit)),
+            "lead": say("A lead, not confirmed: {cause}", cause=cause_of(hit)),
+        }[hit.strength]
+    if found.status == "healthy" and found.observed.culprit.failures:
+        return say("Healthy: the logs hold errors, but none of them stopped the job.")
     if found.status == "healthy":
         return say("Healthy: neither the logs nor the symptom show a failure.")
     if found.history.is_escalated:
@@ -111,6 +135,10 @@ def next_step(found: Investigation) -> Text | None:
         return None
     if found.hit:
         return fixes_of(found.hit)[0]
+    if found.features and not (found.is_emergency or found.history.is_escalated):
+        return say("Switch off {feature}.", feature=next(advice.about_features(found)))
+    if found.related_fixes and not found.history.is_escalated:
+        return say("Read the related fixes, first {fix}", fix=next(advice.about_fixes(found)))
     asked = [] if found.is_emergency else questions_of(found)
     return next(itertools.chain(asked, _fix(found)), None)
 
@@ -143,16 +171,27 @@ def _conclusion(found: Investigation) -> Iterator[Text]:
     hit, culprit = found.hit, found.observed.culprit
     if found.status == "healthy":
         return
-    if culprit.rank is not None and (culprit.waiting_ranks or culprit.basis != "error"):
-        yield say("It began on rank {rank}.", rank=culprit.rank)
-    if hit:
+    began_alone = culprit.waiting_ranks or culprit.basis != "error"
+    if found.first_rank is not None and began_alone and not found.hang:
+        yield say("It began on rank {rank}.", rank=found.first_rank)
+    if found.hang and headline(found) != hang.headline(found.hang):
+        yield hang.headline(found.hang)
+    elif found.reading and not found.hang and not (hit and hit.strength == "cause"):
+        yield failure.whose_bug(found.reading)
+        yield from failure.where_to_ask(found.reading)
+    if found.reading if hit or not found.hang else found.history.is_escalated:
+        yield outcome(found)
+    if hit and (hit.is_firm or hit.entry.severity == "data-loss-risk"):
         yield _remedy(hit)
-    elif leading := next((c for c in found.candidates if c.status == "provisional"), None):
+    elif not hit and (leading := next(iter(found.open_candidates), None)):
         yield say(
             "An unconfirmed hypothesis is `{id}`: {cause}",
             id=leading.entry.id,
             cause=cause_of(leading),
         )
+    if found.features:
+        names = [active.feature.name.text() for active in found.features]
+        yield say("No error points the way. The logs show these switched on: {names}.", names=names)
     if found.is_emergency:
         yield say("This is an emergency, so stabilising comes first.")
 
@@ -176,14 +215,55 @@ def _fix(found: Investigation) -> Iterator[Text]:
         yield from advice.fix_steps(found.hit)
     elif found.is_emergency:
         yield from advice.STABILISE
+    yield from _further_steps(found)
+
+
+def _further_steps(found: Investigation) -> Iterator[Text]:
+    if found.hang and not found.history.is_escalated:
+        yield hang.what_to_do(found.hang)
+    elif _lacks_recordings(found):
+        yield advice.HOW_TO_RECORD
     if found.searches_further:
         yield from advice.about_procedure(found.procedure) if found.procedure else ()
         yield from advice.about_postmortems(found)
-        for search in found.source_searches:
-            yield from advice.about_source(found, search)
-        yield from advice.about_upstream(found)
+        # Only the innermost project is worth fetching, and only at a known version.
+        for index, search in enumerate(found.source_searches):
+            if search.state != "absent" or (search.version and not index):
+                yield from advice.about_source(found, search)
+    if found.searches_further or (found.hit and found.hit.strength != "cause"):
+        yield from advice.offer_of_history(found)
+    if _wants_bug_report(found):
+        yield say("A draft of a bug report is in `bug_report.md`.")
     for gap in found.data_gaps:
         yield from advice.about_data(gap)
+
+
+def _lacks_recordings(found: Investigation) -> bool:
+    is_recorded = any(recording.calls for recording in found.recordings)
+    waits = found.timed_out and "interrupt" in found.route.categories
+    return waits and not (is_recorded or found.observed.livelock or found.is_emergency)
+
+
+def _switch_off(found: Investigation) -> Iterator[Claim]:
+    for active, text in zip(found.features, advice.about_features(found), strict=True):
+        yield claims.seen(text, *([active.line.source] if active.line else []))
+
+
+def _wants_bug_report(found: Investigation) -> bool:
+    reading = found.reading
+    is_open = not (found.hit and found.hit.strength == "cause") and not found.hang
+    return bool(
+        is_open and reading and (not found.hit or reading.nature in ("bug", "refused", "device"))
+    )
+
+
+def _bug_report(found: Investigation) -> str | None:
+    if not (found.reading and _wants_bug_report(found)):
+        return None
+    facts = found.observed.facts
+    setup = [f"{name} {version}" for name, version in facts.versions.items()]
+    setup += [f"platform {facts.platform}"] * bool(facts.platform)
+    return failure.bug_report(found.reading, without_secrets(found.observed.symptom), setup)
 
 
 def _reliability(found: Investigation) -> Iterator[Text]:
@@ -202,6 +282,7 @@ def _reliability(found: Investigation) -> Iterator[Text]:
         )
     else:
         yield say("No cause is claimed.")
+    yield from filter(None, [advice.about_restart(found)])
     yield from version_doubts(found.observed.facts, found.knowledge)
     yield from map(earlier, found.similar_traces)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ..._model.text import Text
 from .._analysis.gaps import version_doubts
 from .._investigation import Investigation
-from . import advice, claims, questions, report
+from . import advice, claims, hang, questions, report
 
 
 def _data(found: Investigation) -> Iterator[Text]:
@@ -21,7 +21,9 @@ def _source(found: Investigation) -> Iterator[Text]:
 
 
 TOPICS: dict[str, Callable[[Investigation], Iterable[claims.Claim | Text]]] = {
-    "conclusion": lambda found: [report.headline(found)],
+    "conclusion": lambda found: [report.outcome(found)],
+    "hang": lambda found: hang.about_hang(found.hang, found.recordings),
+    "related_fixes": advice.about_fixes,
     "next_step": lambda found: filter(None, [report.next_step(found)]),
     "failure": lambda found: claims.about_failure(found.observed),
     "ranks": lambda found: claims.about_ranks(found.observed),

@@ -14,5 +14,5 @@ gates:
     question:
       en: Do you already have a profile, or do you need the steps to collect one?
       zh: 你已经有 profiling 数据了吗？还是需要采集指引？
-    no_data: [collect-profile]
+    no_data: [collect-profile, collect-profile-of-server]
     caveats: [tools-disturb]

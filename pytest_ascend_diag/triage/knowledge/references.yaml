@@ -62,6 +62,9 @@ references:
       - https://github.com/modelscope/ms-swift/blob/HEAD/docs/source_en/BestPractices/NPU-support.md
 
   - id: collect-stacks
+    when:
+      - symptom: 'hang|hung|stuck|stall|froz|freez|vanish|kill|silent|respon|卡[住死在]|消失|响应'
+      - '(?i)time[sd]? ?out|closed by peer|Killed|SIGKILL|died|exitcode'
     type: tool
     categories: [interrupt]
     summary:
@@ -73,6 +76,9 @@ references:
       - https://github.com/modelscope/ms-swift/blob/HEAD/docs/source_en/BestPractices/NPU-support.md
 
   - id: collect-dump
+    unless:
+      - framework: inference
+      - framework: verl
     type: tool
     categories: [precision]
     summary:
@@ -85,6 +91,9 @@ references:
       - https://github.com/Ascend/msprobe/blob/HEAD/docs/zh/best_practices/train_debug_guide.md
 
   - id: collect-dump-in-framework
+    when:
+      - framework: inference
+      - framework: verl
     type: tool
     categories: [precision]
     summary:
@@ -96,6 +105,8 @@ references:
       - https://github.com/Ascend/msprobe/blob/HEAD/docs/zh/best_practices/train_debug_guide.md
 
   - id: collect-profile
+    unless:
+      - framework: inference
     type: tool
     categories: [performance]
     summary:
@@ -106,6 +117,19 @@ references:
       zh: 在自己的脚本中，用 `torch_npu.profiler.profile`（`ProfilerLevel.Level1`）包住预热之后的几步，并保留 `ASCEND_PROFILER_OUTPUT`。若必须修改框架源码，事后请用 `git checkout -- FILE` 回滚。
     sources:
       - https://swift.readthedocs.io/en/v4.4/_sources/Megatron-SWIFT/Ascend.md.txt
+
+  - id: collect-profile-of-server
+    type: tool
+    categories: [performance]
+    when:
+      - framework: inference
+    summary:
+      en: >-
+        Start the server with its profiler switched on, send a few requests between `POST /start_profile`
+        and `POST /stop_profile`, and keep `ASCEND_PROFILER_OUTPUT`.
+      zh: 启动服务时打开其 profiler，在 `POST /start_profile` 与 `POST /stop_profile` 之间发送几个请求，并保留 `ASCEND_PROFILER_OUTPUT`。
+    sources:
+      - https://github.com/vllm-project/vllm-ascend/blob/HEAD/docs/source/developer_guide/performance_and_debug/service_profiling_guide.md
 
   - id: tools-disturb
     type: command-side-effect
@@ -210,6 +234,7 @@ references:
           en: See whether torch and torch_npu are unpaired.
           zh: 检查 torch 与 torch_npu 是否不配套。
         needs: versions
+        unless: '/(paddle|mindspore)\w*/'
         check:
           - metric: unpaired_torch > 0
         then:
@@ -242,6 +267,7 @@ references:
           en: See whether the very first step is not finite.
           zh: 查看是否第一步就出现非有限值。
         needs: steps
+        unless: {framework: inference}
         check:
           - metric: finite_steps_before == 0
         then:
@@ -251,6 +277,7 @@ references:
           en: Look for spikes in the gradient norm.
           zh: 查看 GradNorm 是否有尖刺。
         needs: steps
+        unless: {framework: inference}
         check:
           - metric: grad_norm_spikes > 0
         then:
@@ -297,6 +324,7 @@ references:
           en: See whether the step time jitters.
           zh: 查看单步耗时是否抖动。
         needs: steps
+        unless: {framework: inference}
         check:
           - metric: step_time_jitter > 1.3
         then:

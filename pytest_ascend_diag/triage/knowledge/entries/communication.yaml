@@ -2,6 +2,7 @@
 schema: ascend_diag.knowledge.v1
 entries:
   - id: collective-timeout
+    general: true
     breadth: broad
     primary:
       - '\bEI0002\b|wait execution of the Notify register times out|taskType\[Notify Wait\]'
@@ -36,6 +37,7 @@ entries:
     sample: 'EI0002: The wait execution of the Notify register times out.'
 
   - id: link-setup-timeout
+    general: true
     primary:
       - '\bEI0006\b|Getting socket times out'
     cause:
@@ -60,6 +62,7 @@ entries:
     sample: 'Communication_Error_Get_Socket(EI0006): Getting socket times out.'
 
   - id: previous-job-still-alive
+    restart: may_help
     primary:
       - '\b(EJ0001|E30003)\b|Failed to initialize the HCCP process'
     cause:
@@ -77,6 +80,7 @@ entries:
     sample: 'EJ0001: Failed to initialize the HCCP process.'
 
   - id: hccl-port-taken
+    restart: may_help
     primary:
       - '\b(EI0019|EI0020|EJ0003)\b|ha(ve|s) (already been|been) bound|Failed to bind the IP port'
     cause:
@@ -207,6 +211,7 @@ entries:
     sample: 'EI0008: The HCCL versions are inconsistent.'
 
   - id: rdma-link-error
+    restart: may_help
     primary:
       - '\bEI001[23]\b|cqe (error|err) status'
     cause:
@@ -241,6 +246,7 @@ entries:
     sample: 'EI0004: The ranktable is invalid.'
 
   - id: npu-port-down
+    restart: exclude_node
     primary:
       - '\bEJ0002\b'
     cause:
@@ -321,6 +327,7 @@ entries:
     sample: 'EZ9999: HCCL_BUFFSIZE is too SMALL, NEEDED_HCCL_BUFFSIZE = 900MB, HCCL_BUFFSIZE=200MB.'
 
   - id: communicator-not-created
+    general: true
     breadth: broad
     primary:
       - '[hH]cclCommInit\w+.*error code is [57]\b'
@@ -366,6 +373,7 @@ entries:
     sample: 'RuntimeError: Gloo connectFullMesh failed with [pair.cc:144] no error'
 
   - id: rendezvous-port-taken
+    restart: may_help
     primary:
       - 'server socket has failed to (listen|bind).*(?i:address already in use|EADDRINUSE)'
       - - 'server socket has failed to listen'
@@ -383,6 +391,8 @@ entries:
     sample: 'RuntimeError: The server socket has failed to listen on any local network address (errno: 98 - Address already in use).'
 
   - id: store-timeout
+    restart: may_help
+    general: true
     primary:
       - 'Socket Timeout|client socket has timed out after|Timed out after \d+ seconds waiting for clients'
     cause:
@@ -515,6 +525,7 @@ entries:
     sample: 'EI9999: connected p2p timeout, timeout:120 s. local logicDevid:1, remote physic id:2'
 
   - id: peer-heartbeat-lost
+    restart: may_help
     primary:
       - 'Cluster Exception Location\[IP/ID\]: ?\[(?P<place>[^\]]+)\].*Heartbeat Lost'
     cause:
@@ -534,6 +545,7 @@ entries:
     sample: '[ERROR] Cluster Exception Location[IP/ID]:[192.0.2.7/3], ExceptionType:[Heartbeat Lost Occurred]'
 
   - id: peer-stuck
+    general: true
     primary:
       - 'Cluster Exception Location\[IP/ID\]: ?\[(?P<place>[^\]]+)\].*Stuck Occurred'
     cause:

@@ -31,12 +31,16 @@ entries:
     sample: 'AssertionError: local_world_size (8) must be less than or equal to the number of visible devices (0).'
 
   - id: bad-device-id
+    general: true
     primary:
       - '(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*107001'
       - 'Invalid[ _][dD]evice[ _](ID|id)|Set visible device failed|\bEL0002\b'
       - 'number of visible devices \([1-9]'
       - 'Error setting ASCEND_RT_VISIBLE_DEVICES'
       - 'World size \(\d+\) is larger than the number of available'
+    # Under Ray the world spans nodes, so it may well exceed one node's cards.
+    unless:
+      - ['number of visible devices \([1-9]', 'RayTaskError|RayWorkerWrapper|/ray_\w*executor']
     cause:
       en: >-
         The device id is beyond the visible devices: there are more processes than cards, or
@@ -82,6 +86,7 @@ entries:
     sample: 'RuntimeError: allocate NPU error, error code is 107002'
 
   - id: device-held-elsewhere
+    restart: may_help
     primary:
       - '\bEL00(05|15)\b'
       - 'because the device is used|dcmi \w+ initiali[sz]e(d)? failed.*-80(20|05)'
@@ -199,6 +204,7 @@ entries:
     sample: 'EE9999: Stream synchronize failed, stream is not in current ctx, stream_id=5.'
 
   - id: device-does-not-start
+    general: true
     breadth: broad
     primary:
       - 'TsdOpen failed|drvDeviceOpen failed|\b(E3900[4-79]|E30005)\b'

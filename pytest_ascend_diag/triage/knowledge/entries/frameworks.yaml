@@ -2,6 +2,7 @@
 schema: ascend_diag.knowledge.v1
 entries:
   - id: framework-refuses-setting
+    general: true
     breadth: broad
     primary:
       - - '(?:NotImplementedError|ValueError|AssertionError|RuntimeError): (?P<rule>.*(?:(?:not|n''t) (?:yet |currently |be )?(?:support|compatible|implemented)|[Oo]nly (?:be )?(?:support|enabled|used)|[Uu]nsupported|incompatible with|cannot be (?:used|enabled)).*)'
@@ -71,6 +72,7 @@ entries:
     sample: 'ImportError: Example requires the PyAv library but it was not found in your environment.'
 
   - id: call-signature-differs
+    general: true
     breadth: broad
     primary:
       - - 'TypeError: (?P<call>[\w.<>]+)\(\) (got an unexpected keyword argument|takes (from \d+ to )?\d+ positional arguments? but \d+|got multiple values for)'

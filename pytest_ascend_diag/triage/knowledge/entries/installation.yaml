@@ -696,6 +696,7 @@ entries:
     sample: 'kernel.cpp:1:10: fatal error: ''cstdint'' file not found'
 
   - id: vllm-ascend-build-failed
+    general: true
     breadth: broad
     primary:
       - '(vllm_ascend_C|vllm_ascend_kernels).*(Error \d|non-zero exit status)'

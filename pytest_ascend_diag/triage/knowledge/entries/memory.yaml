@@ -2,6 +2,7 @@
 schema: ascend_diag.knowledge.v1
 entries:
   - id: uncorrectable-memory-error
+    restart: exclude_node
     breadth: exact
     primary:
       - 'UCE ERROR|(?i:multi.?bit ECC error)'
@@ -25,6 +26,7 @@ entries:
     sample: 'RuntimeError: UCE ERROR, error code is 507053'
 
   - id: out-of-device-memory
+    restart: unknown
     breadth: broad
     primary:
       - 'NPU out of memory'
@@ -51,6 +53,7 @@ entries:
     sample: 'RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB'
 
   - id: out-of-memory-in-vllm
+    restart: unknown
     primary:
       - - 'NPU out of memory|\b(EL0004|EI0011)\b|(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*2070(01|18)'
         - '/vllm(_ascend)?/|\((EngineCore|Worker_|VllmWorker)|\[(core|engine|multiproc_executor)\.py:'
@@ -76,6 +79,7 @@ entries:
       RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB
 
   - id: out-of-memory-in-sglang
+    restart: unknown
     primary:
       - - 'NPU out of memory|\bEL0004\b|(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*2070(01|18)'
         - '/sglang/|Scheduler hit an exception'
@@ -194,6 +198,7 @@ entries:
     sample: 'RuntimeError: copy_d2d:CopyKernel.cpp:274 NPU function error: AclrtSynchronizeStreamWithTimeout(copy_stream), error code is 507001'
 
   - id: host-out-of-memory
+    restart: unknown
     breadth: broad
     primary:
       - 'exitcode: -9\b|Signal 9 \(SIGKILL\)|exits with return code = -9|killed by signal: Killed|(^|\d )Killed\b'

@@ -2,6 +2,7 @@
 schema: ascend_diag.knowledge.v1
 entries:
   - id: mindspore-card-occupied
+    restart: may_help
     primary:
       - 'Malloc device memory failed, free memory size is less than'
     fallback:
@@ -115,6 +116,7 @@ entries:
     sample: 'RuntimeError: Exceed function call depth limit 1000'
 
   - id: mindspore-argument-refused
+    general: true
     breadth: broad
     primary:
       - '(?:Type|Value|Runtime)Error: (?P<rule>For (?:primitive ?\[\w+\]|''[\w.]+''),? .*\b(?:must|should|can not|cannot|only support)\b.*)'

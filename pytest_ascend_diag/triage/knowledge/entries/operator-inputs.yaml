@@ -112,6 +112,7 @@ entries:
     sample: 'AclNN_Parameter_Error(EZ1001): The self tensor cannot be larger than 8 dimensions.'
 
   - id: operator-refuses-shapes
+    general: true
     breadth: broad
     primary:
       - '(?P<operator>\w+) do tiling failed'
@@ -138,6 +139,7 @@ entries:
     sample: 'EZ9999: RmsNorm do tiling failed, ret is -1.'
 
   - id: atb-refuses-inputs
+    general: true
     breadth: broad
     primary:
       - '(?P<operator>[A-Z][A-Za-z]+Operation)\w* CheckIniMatch Failed'
@@ -204,6 +206,7 @@ entries:
     sample: 'RuntimeError: view size is not compatible with input tensor''s size and stride'
 
   - id: dtypes-differ
+    general: true
     primary:
       - '(?i)(same|equal|consistent|match).*\bDT_[A-Z]\w+.*\bDT_[A-Z]\w+|\bDT_[A-Z]\w+.*\bDT_[A-Z]\w+.*(same|not equal|consistent|match)'
       - 'Expected both tensors to have same dtype'
@@ -251,6 +254,7 @@ entries:
       AclNN_Parameter_Error(EZ1001): Tensor scale not implemented for DT_FLOAT16, should be in dtype support list [DT_FLOAT].
 
   - id: matmul-shapes-differ
+    general: true
     breadth: broad
     primary:
       - 'k-axis of the two inputs are different'
@@ -333,6 +337,7 @@ entries:
     sample: 'RuntimeError: Current operator _fft_c2c do not support internal format.'
 
   - id: operator-constraint-broken
+    general: true
     breadth: broad
     primary:
       - - 'AclNN_Parameter_Error\(EZ1001\): +(?P<rule>[^\[\s].*?\b(?:should|must|only support|not support|[Uu]nsupported|cannot|can not|exceeds?|out of range|larger than|greater than|less than|not equal|[Ee]xpected).*?)\.?(?:\[FUNC:|\\n|$)'

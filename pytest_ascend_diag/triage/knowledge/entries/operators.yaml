@@ -85,6 +85,7 @@ entries:
     sample: 'RuntimeError: OPS function error: Conv3D, error code is 500002'
 
   - id: kernel-address-out-of-range
+    general: true
     primary:
       - 'address of the MTE instruction is out of range|MTE accesses an invalid GM address'
     fallback:
@@ -231,6 +232,7 @@ entries:
     sample: 'RuntimeError: aclnnExample or aclnnExampleGetWorkspaceSize not in libopapi.so, or libopapi.sonot found.'
 
   - id: operator-compilation-failed
+    general: true
     breadth: broad
     primary:
       - '\bE40021\b|Failed to compile Op \['
@@ -311,6 +313,7 @@ entries:
     sample: 'TypeError: can''t convert npu:0 device type tensor to numpy. Use Tensor.cpu() first.'
 
   - id: index-out-of-range
+    general: true
     primary:
       - 'Assertion .*Index -?\d+ out of range ?\[|Index out of range in dimension \d+: index value'
       - - 'vector core exception|aivec error|(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*507035'
@@ -336,6 +339,7 @@ entries:
       RuntimeError: ACL stream synchronize failed, error code:507035
 
   - id: matmul-checksum-wrong
+    restart: exclude_node
     breadth: exact
     primary:
       - {log: 'The result of Matmul checksum is abnormal'}
@@ -422,6 +426,7 @@ entries:
     sample: 'RuntimeError: Expected a ''npu'' device type for generator but found ''cpu'''
 
   - id: operator-compiler-died
+    restart: may_help
     breadth: broad
     primary:
       - 'RuntimeError: Response is empty|Try to (send request|get response) before Open\(\)'

@@ -301,6 +301,7 @@ entries:
         only_in_bf16: true
 
   - id: faulty-chip
+    restart: exclude_node
     category: precision
     primary:
       - metric: grad_norm_spikes >= 3

@@ -65,6 +65,7 @@ entries:
     sample: 'ValueError: linear type not matched, please check ''config.json'' ''quantize'' parameter'
 
   - id: out-of-memory-in-mindie
+    restart: unknown
     namespace: inference/mindie
     primary:
       - 'Warmup failed.*out of memory'
@@ -145,6 +146,7 @@ entries:
     sample: 'ERROR: Message len not in (0, 4194304], but the length of inputs is 5000000'
 
   - id: mindie-kv-pull-timeout
+    general: true
     namespace: inference/mindie
     primary:
       - - 'Pull kv failed'

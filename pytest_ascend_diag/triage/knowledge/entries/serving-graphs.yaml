@@ -265,6 +265,7 @@ entries:
       RuntimeError: call aclnnApplyTopKTopP failed
 
   - id: padded-batch-differs
+    general: true
     namespace: inference/vllm-ascend
     breadth: broad
     primary:

@@ -22,6 +22,7 @@ entries:
     sample: 'ValueError: FRACTAL_NZ mode is enabled.'
 
   - id: memory-changed-while-profiling
+    restart: may_help
     namespace: inference/vllm-ascend
     primary:
       - 'Error in memory profiling'

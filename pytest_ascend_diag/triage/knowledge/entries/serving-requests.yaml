@@ -185,6 +185,7 @@ entries:
     sample: 'TypeError: ChatGLM4Tokenizer._pad() got an unexpected keyword argument ''padding_side'''
 
   - id: prompt-too-long
+    restart: unknown
     primary:
       - 'maximum context length is \d+ tokens|(is longer than|exceeds) the (maximum model length|model''s (maximum )?context length)'
     cause:
@@ -203,6 +204,7 @@ entries:
     sample: 'ValueError: This model''s maximum context length is 4096 tokens.'
 
   - id: server-port-taken
+    restart: may_help
     breadth: broad
     primary:
       - '(?i)\[Errno 98\].*address already in use'

@@ -2,6 +2,7 @@
 schema: ascend_diag.knowledge.v1
 entries:
   - id: card-busy-at-start
+    restart: may_help
     namespace: inference/vllm-ascend
     primary:
       - 'Free memory on device.*less than desired'
@@ -270,6 +271,7 @@ entries:
     sample: 'EI0007: Failed to allocate resource. Reason: Memory resources are exhausted.'
 
   - id: livelock
+    general: true
     breadth: broad
     primary:
       - metric: livelock_repeats >= 10
@@ -647,6 +649,8 @@ entries:
       log: '[ERROR] TBE Subprocess[task_distribute] raise error[], main process disappeared!'
 
   - id: engine-start-timeout
+    restart: may_help
+    general: true
     namespace: inference/vllm-ascend
     primary:
       - 'Timed out waiting for engines? (core processes to start|to send initial message)'
@@ -830,6 +834,7 @@ entries:
     sample: 'ValueError: LoRA rank 64 is greater than max_lora_rank 16.'
 
   - id: ray-step-timeout
+    general: true
     namespace: inference/vllm-ascend
     primary:
       - 'RayChannelTimeoutError|increase RAY_CGRAPH_get_timeout'

@@ -17,9 +17,13 @@ entries:
     sample: 'RuntimeError: Tensors must be contiguous'
 
   - id: mixed-devices
+    general: true
     primary:
       - 'Expected all tensors to be on the same device|Expected NPU tensor, please check'
       - 'Expects tensor to be on the compute device npu|to a storage on different device "npu'
+    # A model that was half moved cannot be mended at the call that notices it.
+    unless:
+      - 'in _?(save_to_|load_from_|load_)?state_dict'
     cause:
       en: >-
         One operator was given tensors on different devices: a CPU tensor beside an NPU one,
@@ -340,6 +344,7 @@ entries:
     sample: 'ValueError: Total available GPUs 0 is less than total desired GPUs 8'
 
   - id: extension-build-failed
+    general: true
     breadth: broad
     primary:
       - 'Error building extension ''(?P<extension>\w+)'''
@@ -380,6 +385,7 @@ entries:
     sample: 'ValueError: Read the code, then set the option `trust_remote_code=True` to remove this error.'
 
   - id: model-not-reachable
+    restart: unknown
     primary:
       - 'couldn''t connect to ''https://huggingface|LocalEntryNotFoundError'
       - 'Repo id must be in the form|Incorrect path_or_model_id|is not a local folder and is not a valid model identifier'

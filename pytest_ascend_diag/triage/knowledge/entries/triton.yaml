@@ -49,6 +49,7 @@ entries:
     sample: 'ERROR: bishengir-compile: for the --target option: Cannot find option named ''Ascend310P3''!'
 
   - id: triton-kernel-not-lowered
+    general: true
     breadth: broad
     primary:
       - 'MLIRCompilationError|ConvertLinalgRToBinary|bishengir-compile.*non-zero exit'

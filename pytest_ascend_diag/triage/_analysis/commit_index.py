@@ -1,0 +1,117 @@
+"""A full-text index of a clone's commits, built once for each state of its branches."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import os
+import re
+import sqlite3
+import tempfile
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from ..._ascend.versions import parse_version
+from .._readers import commits
+
+# Raise it when the tables or the words change; an index of another layout is then never opened.
+_LAYOUT = 1
+# A commit that touches more files is a feature or a refactoring, and its diff is not read.
+_MOST_FILES = 15
+_KEPT_INDEXES = 12
+_TABLES = """
+create table commits (hash text, parents text, time integer, title text);
+create virtual table words using fts5(
+    title, body, files, functions, changes, content='', tokenize="porter ascii tokenchars '_'"
+);
+"""
+_PARTS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
+# What a pull request's template and its trailers put into every message.
+_TEMPLATE = re.compile(r"(?m)^(?:#+ .*|[\w-]+-by: .*|- vLLM \w+:.*)$|https?://\S+")
+
+
+def words_in(text: str) -> list[str]:
+    """Each identifier whole, and then in parts, so that `AddRmsNorm` meets `add_rms_norm`."""
+    return [word for name in re.findall(r"[A-Za-z]\w{1,80}", text, re.A) for word in _split(name)]
+
+
+@functools.lru_cache(maxsize=1 << 17)
+def _split(name: str) -> tuple[str, ...]:
+    parts = [part.lower() for part in _PARTS.findall(name)]
+    # An operator has one name in CANN and another in Python.
+    if parts[0] in ("aclnn", "npu") and len(parts) > 2:
+        del parts[0]
+    if len(parts) > 2 and re.fullmatch(r"v\d", parts[-1]):
+        del parts[-1]
+    return ("_".join(parts), *(part for part in parts if len(parts) > 1 and len(part) > 1))
+
+
+@contextmanager
+def opened_index(checkout: Path, tips: Mapping[str, str]) -> Iterator[sqlite3.Connection]:
+    heads = sorted(set(tips.values()))
+    digest = hashlib.sha256(" ".join(heads).encode()).hexdigest()[:24]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().absolute()
+    path = cache / "ascend-diag" / "commits" / f"{digest}.{_LAYOUT}.sqlite"
+    with closing(sqlite3.connect(":memory:")) as index:
+        try:
+            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored:
+                stored.backup(index)
+            index.execute("select hash from commits limit 1")
+        except sqlite3.DatabaseError:
+            _fill(index, checkout, heads)
+            # Where there is no cache to write to, the next run builds it again.
+            with suppress(OSError, sqlite3.DatabaseError):
+                _store(index, path)
+        yield index
+
+
+def ancestors(
+    parents: Mapping[str, list[str]], heads: Iterable[str], seen: Container[str]
+) -> set[str]:
+    """The commits that `heads` hold and `seen` does not."""
+    found: set[str] = set()
+    waiting = list(heads)
+    while waiting:
+        if (name := waiting.pop()) in parents and name not in found and name not in seen:
+            found.add(name)
+            waiting += parents[name]
+    return found
+
+
+def releases_in(tips: Mapping[str, str]) -> dict[str, str]:
+    """The commit of each tag that is a version, the oldest version first."""
+    tags = {name.removeprefix("refs/tags/"): tip for name, tip in tips.items()}
+    versions = {tag: version for tag in tags if (version := parse_version(tag))}
+    return {tag: tags[tag] for tag in sorted(versions, key=versions.__getitem__)}
+
+
+def _fill(index: sqlite3.Connection, checkout: Path, heads: list[str]) -> None:
+    index.executescript(_TABLES)
+    history = list(commits.read_commits(checkout, heads))
+    small = [commit.hash for commit in history if 0 < len(commit.files) <= _MOST_FILES]
+    changes = commits.read_changes(checkout, small) if small else {}
+    for commit in history:
+        facts = commit.hash, " ".join(commit.parents), commit.time, commit.title
+        row = index.execute("insert into commits values (?, ?, ?, ?)", facts).lastrowid
+        functions, changed = changes.get(commit.hash, ((), ()))
+        texts = [commit.title, _TEMPLATE.sub("", commit.body[:20_000])]
+        columns = [" ".join(words_in(text)) for text in texts]
+        for names in (commit.files[:200], sorted(functions), changed):
+            columns.append(" ".join(dict.fromkeys(words_in(" ".join(names)))))
+        index.execute(
+            "insert into words (rowid, title, body, files, functions, changes) "
+            "values (?, ?, ?, ?, ?, ?)",
+            (row, *columns),
+        )
+    index.commit()
+
+
+def _store(index: sqlite3.Connection, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        with closing(sqlite3.connect(Path(scratch, path.name))) as stored:
+            index.backup(stored)
+        Path(scratch, path.name).replace(path)
+    for old in sorted(path.parent.glob("*.sqlite"), key=os.path.getmtime)[:-_KEPT_INDEXES]:
+        old.unlink()

@@ -1,0 +1,286 @@
+"""What the logs alone say of a failure: in whose code, which operator, and for what reason."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from .._readers.lines import Line, parse_line, quotable, without_advice
+from .failures import Failure, LineClasses
+from .stacks import USER, Frame, frame_of, responsible
+
+CANN = "cann"
+# `refused`: code raised on purpose, or an operator refused its arguments. `device`: CANN failed.
+Nature = Literal["bug", "refused", "device", "installation", "resources", "waiting", "secondary"]
+
+_BLOCK_LINES = 40
+_RAISED = re.compile(
+    r"[\s|]*(?:[A-Za-z_][\w.]*(?:Error|Exception|Exit|Interrupt|Failed)(?:\([\w.]+\))?"
+    r"|Exception|StopIteration|[a-z_]\w*(?:\.\w+)*\.[A-Z]\w+)(?::|\s*$|\(['\"])"
+)
+# Code catches these as a matter of course, so what it raises instead says more.
+_ROUTINE = re.compile(r"\s*(?:KeyError|StopIteration|IndexError|AttributeError|\S*Empty)\b")
+_OPERATORS = [
+    re.compile(pattern)
+    for pattern in (
+        r"fault kernel_name=([A-Za-z]\w{1,60}?)(?:_[0-9a-f]{16}|\W|$)",
+        r"call (aclnn\w+?)(?:GetWorkspaceSize)? failed",
+        r"operator name is (\w+)",
+        r"OPS function error: (\w+),",
+        r"\[operator < (\w+) > error\]",
+        r"(?i:op_?name|op_?type)[:=] ?\[?([A-Za-z]\w+)|\b[Oo]p ?\[([A-Za-z]\w+)\]",
+        r"\b(aclnn[A-Z]\w+|[A-Z]\w+Operation)\b",
+        r"'((?:aten|npu|_C\w*|torchvision)::[\w.]+)'",
+    )
+]
+_NOISE = re.compile(
+    r"\[(?:FUNC|FILE|LINE|THREAD):[^\]]{0,200}\]|\[PID: ?\d+\]|\[\d\d:\d\d:\d\d\]"
+    r"|\d{4}-\d\d-\d\d-\d\d:[\d:.]+|\(at /\S+\)|\[ERROR\] .{0,30}\(PID:.{0,120}?(?=E[A-Z\d]\d{4}|$)"
+    r"|(?<!\S)\[?[^\s\[]{0,200}\.(?:cpp|cc|h|ts):\d+\]?:?|\(function \w+\)|\(?Please ask .*"
+    r"|The Inner error is reported as above\.|The process exits for this inner error, and"
+    r"|(?:NPU|OPS) function error:|AclNN_\w+_Error(?=\()|, detail:(?:E\w9999: Inner Error!?)?"
+    r"|Rectify the fault .*|For details.*|If reserved memory is >> .*|\(E[A-Z\d]9999\):"
+)
+# They stand in every block of their kind.
+_BOILERPLATE = re.compile(
+    r"Inner Error|TraceBack \(most|ASCEND_LAUNCH_BLOCKING|\bERR\d{5}|^\W*\[Error\]: |^\W*$"
+    r"|^\s*(?:Possible Cause|Solution|Exception raised from|frame #|\d\. |hint:|note:|help:)"
+    r"|HYDRA_FULL_ERROR|TORCH_LOGS|TORCHDYNAMO_VERBOSE|For further information|rtGetDevMsg"
+    r"|for more information|The conflict is caused by|To fix this|exit code: \d|lines? of output"
+    r"|No matching distribution|ResolutionImpossible|subprocess-exited|did not run successfully"
+)
+_CANN = re.compile(
+    r"\bE[A-Z\d]\d{4}\b|\[FUNC:|ERR0[012][12]00|(?:NPU|OPS|HCCL) function error|\baclnn[A-Z]"
+    r"|Inner error is reported|\b(?:ACL|acl|HCCL) .{0,40}error|error code(?: is)?[ :]+[1-5]\d{5}\b"
+)
+_ARGUMENTS_REFUSED = re.compile(r"\b(?:EZ1001|EZ00\d\d|16100[12])\b")
+_ASYNCHRONOUS = re.compile(r"Inner error is reported|[sS]ynchronize|\b507\d{3}\b")
+_CONSTRAINT = re.compile(
+    r"(?i)\b(?:should|must|only|support\w*|unsupported|cannot|can ?not|can't|exceed\w*|expect\w*"
+    r"|out of (?:range|memory)|(?:larger|greater|less|smaller) than|not (?:equal|match|found|in)"
+    r"|but (?:got|is|get)|illegal|invalid|mismatch\w*|no such|not exist|depends on|requires?"
+    r"|undefined|time[sd]? ?out|failed to (?:allocate|apply))\b"
+)
+_INSTALLATION = re.compile(
+    r"ImportError|ModuleNotFoundError|PackageNotFoundError|undefined symbol|shared object file"
+    r"|command not found|not in libopapi"
+)
+_RESOURCES = re.compile(
+    r"(?i)out of memory|OutOfMemory|MemoryError|No space left|\b(?:207001|EL0004)\b|\bKilled\b"
+    r"|Too many open files|Address already in use"
+)
+_INSTALLER = re.compile(
+    r"satisfies the requirement|Cannot install .* because|No solution found when|Failed to build"
+    r"|Failed building (?:wheel|editable)|subprocess-exited-with-error|Failed to download"
+    r"|requires a different Python|is not a supported wheel"
+)
+_BUILT = re.compile(r"(?:Failed to build|(?:wheel|editable) for) `?(?!installable)([A-Za-z][\w-]*)")
+_IN_EVERY_ERROR = re.compile(r"call aclnn|error code is|operator name is|The argument is invalid")
+_RELAYED = re.compile(r"Worker failed with error|Caught \w+ in DataLoader|^\W*\S+ ray::")
+
+
+@dataclass
+class Reading:
+    # An import name, `cann` or `user`; None if the logs show no stack.
+    owner: str | None
+    nature: Nature
+    error: str
+    line: Line
+    # The stack, the innermost frame last, and the frame in it that is responsible.
+    frames: list[Frame] = field(default_factory=list)
+    frame: Frame | None = None
+    code: str | None = None
+    operator: str | None = None
+    # What the lines below the error add to it.
+    details: list[str] = field(default_factory=list)
+    is_asynchronous: bool = False
+    # The stack's end, the error and its block, masked.
+    quoted: list[str] = field(default_factory=list)
+
+    @property
+    def search_terms(self) -> list[str]:
+        """The operator, the fixed part of the message, and the function."""
+        phrases = [_fixed_part(text) for text in (*self.details[:1], self.error)]
+        terms = [self.operator, next(filter(None, phrases), None)]
+        if self.frame and self.owner not in (USER, CANN) and "_" in self.frame.function.strip("_"):
+            terms.append(self.frame.function)
+        return [term for term in dict.fromkeys(terms) if term]
+
+
+@dataclass
+class _Raised:
+    """One exception of a chain."""
+
+    frames: list[Frame]
+    line: Line
+    # The next one was raised while this one was handled, not because of it.
+    was_handled: bool = False
+
+
+def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineClasses) -> Reading:
+    """`scope` is the first failure, then the others of its process. `lines` are all kept lines."""
+    first = scope[0]
+    # A plog, or a line that a logger printed, comes before the exception that reports it.
+    stacked = next((f for f in scope if f.has_traceback and f.is_strong), first)
+    is_echo = not first.is_strong or _CANN.search(first.headline.text) or first.headline.from_plog
+    failure = stacked if is_echo or _says_the_same(first, stacked) else first
+    root = _root(failure, classes)
+    block = list(_block(root.line, lines))
+    if failure is not first or not root.frames:
+        block += [line.message for line in first.errors[:_BLOCK_LINES] if line is not root.line]
+    block = [piece for text in [root.line.message, *block] for piece in text.split("\\n")]
+    text = "\n".join(map(without_advice, block))
+    frame = responsible(root.frames)
+    error, *details = _messages(block)
+    reading = Reading(
+        owner=frame.package if frame else None,
+        nature="bug",
+        error=error,
+        line=root.line,
+        frames=root.frames,
+        frame=frame,
+        code=_code(frame, lines) if frame else None,
+        operator=_operator(text),
+        details=details,
+        quoted=_quoted(root, block, lines),
+    )
+    return _classified(reading, text, failure)
+
+
+def _says_the_same(one: Failure, other: Failure) -> bool:
+    message = one.headline.message.rpartition("Error: ")[2].strip()[:60]
+    return any(message in line.message for line in other.errors)
+
+
+def _classified(reading: Reading, text: str, failure: Failure) -> Reading:
+    from_cann = bool(_CANN.search(text)) or reading.line.from_plog
+    is_late = from_cann and bool(_ASYNCHRONOUS.search(text))
+    if _INSTALLER.search(text := f"{text}\n" + "\n".join(e.message for e in failure.errors[-20:])):
+        built = _BUILT.search(text)
+        owner = built[1].lower().replace("-", "_") if built else USER
+        frame = reading.frame if reading.owner not in (USER, "setuptools", "pip") else None
+        return replace(reading, nature="installation", owner=owner, frame=frame)
+    nature: Nature = "bug"
+    if failure.role != "own":
+        nature = "waiting" if failure.role == "waiting" else "secondary"
+    elif _RESOURCES.search(" ".join([reading.error, *reading.details])):
+        nature = "resources"
+    elif _INSTALLATION.search(reading.error):
+        nature = "installation"
+    elif from_cann:
+        states_a_limit = "tiling" in text.lower() and any(map(_CONSTRAINT.search, reading.details))
+        refused = not is_late and (_ARGUMENTS_REFUSED.search(text) or states_a_limit)
+        nature = "refused" if refused else "device"
+    elif re.match(r"ValueError|NotImplementedError|AssertionError: \w", reading.error):
+        nature = "refused" if (reading.code or "raise").startswith(("raise", "assert")) else "bug"
+    # Arguments that an operator refuses are the caller's.
+    is_canns = from_cann and (nature not in ("refused", "installation") or not reading.frame)
+    owner = CANN if is_canns else reading.owner
+    return replace(reading, nature=nature, owner=owner, is_asynchronous=is_late)
+
+
+def _root(failure: Failure, classes: LineClasses) -> _Raised:
+    """The exception that the others of its chain only wrap."""
+    chain: list[_Raised] = []
+    frames: list[Frame] = []
+    for line in failure.lines:
+        if line.kind == "chain" and chain:
+            chain[-1].was_handled = "During handling" in line.message
+        elif frame := frame_of(line):
+            frames.append(frame)
+        elif frames and _RAISED.match(line.message) and line in failure.errors:
+            chain.append(_Raised(frames, line))
+            frames = []
+    if not chain:
+        # faulthandler prints the innermost frame first.
+        is_reversed = any(re.search(r"line \d+ in ", frame.line.message) for frame in frames[:1])
+        return _Raised(frames[::-1] if is_reversed else frames, failure.headline)
+    causes = [
+        raised
+        for raised in chain
+        if not (raised.line.matches & classes.consequence and not _CANN.search(raised.line.message))
+        and not _RELAYED.search(raised.line.message)
+        and not (raised.was_handled and _ROUTINE.match(raised.line.message))
+    ]
+    return (causes or chain)[0]
+
+
+def _after(start: Line, lines: Sequence[Line]) -> Iterator[Line]:
+    """The lines that the same process printed next, as far as they were kept without a gap."""
+    number = start.number
+    for kept in lines:
+        if kept.file != start.file or kept.number < start.number:
+            continue
+        if kept.number > number + 10:
+            return
+        following = (parse_line(kept.file, kept.number + n, t) for n, t in enumerate(kept.after, 1))
+        for line in (kept, *following):
+            number = line.number
+            if line is not start and line.process in (start.process, "") and line.message.strip():
+                yield line
+
+
+def _block(start: Line, lines: Sequence[Line]) -> Iterator[str]:
+    """The rest of a message of several lines."""
+    for count, line in enumerate(_after(start, lines)):
+        ends = line.kind in ("traceback", "frame", "chain", "note")
+        is_new = line.time != start.time and line.text != line.message and line.kind == "plain"
+        is_indented = line.message[:1].isspace()
+        if ends or count >= _BLOCK_LINES or (is_new and not _CANN.search(line.message)):
+            return
+        if _RAISED.match(line.message) and not is_indented and _RAISED.match(start.message):
+            return
+        yield line.message
+
+
+def _code(frame: Frame, lines: Sequence[Line]) -> str | None:
+    below = next(_after(frame.line, lines), None)
+    is_code = below and below.kind != "frame" and below.message.startswith("   ")
+    return below.shown if below and is_code and not _RAISED.match(below.message) else None
+
+
+def _operator(text: str) -> str | None:
+    found = next(filter(None, (pattern.search(text) for pattern in _OPERATORS)), None)
+    return found and next(filter(None, found.groups()))[:80]
+
+
+def _messages(block: list[str]) -> list[str]:
+    """The error, then at most two lines that add to it: those that state a constraint first."""
+    error, *rest = block
+    rest = [_cleaned(text) for text in rest if not _BOILERPLATE.search(text)]
+    head = _cleaned(error) or quotable(error)
+    if rest and re.search(r"^[\w.]+:$|working operator name is \w+$", head):
+        # It only announces the block below it.
+        return list(dict.fromkeys([*filter(_CONSTRAINT.search, rest[:6]), *rest]))[:3]
+    rest = [text for text in dict.fromkeys(rest) if len(text) > 8 and text not in head]
+    if head.endswith(":") or re.search("No solution found|Cannot install", head):
+        return [head, *rest[:3]]
+    if not _CANN.search("\n".join(block)):
+        return [head, *[text for text in rest[:4] if _CONSTRAINT.search(text)][:2]]
+    # CANN's first line is its innermost; those below it are its callers.
+    return [head, *list(dict.fromkeys([*filter(_CONSTRAINT.search, rest[:6]), *rest]))[:2]]
+
+
+def _cleaned(text: str) -> str:
+    text = _NOISE.sub(" ", without_advice(text[:4000]))
+    return quotable(re.sub(r"\s+", " ", text).strip(" |│├╰─▶\u00d7").rstrip(".")).replace(" :", ":")
+
+
+def _fixed_part(message: str) -> str | None:
+    message = re.sub(r"^[\w.]+(Error|Exception): ", "", message)
+    pieces = re.split(r"\B'[^']*'|\"[^\"]*\"|\[[^\]]*\]|(?<!\S)\S*[\d/*]\S*|[:;(),]|\. ", message)
+    phrases = [piece.strip(" .…") for piece in pieces if not _IN_EVERY_ERROR.search(piece)]
+    phrase = next((p for p in phrases if len(p) >= 20), max(phrases, key=len, default=""))
+    if re.search(r"has no attribute|No module named|cannot import name|undefined symbol", message):
+        return message.partition(" (/")[0][:100]
+    return phrase[:100] if len(phrase) >= 15 else None
+
+
+def _quoted(root: _Raised, block: list[str], lines: Sequence[Line]) -> list[str]:
+    stack = []
+    for frame in root.frames[-8:]:
+        stack.append(f'  File "{frame.file}", line {frame.number}, in {frame.function}')
+        stack += [f"    {code}" for code in [_code(frame, lines)] if code]
+    return [*stack, *(quotable(text) for text in block[:15] if text.strip())]

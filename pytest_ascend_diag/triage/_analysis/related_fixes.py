@@ -1,0 +1,138 @@
+"""Ranks a project's commits against a failure."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from sqlite3 import Connection
+
+from ..._ascend.versions import parse_version
+from .._readers import commits
+from .commit_index import ancestors, opened_index, releases_in, words_in
+from .reading import Reading
+
+MOST_FIXES = 5
+# For BM25: a commit's title, its message, its paths, its functions and its changed lines.
+_COLUMN_WEIGHTS = "4, 1.5, 2, 3, 0.7"
+_MOST_WORDS, _WHOLE_NAME = 80, 2
+_FIX = re.compile(r"(?i)fix|bug|revert|correct|resolve|avoid|修复")
+_CHORE = re.compile(r"(?i)^\W*(?:\[[^\]]*\]\W*)?(?:docs?|ci|tests?|ut|e2e|lint|chore|nightly)\b")
+_LABELS = re.compile(r"\[[^\]]*\]|\(#\d+\)|\W+")
+# What is left of a commit's score if it is no fix, only a chore, or already in the job's version.
+_NO_FIX, _ONLY_A_CHORE, _INSTALLED = 0.7, 0.4, 0.4
+# A release's bugs are mended soon after it, and later commits are mostly about later code.
+_HALF_LIFE_DAYS = 120
+_DAY_SECONDS = 86_400
+_PLAIN_WORDS = """a after all an and are as at be but by can does during even for from has have
+however if in into is it its must no not of on one only or py should so than that the their them
+then there this to was were when while with error runtime self runtime_error call
+called failed fails code should file line"""
+
+
+@dataclass(frozen=True)
+class RelatedFix:
+    repo: str
+    commit: str
+    title: str
+    # The first tag that has it; None if there is none yet.
+    release: str | None
+    # None if the job's version is unknown.
+    is_installed: bool | None
+    score: float
+
+
+def query_of(reading: Reading | None, symptom: str, features: list[str]) -> dict[str, float]:
+    """Words, each with its weight."""
+    texts = [(symptom[:2000], 1.0)]
+    if reading:
+        texts += [(reading.operator or "", 1.5), (reading.code or "", 0.5)]
+        texts += [(text, 1.0) for text in (reading.error, *reading.details)]
+        # After an asynchronous error the stack is only where the job happened to be.
+        frames = [] if reading.is_asynchronous else [f for f in reading.frames if not f.passes_on]
+        # An operator's name says more than the way to it.
+        frames = frames[-1:] if reading.operator else frames
+        for frame, weight in zip(reversed(frames), (1.0, 0.5, 0.25), strict=False):
+            texts.append((f"{PurePosixPath(frame.file).stem} {frame.function}", weight))
+    else:
+        texts += [(feature, 0.7) for feature in features]
+    weights: dict[str, float] = {}
+    for text, weight in texts:
+        for word in set(words_in(text)) - set(_PLAIN_WORDS.split()):
+            # A whole identifier says more than its parts, which outnumber it.
+            own = weight * (_WHOLE_NAME if "_" in word else 1)
+            weights[word] = max(own, weights.get(word, 0))
+    return dict(sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))[:_MOST_WORDS])
+
+
+def rank_commits(
+    repo: str, checkout: Path, query: Mapping[str, float], version: str | None
+) -> list[RelatedFix]:
+    tips = commits.tips(checkout)
+    with opened_index(checkout, tips) as index:
+        scores = _scores(index, query)
+        rows = index.execute("select rowid, hash, parents, time, title from commits").fetchall()
+    parents = {name: listed.split() for _, name, listed, _, _ in rows}
+    times = {name: time for _, name, _, time, _ in rows}
+    releases = releases_in(tips)
+    base = _release_of(version, releases)
+    installed = ancestors(parents, [base], set()) if base else set()
+    trunk = ancestors(parents, _trunk(tips), set())
+    # A release branch gets its own commits long after it left the trunk.
+    since = max((times[name] for name in installed & trunk), default=None)
+    # A fix and its backports share a title. The trunk's commit stands for them all.
+    copies: dict[str, list[tuple[bool, float, str, str]]] = {}
+    for row, name, _, time, title in rows:
+        if row in scores:
+            prior = _prior(title, name in installed, time - since if since else 0)
+            copy = name in trunk, scores[row] * prior, name, title
+            copies.setdefault(_LABELS.sub("", title).lower(), []).append(copy)
+    best = sorted(copies.values(), key=lambda found: -max(copy[1] for copy in found))[:MOST_FIXES]
+    first_release: dict[str, str] = {}
+    for tag, tip in releases.items():
+        first_release |= dict.fromkeys(ancestors(parents, [tip], first_release), tag)
+    return [
+        RelatedFix(
+            repo=repo,
+            commit=max(found)[2],
+            title=max(found)[3],
+            release=first_release.get(max(found)[2]),
+            is_installed=any(copy[2] in installed for copy in found) if base else None,
+            score=max(copy[1] for copy in found),
+        )
+        for found in best
+    ]
+
+
+def _scores(index: Connection, query: Mapping[str, float]) -> dict[int, float]:
+    """BM25 is a sum over words, so the words of each weight can be scored by themselves."""
+    scores: dict[int, float] = defaultdict(float)
+    for weight in set(query.values()):
+        either = " OR ".join(f'"{word}"' for word in query if query[word] == weight)
+        search = f"select rowid, bm25(words, {_COLUMN_WEIGHTS}) from words where words match ?"
+        for row, score in index.execute(search, (either,)):
+            scores[row] -= weight * score
+    return scores
+
+
+def _prior(title: str, is_installed: bool, seconds_later: int) -> float:
+    kind = _ONLY_A_CHORE if _CHORE.search(title) else 1 if _FIX.search(title) else _NO_FIX
+    if is_installed:
+        return kind * _INSTALLED
+    fading: float = 0.5 ** (abs(seconds_later) / _DAY_SECONDS / _HALF_LIFE_DAYS)
+    return kind * (_INSTALLED + (1 - _INSTALLED) * fading)
+
+
+def _release_of(version: str | None, releases: Mapping[str, str]) -> str | None:
+    """The commit of the newest release that the job's version is sure to hold."""
+    if not (wanted := parse_version(version or "")):
+        return None
+    held = [tip for tag, tip in releases.items() if (parse_version(tag) or wanted) <= wanted]
+    return held[-1] if held else None
+
+
+def _trunk(tips: Mapping[str, str]) -> list[str]:
+    names = (name for name in tips if re.search(r"/(main|master)$|origin/HEAD$", name))
+    return [tips[name] for name in names] or [tips["HEAD"]]

@@ -1,0 +1,293 @@
+"""What the logs alone say of a failure."""
+
+import time
+
+import pytest
+
+from .jobs import OOM, STEP, TIMEOUT, UNKNOWN, entry, traceback
+
+SITE = "/opt/venv/lib/python3.11/site-packages"
+PLUGIN = "/work/vllm-ascend/vllm_ascend/ops/norm.py"
+OPS = f"{SITE}/torch/_ops.py"
+# Enough to push a failure out of the lines that are kept whatever they say.
+TAIL = "shutting down\n" * 50
+REFUSED = (
+    "RuntimeError: sort:build/Sort.cpp:9 NPU function error: call aclnnSort failed, error code is "
+    "161002\n[ERROR] 2026-01-05-10:00:00 (PID:7, Device:0, RankID:-1) ERR00100 PTA call acl api "
+    "failed.\n[PID: 7] 2026-01-05-10:00:00.1.2 AclNN_Parameter_Error(EZ1001): dim 9 is past rank 3."
+)
+LATE = (
+    "RuntimeError: The Inner error is reported as above. The process exits for this inner error, "
+    "and the current working operator name is Gather.\nSince the operator is called asynchronously,"
+    " set ASCEND_LAUNCH_BLOCKING=1.\nEZ9999: Inner Error!\n   TraceBack (most recent call last):\n"
+    "   kernel launch failed\n   the axis should be below 4, but is 7\n   retCode=0x31"
+)
+
+
+def chained(one, other, how):
+    return f"{one}\n{how} exception:\n\n{other}"
+
+
+@pytest.mark.parametrize(
+    ("files", "owner"),
+    [
+        (["/job/train.py", f"{SITE}/torch/nn/modules/linear.py"], "user"),
+        (["/job/train.py", f"{SITE}/peft/lora.py", OPS, "<eval_with_key>.3"], "peft"),
+        ([f"{SITE}/datasets/load.py", "/usr/lib/python3.11/json/decoder.py"], "datasets"),
+        (["/a/verl/verl/third_party/vllm/x.py"], "verl"),
+        (["/a/verl/Megatron-LM/megatron/core/x.py"], "megatron"),
+        (["/a/vllm/vllm-ascend/vllm_ascend/x.py"], "vllm_ascend"),
+        (["/a/LLaMA-Factory/src/llamafactory/x.py"], "llamafactory"),
+        (["/a/some-tool/some_tool/x.py"], "some_tool"),
+        (["/a/vllm/examples/offline.py"], "user"),
+        ([r"C:\venv\Lib\site-packages\peft\lora.py"], "peft"),
+        ([PLUGIN, f"{SITE}/torch/distributed/tensor/_api.py"], "torch"),
+    ],
+)
+def test_the_owner_lies_past_dispatchers(job, files, owner):
+    assert job.fails(UNKNOWN, *files).verdict()["reading"]["owner"] == owner
+
+
+@pytest.mark.parametrize("prefix", ["", "(Worker_TP1 pid=7) ERROR 01-05 10:00:00 [a.py:1] "])
+@pytest.mark.parametrize("spacing", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    ("error", "owner", "facts"),
+    [
+        (REFUSED, "vllm_ascend", ["aclnnSort", "dim 9 is past rank 3", "ops/norm.py:2"]),
+        (LATE, "cann", ["Gather", "should be below 4, but is 7", "noticed in"]),
+        (LATE.replace("\n", "\\n"), "cann", ["Gather", "should be below 4, but is 7"]),
+        ("TypeError: 'NoneType' object is not callable", "vllm_ascend", ["work()", "NoneType"]),
+        ("OSError: the load broke:\n  part 3 is short", "vllm_ascend", ["part 3 is short"]),
+    ],
+    ids=["refused", "asynchronous", "repr", "python", "several_lines"],
+)
+def test_the_summary_has_the_facts(job, error, owner, facts, prefix, spacing):
+    log = traceback(error, PLUGIN, OPS, prefix=prefix).replace("\n", spacing)
+    reading = job.log(log + TAIL).verdict()["reading"]
+    assert reading["owner"] == owner
+    assert [fact for fact in facts if fact not in reading["summary"]] == []
+    assert "ASCEND_LAUNCH_BLOCKING" not in reading["summary"]
+
+
+@pytest.mark.parametrize(
+    ("first", "how", "owner"),
+    [
+        ("KeyError: 'a'", "The above exception was the direct cause of the following", "peft"),
+        ("KeyError: 'a'", "During handling of the above exception, another", "trl"),
+        ("OSError: bad", "During handling of the above exception, another", "peft"),
+    ],
+)
+def test_of_a_chain_the_exception_that_says_most(job, first, how, owner):
+    one, other = traceback(first, f"{SITE}/peft/a.py"), traceback(UNKNOWN, f"{SITE}/trl/b.py")
+    assert job.log(chained(one, other, how)).verdict()["reading"]["owner"] == owner
+
+
+def test_the_plog_gives_the_reason_that_the_exception_lacks(job):
+    stamp = "[ERROR] OP(7,python):2026-01-05-10:00:00.100.200 [a.cc:1]7"
+    job.log(f"{stamp} the window must be odd, but got 4\n", "plog-7_1.log")
+    job.fails("RuntimeError: call aclnnPool failed, error code is 561002", PLUGIN)
+    summary = job.verdict()["reading"]["summary"]
+    assert "aclnnPool" in summary
+    assert "must be odd, but got 4" in summary
+
+
+@pytest.mark.parametrize(
+    ("log", "owner", "fact"),
+    [
+        (
+            "  \u00d7 No solution found when resolving dependencies:\n  ╰─▶ Because wid==1.0 "
+            "depends on torch==2.1 and you require\n      torch==2.9, they are unsatisfiable.\n",
+            "user",
+            "wid==1.0 depends on torch==2.1",
+        ),
+        (
+            "ERROR: Cannot install wid and torch==2.9 because these package versions have "
+            "conflicting dependencies.\n\nThe conflict is caused by:\n    The user requested "
+            "torch==2.9\n    wid 1.0 depends on torch==2.1\n",
+            "user",
+            "wid 1.0 depends on torch==2.1",
+        ),
+        (
+            "  error: subprocess-exited-with-error\n      a.cpp:3:1: fatal error: wid.h: No such "
+            "file\n  ERROR: Failed building wheel for big-wid\n",
+            "big_wid",
+            "wid.h: No such file",
+        ),
+    ],
+    ids=["uv", "pip_conflict", "pip_build"],
+)
+def test_installers(job, log, owner, fact):
+    reading = job.log(log + TAIL).verdict()["reading"]
+    assert (reading["owner"], fact in reading["summary"]) == (owner, True)
+
+
+def test_a_crash_prints_its_stack_innermost_first(job):
+    frames = "".join(f'  File "{SITE}/{name}/a.py", line 3 in go\n' for name in ("peft", "trl"))
+    reading = job.log(f"Fatal Python error: Segmentation fault\n\n{frames}").verdict()["reading"]
+    assert (reading["owner"], "Segmentation fault" in reading["summary"]) == ("peft", True)
+
+
+def test_a_long_error_is_cut_to_the_limit_in_linear_time(job):
+    job.fails(REFUSED.replace("dim 9", "x" * 3000).replace("sort:", "y/" * 1500), PLUGIN * 9)
+    start = time.process_time()
+    assert 400 < len(job.verdict()["reading"]["summary"]) <= 500
+    assert time.process_time() - start < 5
+
+
+def test_the_conclusion_opens_with_the_reading_and_says_where_to_report(job):
+    conclusion = job.fails(UNKNOWN, f"{SITE}/vllm/a.py").run().split("## ")[1]
+    assert conclusion.split("\n")[2].startswith("**It failed in vllm (`vllm/a.py:2`")
+    assert "Search for `the frobnicator refused this particular widget`" in conclusion
+    assert "vllm-project/vllm-ascend/issues" in conclusion
+
+
+def test_a_miss_gets_a_draft_bug_report_without_secrets(job):
+    job.fails(f"{UNKNOWN}, password: hunter2\n", PLUGIN).set(versions={"vllm": "0.9.1"}).run()
+    draft = (job.path / "bug_report.md").read_text()
+    assert "vllm 0.9.1" in draft
+    assert 'File "vllm_ascend/ops/norm.py", line 2' in draft
+    assert "hunter2" not in draft
+    job.fails(OOM).run()
+    assert not (job.path / "bug_report.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "strength", "words"),
+    [
+        ({"confidence": 0.8}, "cause", "The known cause: Why."),
+        ({"confidence": 0.79}, "lead", "A lead, not confirmed: Why."),
+        ({"confidence": 0.9, "general": True}, "kind", "not yet its cause: Why."),
+    ],
+)
+def test_a_hit_is_worded_by_its_strength_below_the_reading(job, fields, strength, words):
+    report = job.fails(UNKNOWN).knows(entry("e", **fields)).run()
+    assert job.verdict()["hit"]["strength"] == strength
+    assert report.index("frobnicator") < report.index(words)
+
+
+def test_verified_is_only_for_a_line(job):
+    steps = [
+        {"id": "q", "ask": "So?", "confirm": {"framework": "verl"}},
+        {"id": "r", "ask": "And?"},
+    ]
+    job.fails(UNKNOWN).knows(entry("e", diagnosis=steps)).set(framework="verl", answers={"r": True})
+    claims = job.view()["content"]["claims"]
+    assert all(any(s["line"] for s in c["sources"]) for c in claims if c["strength"] == "verified")
+    cited = {s["key"]: c["strength"] for c in claims for s in c["sources"] if s["key"]}
+    assert cited == {"answers.r": "stated"}
+
+
+SERVED = '(APIServer pid=6) INFO: "POST /v1/completions HTTP/1.1" 200 OK\n'
+
+
+@pytest.mark.parametrize(
+    ("log", "is_healthy"),
+    [
+        (traceback(UNKNOWN, prefix="(APIServer pid=6) ") + SERVED, True),
+        (traceback(UNKNOWN, prefix="(EngineCore pid=7) ") + SERVED, False),
+        (traceback(UNKNOWN).replace("in run", "in <module>") + STEP, False),
+        (traceback("RuntimeError: UCE ERROR, error code is 507053") + STEP, False),
+    ],
+    ids=["one_request", "another_process", "uncaught", "hardware"],
+)
+def test_an_error_that_the_job_survived(job, log, is_healthy):
+    verdict = job.log(log).verdict()
+    assert (verdict["status"] == "healthy", verdict["reading"] is None) == (is_healthy, is_healthy)
+
+
+@pytest.mark.parametrize(
+    ("log", "entry_id"),
+    [
+        (
+            traceback(
+                "AssertionError: 16 must be at most the number of visible devices (8).",
+                "/a/vllm/vllm/executor/ray_executor.py",
+            ),
+            "bad-device-id",
+        ),
+        (
+            traceback('RuntimeError: set to a storage on different device "npu:0"').replace(
+                "in run", "in state_dict"
+            ),
+            "mixed-devices",
+        ),
+    ],
+)
+def test_an_entry_gives_no_cause_that_the_log_does_not_show(job, log, entry_id):
+    assert job.log(log).statuses()[entry_id] == "excluded"
+
+
+def test_advice_that_does_not_fit_is_left_out(job):
+    report = job.fails(UNKNOWN, f"{SITE}/peft/a.py").run()
+    assert not [word for word in ("py-spy", "Which chip", "driver", "plog") if word in report]
+    report = job.log(SERVED).set(symptom="The output is garbled.", has_data=False).run()
+    assert not [word for word in ("training script", "gradient norm") if word in report]
+
+
+CRITICAL = "| 1     Ascend910   | Critical | 1 |\n| 1     Ascend910   | OK | 1 |\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "restart"),
+    [
+        (STEP, None),
+        (traceback("TypeError: no widget"), "will_fail_again"),
+        (traceback("KeyError: 3"), "unknown"),
+        (traceback("KeyError: 3").replace("in run", "in load_weights"), "will_fail_again"),
+        (STEP + traceback(UNKNOWN), "unknown"),
+        (STEP + traceback("ModuleNotFoundError: No module named 'wid'"), "will_fail_again"),
+        (traceback("ConnectionError: the widget store is away"), "unknown"),
+        (STEP + traceback(TIMEOUT), "may_help"),
+        (traceback("OSError: [Errno 98] Address already in use"), "may_help"),
+        (traceback("RuntimeError: UCE ERROR, error code is 507053"), "exclude_node"),
+        (CRITICAL + traceback(LATE), "exclude_node"),
+        (CRITICAL + traceback("TypeError: no widget"), "will_fail_again"),
+    ],
+)
+def test_restart(job, log, restart):
+    assert job.log(log).verdict()["restart"] == restart
+
+
+@pytest.mark.parametrize(
+    ("rows", "platform", "words"),
+    [
+        (CRITICAL, "A3", "NPU 1 as `Critical`"),
+        ("| 0      | Ascend950PR      | Alarm         | 190.1 |\n", "A5", "NPU 0 as `Alarm`"),
+    ],
+)
+def test_health_in_npu_smi(job, rows, platform, words):
+    assert words in job.fails(UNKNOWN).log(rows, "smi.txt").run()
+    assert job.verdict()["platform"] == platform
+
+
+ENGINE = (
+    "INFO 01-05 10:00:00 [core.py:9] Initializing a V1 LLM engine (v0.13.0) with config: vllm "
+    "speculative_config=None, quantization=ascend, enforce_eager=False, "
+    "enable_prefix_caching=True\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("symptom", "plan"),
+    [
+        ("The output is garbled.", ["graph-mode", "prefix-caching", "quantisation"]),
+        ("W8A8 模型输出乱码", ["quantisation", "graph-mode", "prefix-caching"]),
+        ("A routine check.", []),
+    ],
+)
+def test_features_to_switch_off(job, symptom, plan):
+    verdict = job.log(ENGINE + SERVED).set(symptom=symptom).verdict()
+    assert [step["feature"] for step in verdict["switch_off"]] == plan
+
+
+def test_a_switch_is_the_frameworks_own(job):
+    job.log("[2026-01-05 10:00:00 TP0] Decode batch, npu graph: True\n")
+    report = job.set(symptom="It is slow.", framework="sglang").run()
+    assert "1. graph mode: add `--disable-cuda-graph` (`logs/run.log:1`)" in report
+    assert job.log(ENGINE + traceback(UNKNOWN)).verdict()["switch_off"] == []
+
+
+def test_a_dump_anywhere_in_the_case_is_handed_to_precision(job):
+    job.log(STEP).write("target/dump/step0/rank0/dump.json", "{}")
+    report = job.set(symptom="The loss differs from the GPU's.").run()
+    assert f"new precision {job.path}-precision --target {job.path}/target" in report

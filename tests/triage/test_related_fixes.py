@@ -1,0 +1,94 @@
+"""Commits of a clone, ranked against a failure."""
+
+import pytest
+
+from pytest_ascend_diag._cli import main
+from pytest_ascend_diag.triage._readers import commits
+
+from .jobs import STEP, git
+
+ERROR = "RuntimeError: the widget table has 14 rows, and the padded batch 16"
+FIX = "[BugFix] Pad the widget table to the batch"
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    root = tmp_path_factory.mktemp("clone")
+    git(root, "init", "-b", "main")
+    history = [
+        ("Fix the rows of the widget table in a padded batch", "table.py", "v1.0.0"),
+        *((f"Add model {number}", f"model{number}.py", None) for number in range(6)),
+        ("[Doc] Describe the widget table, its rows and the padded batch", "doc.md", None),
+        (FIX, "table.py", "v1.1.0"),
+        ("Fix repeated tokens under the penalty", "sampler.py", "v1.2.0"),
+        ("Fix a typo", "gears.py", None),
+    ]
+    for number, (title, file, tag) in enumerate(history):
+        (root / file).write_text(f"def spin_gears():\n    return {number}\n" * (file == "gears.py"))
+        (root / file).write_text((root / file).read_text() + f"# {number}\n")
+        git(root, "add", ".")
+        git(root, "commit", "-m", title)
+        if tag:
+            git(root, "tag", "-a", tag, "-m", tag)
+    return root
+
+
+@pytest.fixture
+def failed(job, clone):
+    return job.fails(ERROR, "/env/verl/table.py").set(source={"verl": str(clone)})
+
+
+def test_a_fix_after_the_jobs_version_comes_first_and_is_no_hit(failed):
+    verdict = failed.set(versions={"verl": "1.0.0"}).verdict()
+    first = verdict["related_fixes"][0]
+    assert (first["title"], first["release"], len(first["commit"])) == (FIX, "v1.1.0", 40)
+    assert verdict["hit"] is None
+    assert "your version has it already: `Fix the rows" in failed.run()
+
+
+def test_touched_files_and_functions_count(failed):
+    (first, *_) = failed.fails("KeyError: 3", "/env/verl/gears.py").verdict()["related_fixes"]
+    assert (first["title"], first["release"]) == ("Fix a typo", None)
+
+
+def test_a_symptom_is_enough_and_a_healthy_job_gets_none(failed):
+    assert failed.log(STEP).verdict()["related_fixes"] == []
+    fixes = failed.set(symptom="Wrong output: tokens repeat.").verdict()["related_fixes"]
+    assert "repeated tokens" in fixes[0]["title"]
+
+
+def test_the_index_is_built_once_and_again_if_damaged(failed, monkeypatch, cache):
+    fixes = failed.verdict()["related_fixes"]
+    (index,) = cache.rglob("*.sqlite")
+    index.write_bytes(index.read_bytes()[:5000])
+    assert failed.verdict()["related_fixes"] == fixes
+    monkeypatch.delattr(commits, "read_commits")
+    assert failed.verdict()["related_fixes"] == fixes
+
+
+def test_nothing_of_the_clone_is_run(failed, clone, tmp_path):
+    git(tmp_path, "clone", str(clone), "own")
+    own, program = tmp_path / "own", tmp_path / "program"
+    program.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
+    program.chmod(0o755)
+    for key in ("diff.external", "diff.python.textconv", "core.pager", "core.fsmonitor"):
+        git(own, "config", key, str(program))
+    (own / ".git/info/attributes").write_text("* diff=python\n")
+    assert failed.set(source={"verl": str(own)}).verdict()["related_fixes"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_damaged_clone_is_named_and_the_diagnosis_stands(failed, tmp_path):
+    (tmp_path / "broken/.git").mkdir(parents=True)
+    report = failed.set(source={"verl": str(tmp_path / "broken")}).run()
+    assert "git cannot read its history" in report
+    assert "widget table" in report
+
+
+def test_the_report_offers_the_fetch_that_brings_the_history(job, clone):
+    assert "triage fetch verl --state" in job.fails(ERROR, "/env/verl/table.py").run()
+    for _ in range(2):
+        assert main(["triage", "fetch", "verl", f"--url={clone}", f"--state={job.path}"]) == 0
+    report = job.run()
+    assert FIX in report
+    assert "triage fetch verl --state" not in report

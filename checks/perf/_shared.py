@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pytest_ascend_diag.api import Case, Finding, InputError, Result, Text, say
-from pytest_ascend_diag.perf._breakdown import break_down
+from pytest_ascend_diag.perf._investigation import break_down
 from pytest_ascend_diag.perf._outputs.metrics import metrics
 
 STEP = ["step_readable"]

@@ -5,13 +5,13 @@ from __future__ import annotations
 import statistics
 
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
-from pytest_ascend_diag.perf._breakdown import break_down
-from pytest_ascend_diag.perf._insights.model import layer_name
-from pytest_ascend_diag.perf._measures.sections import Section
+from pytest_ascend_diag.perf._analysis.insights.model import layer_name
+from pytest_ascend_diag.perf._analysis.sections import Section
+from pytest_ascend_diag.perf._investigation import break_down
 from pytest_ascend_diag.perf._outputs.metrics import displaced
 from pytest_ascend_diag.perf._outputs.page import page
 from pytest_ascend_diag.perf._readers.user_files import NetworkSpec
-from pytest_ascend_diag.perf._units import percent, share, shown
+from pytest_ascend_diag.perf._wording.units import percent, share, shown
 
 from ._shared import NO_COMPONENTS, STEP, current_metrics, warned_of
 

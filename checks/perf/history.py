@@ -5,11 +5,11 @@ from __future__ import annotations
 from pytest_ascend_diag._files.paths import existing
 from pytest_ascend_diag._files.validation import did_you_mean
 from pytest_ascend_diag.api import Case, Finding, InputError, Result, Text, check, say
-from pytest_ascend_diag.perf._breakdown import break_down
-from pytest_ascend_diag.perf._budget import Item, budgeted
-from pytest_ascend_diag.perf._change import Change, change_since
-from pytest_ascend_diag.perf._history import METRICS, Run, comparison, read_run
-from pytest_ascend_diag.perf._units import shown
+from pytest_ascend_diag.perf._analysis.budget import Item, budgeted
+from pytest_ascend_diag.perf._analysis.change import Change, change_since
+from pytest_ascend_diag.perf._analysis.history import METRICS, Run, comparison, read_run
+from pytest_ascend_diag.perf._investigation import break_down
+from pytest_ascend_diag.perf._wording.units import shown
 
 from ._shared import STEP, current_metrics, failed_on
 

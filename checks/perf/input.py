@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pytest_ascend_diag._model.errors import shown_path
 from pytest_ascend_diag.api import Case, Finding, Result, Source, check, say
-from pytest_ascend_diag.perf._breakdown import break_down
+from pytest_ascend_diag.perf._investigation import break_down
 from pytest_ascend_diag.perf._readers.captures import lone_traces
 
 _MOST_LISTED = 16

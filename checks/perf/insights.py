@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
-from pytest_ascend_diag.perf._breakdown import break_down
-from pytest_ascend_diag.perf._insights.files import Insights
+from pytest_ascend_diag.perf._analysis.insights.files import Insights
+from pytest_ascend_diag.perf._investigation import break_down
 from pytest_ascend_diag.perf._readers.user_files import Annotations, TableInsights, Taxonomy
 
 from ._shared import NO_COMPONENTS, STEP, warned_of

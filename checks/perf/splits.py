@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_ascend_diag._model.errors import shown_path
 from pytest_ascend_diag.api import Case, Finding, InputError, Result, check, say
-from pytest_ascend_diag.perf._breakdown import break_down
+from pytest_ascend_diag.perf._investigation import break_down
 from pytest_ascend_diag.perf._outputs import splits
 from pytest_ascend_diag.perf._outputs.split_plan import Split, plan_splits
 from pytest_ascend_diag.perf._outputs.trace_slices import slice_traces

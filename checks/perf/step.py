@@ -6,11 +6,11 @@ import statistics
 
 from pytest_ascend_diag._model.errors import shown_path
 from pytest_ascend_diag.api import Case, Finding, Result, Source, check, say
-from pytest_ascend_diag.perf import _intervals, _steps
-from pytest_ascend_diag.perf._breakdown import break_down
+from pytest_ascend_diag.perf._analysis import intervals, steps
+from pytest_ascend_diag.perf._investigation import break_down
 from pytest_ascend_diag.perf._outputs.raw_ops import write_raw_ops
 from pytest_ascend_diag.perf._readers.side_tables import vendor_busy_us
-from pytest_ascend_diag.perf._units import share, shown, us
+from pytest_ascend_diag.perf._wording.units import share, shown, us
 
 from ._shared import STEP, absent, warned_of
 
@@ -27,10 +27,10 @@ def stable(case: Case) -> Result:
             return Result.skipped(say("The profile marks no steps, so all of it counts as one."))
         return Result.skipped(say("The profile holds only step {step}.", step=chosen.step))
     others = [step for step in steps[1:] if step is not chosen] or steps[:1]
-    own, *times = profile.summed([chosen, *others[: _steps.MOST_TIMED - 1]])
+    own, *times = profile.summed([chosen, *others[: steps.MOST_TIMED - 1]])
     usual = statistics.median(times)
     findings = []
-    if abs(own - usual) > _steps.UNSTEADY_SHARE * usual:
+    if abs(own - usual) > steps.UNSTEADY_SHARE * usual:
         text = say(
             "The kernels of step {step} take {time}, and those of the other steps {usual}.",
             step=chosen.step,
@@ -61,10 +61,10 @@ def fragments_covered(case: Case) -> Result:
         "op_count": len(step.kernels),
     }
     verdict |= {
-        "busy_us": us(_intervals.busy(step.kernels)),
-        "span_us": us(_intervals.span(step.kernels)),
+        "busy_us": us(intervals.busy(step.kernels)),
+        "span_us": us(intervals.span(step.kernels)),
     }
-    if kept := sum(map(_steps.is_fragment, step.kernels)):
+    if kept := sum(map(steps.is_fragment, step.kernels)):
         text = say("No summary row covers {count} `AivKernel` rows, so they were kept.", count=kept)
         return Result.warned(
             Finding(id="fragments_kept", text=text), verdict=verdict, attachments=staged
@@ -88,7 +88,7 @@ def agrees_with_step_trace(case: Case) -> Result:
         return Result.skipped(say("`step_trace_time.csv` has no row for these kernels."))
     # The vendor counts the rows that we drop.
     ours, theirs = (
-        us(_intervals.busy(step.kernels + step.ai_cpu + step.covered_fragments)),
+        us(intervals.busy(step.kernels + step.ai_cpu + step.covered_fragments)),
         vendor[0],
     )
     if abs(ours - theirs) <= max(_VENDOR_SLACK_US, _VENDOR_SLACK_SHARE * theirs):

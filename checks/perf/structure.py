@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pytest_ascend_diag._model.errors import shown_path
 from pytest_ascend_diag.api import Case, Finding, Result, Text, check, say
-from pytest_ascend_diag.perf import _intervals
-from pytest_ascend_diag.perf._breakdown import Breakdown, break_down
+from pytest_ascend_diag.perf._analysis import intervals
+from pytest_ascend_diag.perf._analysis.structure.model import Component
+from pytest_ascend_diag.perf._analysis.structure.schedule import describe
 from pytest_ascend_diag.perf._confirm import PROPOSED, proposal_files
+from pytest_ascend_diag.perf._investigation import Breakdown, break_down
 from pytest_ascend_diag.perf._outputs.draft import structure_draft
+from pytest_ascend_diag.perf._readers.roles import Role
 from pytest_ascend_diag.perf._readers.user_files import Inputs, SampleAck, StructureSpec
-from pytest_ascend_diag.perf._roles import Role
-from pytest_ascend_diag.perf._structure.model import Component
-from pytest_ascend_diag.perf._structure.schedule import describe
-from pytest_ascend_diag.perf._units import us
+from pytest_ascend_diag.perf._wording.units import us
 
 from ._shared import NO_COMPONENTS, STEP, absent, failed_on
 
@@ -130,12 +130,12 @@ def _confirmation(case: Case, found: Breakdown) -> Text:
 
 
 def _published(component: Component) -> dict[str, object]:
-    total = _intervals.span(component.timed)
+    total = intervals.span(component.timed)
     return {
         "type": component.type,
         "phase": component.phase,
         "layer": component.layer,
         "rows": sorted(kernel.org_index for kernel in component.kernels),
         "total_us": us(total),
-        "bubble_us": us(total - _intervals.busy(component.timed)),
+        "bubble_us": us(total - intervals.busy(component.timed)),
     }

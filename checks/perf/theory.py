@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
-from pytest_ascend_diag.perf._breakdown import break_down
+from pytest_ascend_diag.perf._investigation import break_down
 from pytest_ascend_diag.perf._readers.user_files import Decisions
 
 from ._shared import STEP, warned_of

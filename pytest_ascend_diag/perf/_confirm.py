@@ -15,13 +15,13 @@ from .._files.validation import read_settings
 from .._files.writing import write_atomically
 from .._model.errors import InputError
 from .._model.text import one_line, say
-from ._breakdown import Breakdown
+from ._analysis.set_up import SetUp
+from ._analysis.structure.model import Component
+from ._analysis.structure.proposal import in_users_words
+from ._analysis.structure.schedule import describe
+from ._investigation import Breakdown
 from ._readers.user_files import NetworkSpec, SampleAck, StructureSpec, read_user_file
-from ._set_up import SetUp
 from ._settings import PerfSettings
-from ._structure.model import Component
-from ._structure.proposal import in_users_words
-from ._structure.schedule import describe
 
 PROPOSED = "proposed"
 # In percentage points, so that a few more kernels around the layers close no gate.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pytest_ascend_diag.api import Report, say
-from pytest_ascend_diag.perf._insights.model import CONFIDENCES
+from pytest_ascend_diag.perf._analysis.insights.model import CONFIDENCES
 
 from .story import data
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from pytest_ascend_diag._files.writing import write_atomically
 from pytest_ascend_diag.api import Report, Text, say
+from pytest_ascend_diag.perf._analysis.history import LOG, METRICS, append_to_log
 from pytest_ascend_diag.perf._confirm import PROPOSED
-from pytest_ascend_diag.perf._history import LOG, METRICS, append_to_log
 from pytest_ascend_diag.perf._outputs.splits import earlier_files
 from pytest_ascend_diag.perf._readers.user_files import (
     NetworkSpec,
@@ -18,7 +18,7 @@ from pytest_ascend_diag.perf._readers.user_files import (
     StructureSpec,
     TableInsights,
 )
-from pytest_ascend_diag.perf._units import share, shown
+from pytest_ascend_diag.perf._wording.units import share, shown
 
 from .. import html, markdown
 from ..publishing import plain_report

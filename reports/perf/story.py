@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pytest_ascend_diag.api import CheckRecord, Finding, Report, Text, say
-from pytest_ascend_diag.perf._units import share, shown
+from pytest_ascend_diag.perf._wording.units import share, shown
 
 from ..publishing import plain_summary
 

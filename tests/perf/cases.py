@@ -4,7 +4,7 @@ import json
 
 from pytest_ascend_diag._cli import main
 from pytest_ascend_diag._runner.case import Case
-from pytest_ascend_diag.perf._breakdown import break_down
+from pytest_ascend_diag.perf._investigation import break_down
 from tools.profilelab.dense import Decoder
 from tools.profilelab.device import LAYOUT_A, Device
 

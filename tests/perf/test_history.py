@@ -2,7 +2,7 @@ import concurrent.futures
 
 import pytest
 
-from pytest_ascend_diag.perf._history import append_to_log
+from pytest_ascend_diag.perf._analysis.history import append_to_log
 from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import Decoder
 from tools.profilelab.device import Device

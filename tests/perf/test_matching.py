@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_ascend_diag.perf._structure.windows import pair_in_order
+from pytest_ascend_diag.perf._analysis.structure.windows import pair_in_order
 from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import pipeline_training
 from tools.profilelab.device import Device

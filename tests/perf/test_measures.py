@@ -4,9 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pytest_ascend_diag.perf import _intervals
-from pytest_ascend_diag.perf._measures.outliers import OutlierTest
-from pytest_ascend_diag.perf._measures.overview import parts_of
+from pytest_ascend_diag.perf._analysis import intervals
+from pytest_ascend_diag.perf._analysis.outliers import OutlierTest
+from pytest_ascend_diag.perf._analysis.overview import parts_of
 from pytest_ascend_diag.perf._outputs.metrics import metrics, summary
 from pytest_ascend_diag.perf._outputs.split_plan import plan_splits
 from pytest_ascend_diag.perf._readers.user_files import OutlierRule
@@ -25,9 +25,9 @@ def moments(intervals):
 
 @given(INTERVALS, INTERVALS)
 def test_interval_arithmetic_agrees_with_sets(first, second):
-    ours, theirs = _intervals.union(first), _intervals.union(second)
-    assert (moments(ours), _intervals.length(ours)) == (moments(first), len(moments(first)))
-    assert _intervals.shared(ours, theirs) == len(moments(first) & moments(second))
+    ours, theirs = intervals.union(first), intervals.union(second)
+    assert (moments(ours), intervals.length(ours)) == (moments(first), len(moments(first)))
+    assert intervals.shared(ours, theirs) == len(moments(first) & moments(second))
 
 
 NAMES = (
@@ -55,10 +55,10 @@ def test_splits_part_the_kernels_and_the_overview_the_time(case, inserted):
     )
     assert len({split.name for split in plan}) == len(plan)
     parts = parts_of(step, structure.components, structure.stretches)
-    assert sum(part.time for part in parts) == _intervals.span(step.kernels)
+    assert sum(part.time for part in parts) == intervals.span(step.kernels)
     assert min(min(part.computing, part.communicating, part.idle) for part in parts) >= 0
     for section in found.sections:
-        busy = [_intervals.busy(instance.timed) for instance in section.instances]
+        busy = [intervals.busy(instance.timed) for instance in section.instances]
         assert [
             t - b for t, b in zip(section.total.values, section.bubble.values, strict=True)
         ] == busy

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from .._kernels import Kernel, Step, streams_of
+from .._analysis.structure.model import Component
+from .._analysis.structure.resolution import Resolution
+from .._readers.kernels import Kernel, Step, streams_of
 from .._readers.user_files import SampleAck, StructureSpec
-from .._resolution import Resolution
-from .._structure.model import Component
 
 _AMBIGUOUS = ("op_membership_conflict", "auxiliary_stream_ambiguous")
 

@@ -10,17 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from .. import _intervals
-from .._breakdown import Breakdown
-from .._change import fingerprint
-from .._history import STEP
-from .._measures import overview
-from .._measures.sections import Section, Series
-from .._measures.theory import InstanceTheory, Theory
+from .._analysis import intervals, overview
+from .._analysis.change import fingerprint
+from .._analysis.history import STEP
+from .._analysis.sections import Section, Series
+from .._analysis.structure.model import Component
+from .._analysis.structure.samples import digest
+from .._analysis.theory import InstanceTheory, Theory
+from .._investigation import Breakdown
 from .._readers.user_files import Decisions, TableInsights
-from .._structure.model import Component
-from .._structure.samples import digest
-from .._units import ms, percent, us
+from .._wording.units import ms, percent, us
 
 _MOST_PAIRS = 8
 
@@ -45,7 +44,7 @@ def metrics(found: Breakdown) -> dict[str, Any]:
             {"after": after, "before": before, "metric": summary(gaps), "sum_ms": ms(sum(gaps))}
             for (after, before), gaps in overview.gaps_between(structure.components).items()
         ],
-        "step_ms": {STEP: ms(_intervals.span(found.step.kernels))}
+        "step_ms": {STEP: ms(intervals.span(found.step.kernels))}
         | {part.name: ms(part.time) for part in found.parts if not part.is_component},
         "fingerprint": fingerprint(found.step, structure.components),
         "acknowledged": structure.basis,
@@ -110,7 +109,7 @@ def _section(section: Section, theory: Theory | None) -> dict[str, Any]:
 
 def displaced(section: Section) -> Iterator[dict[str, Any]]:
     for stream, groups in section.displaced.items():
-        wall = statistics.median(map(_intervals.busy, groups))
+        wall = statistics.median(map(intervals.busy, groups))
         yield {
             "stream_id": stream,
             "op_count": sum(map(len, groups)),

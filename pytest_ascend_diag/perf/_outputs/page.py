@@ -6,12 +6,11 @@ import dataclasses
 import statistics
 from typing import Any
 
-from .. import _intervals
-from .._breakdown import Breakdown
-from .._kernels import Kernel
-from .._measures import overview
-from .._measures.sections import KernelSlot, Section
-from .._measures.theory import Theory
+from .._analysis import intervals, overview
+from .._analysis.sections import KernelSlot, Section
+from .._analysis.theory import Theory
+from .._investigation import Breakdown
+from .._readers.kernels import Kernel
 
 # Beyond this a page gets slow to open. The splits hold every layer.
 _MOST_KERNELS_SHOWN = 6000
@@ -82,7 +81,7 @@ def _instances_shown(sections: list[Section]) -> set[tuple[str, int]]:
 
 def _timeline(section: Section, instance: int, theory: Theory | None) -> list[dict[str, Any]]:
     kernels = section.instances[instance].timed
-    origin = reached = _intervals.envelope(kernels)[0]
+    origin = reached = intervals.envelope(kernels)[0]
     rows = []
     for kernel in kernels:
         rows.append(

@@ -12,10 +12,10 @@ from typing import Any
 
 import msgspec
 
-from .._kernels import Kernel, Step, microseconds
+from .._analysis.steps import is_summary
+from .._readers.kernels import Kernel, Step, microseconds
 from .._readers.source import bare
-from .._steps import is_summary
-from .._units import us
+from .._wording.units import us
 
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 _TEXT_COLUMN = re.compile("shapes|name|type|stream_id|formats")

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from .._kernels import Kernel, Step
-from .._structure.model import Component, Stretch
+from .._analysis.structure.model import Component, Stretch
+from .._readers.kernels import Kernel, Step
 
 _LONGEST_NAME = 40
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .._kernels import Kernel, Step, streams_of
-from .._units import us
+from .._readers.kernels import Kernel, Step, streams_of
+from .._wording.units import us
 from .draft import indices
 from .split_plan import Split
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import _intervals
-from .._kernels import Interval, microseconds
+from .._analysis import intervals
+from .._readers.kernels import Interval, microseconds
 from .._readers.trace import read_events
-from .._units import us
+from .._wording.units import us
 from .split_plan import Split
 from .splits import TRACE
 
@@ -26,7 +26,7 @@ _MARGIN_NS = 1000
 
 def slice_traces(traces: list[Path], splits: list[Split], folder: Path) -> int:
     """Returns how many timed events fell into some window."""
-    windows = [_intervals.envelope(split.kernels) for split in splits]
+    windows = [intervals.envelope(split.kernels) for split in splits]
     opens, closes = (np.array(windows) / 1000 + [-_SLACK_US, _SLACK_US]).T
     output = _Slices([folder / split.name / TRACE for split in splits])
     lane_names: list[bytes] = []

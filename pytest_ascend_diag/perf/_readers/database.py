@@ -12,8 +12,8 @@ from typing import Any
 
 from ..._model.errors import InputError
 from ..._model.text import say
-from .._kernels import NO_STREAM, Kernel, microseconds, pack
-from .._roles import role_of
+from .kernels import NO_STREAM, Kernel, microseconds, pack
+from .roles import role_of
 from .source import Extent, Place, bare, operator_name
 
 _TEXT_COLUMNS = {

@@ -13,8 +13,8 @@ from pathlib import Path
 from ..._files.tables import Table, find_table, not_a_number, short_row
 from ..._model.errors import InputError
 from ..._model.text import say
-from .._kernels import NO_STREAM, Kernel, pack
-from .._roles import role_of
+from .kernels import NO_STREAM, Kernel, pack
+from .roles import role_of
 from .row_scan import scan, whole_number
 from .source import MISSING, Extent, Place, bare, operator_name
 

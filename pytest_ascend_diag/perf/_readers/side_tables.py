@@ -9,8 +9,8 @@ from typing import Any
 from ..._files.tables import Row, read_table
 from ..._model.errors import InputError
 from ..._model.text import say
-from .._kernels import Step
 from .kernel_csv import letters
+from .kernels import Step
 
 _BUSY = ("computing", "communication(not overlapped)")
 THEORY = "theoretical_operator_time_us"

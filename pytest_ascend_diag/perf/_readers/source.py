@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from .._kernels import Kernel
+from .kernels import Kernel
 
 MISSING = frozenset({"", "N/A", "n/a", "NA", "#N/A", "nan", "NaN"})
 # A device and a step.

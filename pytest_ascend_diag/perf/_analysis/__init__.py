@@ -1,0 +1,1 @@
+"""From kernels to layers, times, insights and comparisons."""

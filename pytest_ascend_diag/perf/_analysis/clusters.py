@@ -1,0 +1,71 @@
+"""Sorts a component's kernels into clusters, by the user's rules or by ours."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import regex
+
+from ..._model.errors import InputError
+from ..._model.text import say
+from .._readers.kernels import Kernel
+from .._readers.roles import Role
+from .._readers.user_files import Cluster, Rule
+from .movement import ANY_MOVEMENT
+
+_PATTERN_SECONDS = 1.0
+# The first that fits wins, so fused kernels come before their parts.
+_DEFAULTS = {
+    "communication": Role.COMMUNICATION.value,
+    "rope": f"{Role.ROTARY.value}|^(cos|sin)$",
+    "norm": f"{Role.NORM.value}|^(pows?|reducemean.?|rsqrt)$",
+    "attention": f"{Role.ATTENTION.value}|indexer",
+    "experts": Role.EXPERTS.value,
+    "routing": f"{Role.ROUTING.value}|top_?k",
+    "matmul": f"{Role.MATMUL.value}|{Role.FEED_FORWARD.value}",
+    "softmax": Role.SOFTMAX.value,
+    "activation": Role.ACTIVATION.value,
+    "quantisation": "quant",
+    "movement": ANY_MOVEMENT,
+}
+
+
+class Sorter:
+    def __init__(self, clusters: list[Cluster], path: Path) -> None:
+        self._clusters, self._path = clusters, path
+        self._known: dict[tuple[str, str, str], str | None] = {}
+
+    def cluster_of(self, kernel: Kernel) -> str | None:
+        key = kernel.name, kernel.input_shapes, kernel.output_shapes
+        if key not in self._known:
+            fitting = (c for c in self._clusters if any(self._fits(r, kernel) for r in c.rules))
+            self._known[key] = next((cluster.cluster for cluster in fitting), None)
+        return self._known[key]
+
+    def _fits(self, rule: Rule, kernel: Kernel) -> bool:
+        return rule.catch_all or (
+            rule.op_name in (None, kernel.name)
+            and (rule.input_shapes_contains or "") in kernel.input_shapes
+            and (rule.output_shapes_contains or "") in kernel.output_shapes
+            and self._holds(rule.op_name_regex, kernel.name)
+            and self._holds(rule.input_shapes_regex, kernel.input_shapes)
+            and self._holds(rule.output_shapes_regex, kernel.output_shapes)
+        )
+
+    def _holds(self, pattern: str | None, text: str) -> bool:
+        try:
+            return pattern is None or bool(regex.search(pattern, text, timeout=_PATTERN_SECONDS))
+        except TimeoutError:
+            problem = say("the pattern `{pattern}` takes too long.", pattern=pattern)
+            raise InputError(self._path, problem, say("Simplify its repetitions.")) from None
+
+
+def default_clusters(kernels: list[Kernel]) -> list[Cluster]:
+    """Those that some of `kernels` fall into, and one for whatever else may come."""
+    clusters = [
+        Cluster(cluster=name, rules=[Rule(op_name_regex=f"(?i){pattern}")])
+        for name, pattern in _DEFAULTS.items()
+    ]
+    used = set(map(Sorter(clusters, Path()).cluster_of, kernels))
+    other = Cluster(cluster="other", rules=[Rule(catch_all=True)])
+    return [*(cluster for cluster in clusters if cluster.cluster in used), other]

@@ -1,0 +1,77 @@
+"""Time in which a component runs no kernel: in every layer, or in one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...._model.text import say
+from ..._outputs.metrics import place
+from ..._wording.units import ms, percent, share, shown
+from ..sections import BUBBLE, Section
+from .model import Candidate, at_most_medium, by_share, layer_name
+
+_NOTABLE = 0.05
+_FEWEST_FOR_HIGH = 4
+
+
+def persistent(section: Section) -> Iterator[Candidate]:
+    bubble, total = section.bubble, section.total
+    if not bubble.median:
+        return
+    notable = sum(b > _NOTABLE * t for b, t in zip(bubble.values, total.values, strict=True))
+    confidence = by_share(bubble.median, total.median, high=0.2, medium=_NOTABLE)
+    reason = say(
+        "The bubble is above 5% in {count} of {all} instances. Look at host dispatch (graph "
+        "mode, task queue, fewer small kernels) and at waits for other streams.",
+        count=notable,
+        all=len(bubble.values),
+    )
+    yield Candidate(
+        key=f"persistent:{section.type}",
+        size=bubble.median,
+        confidence=confidence if notable >= _FEWEST_FOR_HIGH else at_most_medium(confidence),
+        summary=say(
+            "`{type}` runs no kernel for {time}, {share} of its time.",
+            type=section.type,
+            time=shown(bubble.median),
+            share=share(bubble.median, total.median),
+        ),
+        reason=reason if notable else say("It is 5% or less in every instance."),
+        target=(section.type, BUBBLE),
+        facts={
+            "component_type": section.type,
+            "median_bubble_ms": ms(bubble.median),
+            "p90_bubble_ms": ms(float(np.percentile(bubble.values, 90))),
+            "max_bubble_ms": ms(max(bubble.values)),
+            "median_pct_of_total": percent(bubble.median, total.median),
+            "instances_above_5pct_share": notable / len(bubble.values),
+        },
+    )
+
+
+def outlying(section: Section) -> Iterator[Candidate]:
+    bubble = section.bubble
+    for position in bubble.outliers:
+        instance, excess = section.instances[position], bubble.values[position] - bubble.median
+        if excess > 0:
+            yield Candidate(
+                key=f"instance_bubble:{instance.phase}:{instance.global_layer}:{section.type}",
+                size=excess,
+                confidence=by_share(excess, section.total.median, high=0.5, medium=0.2),
+                summary=say(
+                    "`{type}` idles {time} longer than usual in {layer}.",
+                    type=section.type,
+                    time=shown(excess),
+                    layer=layer_name(instance),
+                ),
+                reason=say(
+                    "That is {share} of the median TOTAL. Profile another step to see whether it "
+                    "stays with this layer.",
+                    share=share(excess, section.total.median),
+                ),
+                target=(section.type, BUBBLE),
+                facts={"component_type": section.type, **place(instance)}
+                | {"bubble_ms": ms(bubble.values[position]), "excess_ms": ms(excess)},
+            )

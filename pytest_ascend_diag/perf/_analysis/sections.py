@@ -1,0 +1,157 @@
+"""Wall, bubble and TOTAL of every instance of one type of component."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import statistics
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .._readers.kernels import Kernel
+from .._readers.user_files import Cluster
+from . import intervals
+from .outliers import OutlierTest
+from .structure.model import Component
+
+BUBBLE, TOTAL = "bubble", "TOTAL"
+_FEWEST_TO_COMPARE_KERNELS = 4
+
+
+@dataclass(eq=False)
+class Series:
+    """Every list has one item for each instance, but for `outliers`, which points at some."""
+
+    name: str
+    description: str
+    values: list[int]
+    kernels: list[list[Kernel]]
+    outliers: list[int]
+
+    @functools.cached_property
+    def median(self) -> float:
+        return statistics.median(self.values)
+
+
+@dataclass(eq=False)
+class KernelSlot:
+    """The same kernel in each instance that has it: a name's nth occurrence in a cluster."""
+
+    cluster: str
+    name: str
+    occurrence: int
+    kernels: dict[int, Kernel]
+    outliers: list[int]
+
+    @functools.cached_property
+    def median(self) -> float:
+        return statistics.median(kernel.duration for kernel in self.kernels.values())
+
+
+@dataclass(frozen=True)
+class Overlap:
+    first: str
+    second: str
+    median: float
+    most: int
+
+
+class Section:
+    def __init__(
+        self,
+        instances: list[Component],
+        clusters: list[Cluster],
+        cluster_of: Callable[[Kernel], str | None],
+        test: OutlierTest,
+    ) -> None:
+        self.type, self.instances, self._test = instances[0].type, instances, test
+        timed = [instance.timed for instance in instances]
+        self.cluster_of = {kernel: cluster_of(kernel) for kernels in timed for kernel in kernels}
+        self.clusters = [
+            self._series(
+                name, text, [[k for k in ks if self.cluster_of[k] == name] for ks in timed]
+            )
+            for name, text in {c.cluster: c.description for c in clusters}.items()
+        ]
+        self.total = self._series(TOTAL, "", timed, intervals.span)
+        self.bubble = self._series(
+            BUBBLE, "", timed, lambda kernels: intervals.span(kernels) - intervals.busy(kernels)
+        )
+        self.unclustered = Counter(k.name for k, name in self.cluster_of.items() if name is None)
+
+    def _series(
+        self,
+        name: str,
+        description: str,
+        kernels: list[list[Kernel]],
+        measure: Callable[[list[Kernel]], int] = intervals.busy,
+    ) -> Series:
+        values = list(map(measure, kernels))
+        return Series(name, description, values, kernels, self._test.positions(values))
+
+    @property
+    def parts(self) -> list[Series]:
+        return [*self.clusters, self.bubble]
+
+    @property
+    def slow(self) -> list[int]:
+        """The quartiles move with the slow layers where those are a quarter of all."""
+        total = self.total
+        outlying = {i for i in total.outliers if total.values[i] > total.median}
+        return sorted(outlying.union(self._test.far_above(total.values)))
+
+    @property
+    def clustered(self) -> float:
+        return sum(series.median for series in self.clusters)
+
+    @functools.cached_property
+    def overlap_gaps(self) -> list[int]:
+        """By how much the clusters' walls add up to more than the time in which anything ran."""
+        walls = zip(*(series.values for series in self.parts), strict=True)
+        return [max(0, sum(w) - total) for w, total in zip(walls, self.total.values, strict=True)]
+
+    @functools.cached_property
+    def overlaps(self) -> list[Overlap]:
+        """Of the pairs of clusters that ever run at once, largest first."""
+        times = {series.name: list(map(intervals.of, series.kernels)) for series in self.clusters}
+        found = []
+        for first, second in itertools.combinations(times, 2):
+            shared = list(map(intervals.shared, times[first], times[second]))
+            if any(shared):
+                found.append(Overlap(first, second, statistics.median(shared), max(shared)))
+        return sorted(found, key=lambda overlap: (-overlap.median, -overlap.most))
+
+    @functools.cached_property
+    def slots(self) -> list[KernelSlot]:
+        found: dict[tuple[str, str, int], dict[int, Kernel]] = {}
+        for series in self.clusters:
+            for position, kernels in enumerate(series.kernels):
+                seen: Counter[str] = Counter()
+                for kernel in _in_stable_order(kernels, self.instances[position].primary_stream):
+                    key = series.name, kernel.name, seen[kernel.name]
+                    found.setdefault(key, {})[position] = kernel
+                    seen[kernel.name] += 1
+        return [KernelSlot(*key, ks, self._slot_outliers(ks)) for key, ks in found.items()]
+
+    def _slot_outliers(self, kernels: dict[int, Kernel]) -> list[int]:
+        if len(kernels) < _FEWEST_TO_COMPARE_KERNELS:
+            return []
+        positions = list(kernels)
+        return [positions[i] for i in self._test.positions([k.duration for k in kernels.values()])]
+
+    @functools.cached_property
+    def displaced(self) -> dict[str, list[list[Kernel]]]:
+        """By stream: the kernels of each instance that has some there."""
+        streams: dict[str, list[list[Kernel]]] = {}
+        for instance in self.instances:
+            for stream, kernels in instance.displaced.items():
+                streams.setdefault(stream, []).append(kernels)
+        return streams
+
+
+def _in_stable_order(kernels: list[Kernel], primary: str) -> list[Kernel]:
+    """Streams interleave differently in each layer, so time alone would mix up their kernels."""
+    return sorted(
+        kernels, key=lambda k: (k.stream != primary, (k.stream != primary) * k.input_shapes)
+    )

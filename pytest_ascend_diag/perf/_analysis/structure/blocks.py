@@ -1,0 +1,132 @@
+"""The repeated blocks of a forward pass: each from its pre-norm up to the next one."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter
+from dataclasses import dataclass
+
+from ..._readers.kernels import Kernel
+from ..._readers.roles import Role, family_of
+from .model import jaccard
+from .segments import Segment, segments_of
+
+_SAME_TYPE = 0.5
+# Kernels that are foreign to a block's usual ending, in a row, after which it has surely ended.
+_FOREIGN_RUN = 6
+_BETWEEN_PASSES = (Role.HANDOVER, Role.GATHER, Role.NORM)
+
+
+@dataclass(eq=False)
+class Block:
+    kind: str
+    run: list[Kernel]
+    start: int
+    core: int
+    end: int
+    width: int | None
+    # The kind, numbered if the model has several unlike blocks of it.
+    type: str = ""
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        return self.run[self.start : self.end]
+
+
+def find_blocks(runs: list[list[Kernel]]) -> list[list[Block]]:
+    """For each run. They are looked at together, since blocks are known by their likeness."""
+    leads = [_leads(segments) for segments in segments_of(runs)]
+    usual = _usual_lengths(runs, leads)
+    blocks = [_blocks(run, found, usual) for run, found in zip(runs, leads, strict=True)]
+    for alike in _name_types([block for found in blocks for block in found]):
+        _trim(alike)
+    return blocks
+
+
+def _leads(segments: list[Segment]) -> list[list[Segment]]:
+    """Each segment that has a kind, after those without one. The last list is what is left."""
+    leads: list[list[Segment]] = [[]]
+    for segment in segments:
+        leads[-1].append(segment)
+        if segment.kind:
+            leads.append([])
+    return leads
+
+
+def _key(run: list[Kernel], segment: Segment) -> tuple[str | None, str]:
+    return segment.kind, family_of(run[segment.core].name)
+
+
+def _usual_lengths(
+    runs: list[list[Kernel]], leads: list[list[list[Segment]]]
+) -> dict[tuple[str | None, str], int]:
+    """Of how many segments a block consists. After a head or an embedding, the lead is longer."""
+    lengths: dict[tuple[str | None, str], Counter[int]] = {}
+    for run, found in zip(runs, leads, strict=True):
+        for lead in found[:-1]:
+            residual = [i for i, segment in enumerate(lead) if segment.norm.after_residual]
+            working = [i for i, segment in enumerate(lead) if segment.projections or segment.kind]
+            length = len(lead) - (residual or working)[0]
+            lengths.setdefault(_key(run, lead[-1]), Counter())[length] += 1
+    return {
+        key: min([n for n, seen in counts.items() if seen >= max(2, counts.total() / 4)] or counts)
+        for key, counts in lengths.items()
+    }
+
+
+def _blocks(
+    run: list[Kernel], leads: list[list[Segment]], usual: dict[tuple[str | None, str], int]
+) -> list[Block]:
+    blocks: list[Block] = []
+    for lead in leads:
+        own = lead[-usual[_key(run, lead[-1])] :] if lead and lead[-1].kind else []
+        if blocks:
+            closing = (s for s in lead if s.norm.after_residual or (own and s is own[0]))
+            blocks[-1].end = next((segment.norm.position for segment in closing), len(run))
+        if own:
+            first, last = own[0].norm, own[-1]
+            blocks.append(Block(str(last.kind), run, first.position, last.core, 0, first.width))
+    return blocks
+
+
+def _name_types(blocks: list[Block]) -> list[list[Block]]:
+    def opening(block: Block) -> set[str]:
+        return {family_of(kernel.name) for kernel in block.run[block.start : block.core + 1]}
+
+    groups: list[tuple[set[str], list[Block]]] = []
+    for block in blocks:
+        names, core = opening(block), family_of(block.run[block.core].name)
+        for known, alike in groups:
+            same = (alike[0].kind, alike[0].width) == (block.kind, block.width) and core in known
+            if same and jaccard(known, names) >= _SAME_TYPE:
+                block.type = alike[0].type
+                alike.append(block)
+                break
+        else:
+            number = 1 + sum(alike[0].kind == block.kind for _, alike in groups)
+            block.type = block.kind if number == 1 else f"{block.kind}_{number}"
+            groups.append((names, [block]))
+    return [alike for _, alike in groups]
+
+
+def _trim(alike: list[Block]) -> None:
+    """No norm need follow a pass's last block, so it ends where the blocks like it do."""
+    tails = [Counter(family_of(k.name) for k in b.run[b.core + 1 : b.end]) for b in alike]
+    usual = Counter(
+        {name: statistics.median_low(t[name] for t in tails) for name in set().union(*tails)}
+    )
+    for block in alike:
+        wanted, end = usual.copy(), block.core + 1
+        for position in range(end, block.end):
+            if position - end >= _FOREIGN_RUN:
+                break
+            if wanted[name := family_of(block.run[position].name)] > 0:
+                wanted[name] -= 1
+                end = position + 1
+        rest = block.run[end : block.end]
+        if (
+            block.end == len(block.run)
+            or len(rest) > end - block.start
+            or any(kernel.role in _BETWEEN_PASSES for kernel in rest)
+        ):
+            block.end = end

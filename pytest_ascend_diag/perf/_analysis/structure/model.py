@@ -1,0 +1,58 @@
+"""What both ways of finding the structure arrive at."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ...._model.text import Text
+from ..._readers.kernels import Kernel
+
+
+@dataclass(eq=False)
+class Component:
+    type: str
+    phase: str
+    # Counted within the phase, and on across phases.
+    layer: int
+    global_layer: int
+    # Of this type within the layer.
+    occurrence: int
+    # In time order.
+    kernels: list[Kernel]
+    primary_stream: str
+    # Auxiliary kernels that run far from the rest, by the stream id of their sample.
+    displaced: dict[str, list[Kernel]] = field(default_factory=dict)
+    scores: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return f"{self.phase}.L{self.global_layer:03}.{self.type}.{self.occurrence}"
+
+    @functools.cached_property
+    def timed(self) -> list[Kernel]:
+        """The kernels that count towards its times."""
+        displaced = {kernel for kernels in self.displaced.values() for kernel in kernels}
+        return [kernel for kernel in self.kernels if kernel not in displaced]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    kind: Literal["backward", "optimizer"]
+    kernels: list[Kernel]
+
+
+@dataclass(frozen=True)
+class StructureWarning:
+    code: str
+    message: Text
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def jaccard(first: Iterable[Hashable], second: Iterable[Hashable]) -> float:
+    """Of two multisets."""
+    ours, theirs = Counter(first), Counter(second)
+    return (ours & theirs).total() / ((ours | theirs).total() or 1)

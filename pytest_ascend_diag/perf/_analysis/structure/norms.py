@@ -1,0 +1,77 @@
+"""Where norms start, whether one fused kernel or a run of elementary ones."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ..._readers.kernels import Kernel, tensor_shapes
+from ..._readers.roles import PROJECTIONS, Role
+
+_ROOT = re.compile("r?sqrt|pow", re.IGNORECASE)
+# It holds a norm of its own, which serves as the pre-norm where none precedes it.
+_PROLOG = re.compile("mla_?preprocess", re.IGNORECASE)
+_MEAN = re.compile("(reduce)?mean|reduce_?sum|square_?sum|lpnorm|variance", re.IGNORECASE)
+_BEFORE_MEAN = re.compile(r"pow|square|mul(?!ti)|sub|memset|(reduce)?mean", re.IGNORECASE)
+# A mean reaches its root through the addition of epsilon, and perhaps a division or a cast.
+_MEAN_TO_ROOT = 6
+_START_TO_MEAN = 4
+
+
+@dataclass(frozen=True)
+class Norm:
+    position: int
+    # The size of the normalised dimension, where the profile has shapes.
+    width: int | None
+    after_residual: bool
+
+
+def find_norms(lane: list[Kernel]) -> list[Norm]:
+    starts: dict[int, Kernel] = {}
+    earlier: dict[str, list[int]] = {}
+    for position, kernel in enumerate(lane):
+        on_stream = earlier.setdefault(kernel.stream, [])
+        if kernel.role is Role.NORM:
+            starts[position] = kernel
+        elif _PROLOG.search(kernel.name):
+            since = lane[next(reversed(starts), 0) : position]
+            if not starts or any(other.role in PROJECTIONS for other in since):
+                starts[position] = kernel
+        elif _ROOT.match(kernel.name):
+            starts |= _eager_start(lane, on_stream[-_MEAN_TO_ROOT - _START_TO_MEAN - 1 :])
+        on_stream.append(position)
+    return [
+        Norm(position, _width(sized), _after_residual(lane, position, starts))
+        for position, sized in sorted(starts.items())
+    ]
+
+
+def _eager_start(lane: list[Kernel], before_root: list[int]) -> dict[int, Kernel]:
+    """The run `Cast, Pows, ReduceMean, Add` before a root: its first position and its mean."""
+    names = [lane[position].name for position in before_root]
+    means = [i for i in range(len(names))[-_MEAN_TO_ROOT:] if _MEAN.match(names[i])]
+    if not means:
+        return {}
+    start = means[-1]
+    while start and _BEFORE_MEAN.match(names[start - 1]):
+        start -= 1
+    if start and names[start - 1].lower().startswith("cast"):
+        start -= 1
+    return {before_root[start]: lane[before_root[means[-1]]]}
+
+
+def _width(kernel: Kernel) -> int | None:
+    projects_first = "matmul" in kernel.name.lower()
+    first = tensor_shapes(kernel.output_shapes if projects_first else kernel.input_shapes)[0]
+    return first[-1] if first else None
+
+
+def _after_residual(lane: list[Kernel], position: int, norms: dict[int, Kernel]) -> bool:
+    if "add" in lane[position].name.lower():
+        return True
+    for earlier in range(position - 1, -1, -1):
+        if lane[earlier].role is Role.ADD:
+            return True
+        if lane[earlier].role in PROJECTIONS or earlier in norms:
+            break
+    return False

@@ -1,1 +1,0 @@
-"""Times and statistics of components and their clusters."""

@@ -1,0 +1,105 @@
+"""One step of a profile, with times in integer nanoseconds."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .roles import COLLECTIVES, Role
+
+NO_STREAM = "N/A"
+Interval = tuple[int, int]
+
+
+@dataclass(slots=True, eq=False)
+class Kernel:
+    # The 0-based data row of the whole table.
+    org_index: int
+    original_name: str
+    # The operator type, from the name where the profile gives none.
+    name: str
+    type: str
+    role: Role
+    core: str
+    stream: str
+    has_task: bool
+    start: int
+    end: int
+    input_shapes: str
+    output_shapes: str
+    packed_cells: str
+    # Its place among the kept kernels of the step.
+    index: int = -1
+
+    @property
+    def cells(self) -> list[str]:
+        """The whole row, under `Step.header`."""
+        return self.packed_cells.split("\n")
+
+    @property
+    def duration(self) -> int:
+        return self.end - self.start
+
+    @property
+    def is_communication(self) -> bool:
+        return self.core in ("HCCL", "COMMUNICATION") or self.role in COLLECTIVES
+
+
+@dataclass(frozen=True)
+class Step:
+    id: int | None
+    kernels: list[Kernel]
+    ai_cpu: list[Kernel]
+    covered_fragments: list[Kernel]
+    header: list[str]
+
+    @functools.cached_property
+    def by_time(self) -> list[Kernel]:
+        return in_time_order(self.kernels)
+
+    @functools.cached_property
+    def by_stream(self) -> dict[str, list[Kernel]]:
+        return streams_of(self.by_time)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Tells this step from every other, however its file was saved."""
+        listing = "".join(f"{k.name},{k.start},{k.end};" for k in self.kernels)
+        return hashlib.sha256(listing.encode()).hexdigest()[:16]
+
+
+def pack(cells: list[str]) -> str:
+    """One string takes a tenth of the memory of a row's fifty."""
+    packed = "\n".join(cells)
+    if packed.count("\n") >= len(cells):
+        return "\n".join(cell.replace("\n", " ") for cell in cells)
+    return packed
+
+
+def in_time_order(kernels: Iterable[Kernel]) -> list[Kernel]:
+    return sorted(kernels, key=lambda kernel: (kernel.start, kernel.org_index))
+
+
+def streams_of(kernels: Iterable[Kernel]) -> dict[str, list[Kernel]]:
+    streams: dict[str, list[Kernel]] = {}
+    for kernel in kernels:
+        streams.setdefault(kernel.stream, []).append(kernel)
+    return streams
+
+
+def tensor_shapes(cell: str) -> list[list[int]]:
+    """A scalar and an absent input both have no dimensions.
+
+    >>> tensor_shapes("4,512;;512")
+    [[4, 512], [], [512]]
+    """
+    return [
+        [int(d) for d in shape.split(",") if d.strip().isdecimal()] for shape in cell.split(";")
+    ]
+
+
+def microseconds(nanoseconds: int) -> str:
+    """Exact, which a float is not for a time since the epoch."""
+    return f"{nanoseconds // 1000}.{nanoseconds % 1000:03}"

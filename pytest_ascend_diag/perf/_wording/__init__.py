@@ -1,0 +1,1 @@
+"""How times, the headline and the advice are put into words."""

@@ -14,7 +14,7 @@ from ..._model.errors import InputError
 from ..._model.text import say
 from .kernels import NO_STREAM, Kernel, microseconds, pack
 from .roles import role_of
-from .source import Extent, Place, bare, operator_name
+from .source import Extent, Place, bare, operator_name, operator_of
 
 _TEXT_COLUMNS = {
     "name": "Name",
@@ -113,13 +113,15 @@ def _kernel(row: int, values: tuple[Any, ...], strings: dict[int, str]) -> Kerne
         original_name=cell["name"],
         name=name,
         type=cell["opType"],
-        role=role_of(name),
+        operator=(operator := operator_of(name, cell["name"])),
+        role=role_of(operator),
         core=cell["taskType"].upper(),
         stream=NO_STREAM if ids[1] is None else shown_ids[1],
         has_task=ids[2] is not None,
         start=int(start),
         end=max(int(start), int(end)),
         input_shapes=cell["inputShapes"],
+        input_formats=cell["inputFormats"],
         output_shapes=cell["outputShapes"],
         packed_cells=pack(
             [microseconds(int(start)), microseconds(int(end - start)), *shown_ids, *texts]

@@ -16,7 +16,7 @@ from ..._model.text import say
 from .kernels import NO_STREAM, Kernel, pack
 from .roles import role_of
 from .row_scan import scan, whole_number
-from .source import MISSING, Extent, Place, bare, operator_name
+from .source import MISSING, Extent, Place, bare, operator_name, operator_of
 
 # Headers in lower case, with only their letters.
 _COLUMNS = {
@@ -30,6 +30,7 @@ _COLUMNS = {
     "start": ("starttimeus", "taskstarttimeus", "starttimens", "taskstarttimens"),
     "duration": ("durationus", "taskdurationus"),
     "input_shapes": ("inputshapes",),
+    "input_formats": ("inputformats",),
     "output_shapes": ("outputshapes",),
 }
 _USUAL_HEADERS = {"name": "Name", "start": "Start Time(us)", "duration": "Duration(us)"}
@@ -169,13 +170,15 @@ class KernelCsv:
             original_name=original,
             name=name,
             type=kind,
-            role=role_of(name),
+            operator=(operator := operator_of(name, original)),
+            role=role_of(operator),
             core=sys.intern(bare(cell.get("core", "")).upper()),
             stream=stream or NO_STREAM,
             has_task=cell.get("task", "") not in MISSING,
             start=start,
             end=start + self._time(cell["duration"], "duration", table, number),
             input_shapes=bare(cell.get("input_shapes", "")),
+            input_formats=bare(cell.get("input_formats", "")),
             output_shapes=bare(cell.get("output_shapes", "")),
             packed_cells=pack(cells),
         )

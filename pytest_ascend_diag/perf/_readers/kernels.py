@@ -21,6 +21,8 @@ class Kernel:
     # The operator type, from the name where the profile gives none.
     name: str
     type: str
+    # `name`, unless that is only the compiler's word for a fusion.
+    operator: str
     role: Role
     core: str
     stream: str
@@ -28,6 +30,7 @@ class Kernel:
     start: int
     end: int
     input_shapes: str
+    input_formats: str
     output_shapes: str
     packed_cells: str
     # Its place among the kept kernels of the step.

@@ -35,6 +35,8 @@ class Role(enum.Enum):
 # They multiply by weights, which is what a layer's opening norm leads to.
 PROJECTIONS = frozenset({Role.MATMUL, Role.EXPERTS, Role.FEED_FORWARD})
 COLLECTIVES = frozenset({Role.HANDOVER, Role.COMMUNICATION})
+FUSED_EXCHANGE = r"moe_?distribute|notify_?dispatch|(dispatch|combine)_?normal"
+_FUSED_EXCHANGE = re.compile(FUSED_EXCHANGE, re.IGNORECASE)
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -54,5 +56,12 @@ def family_of(name: str) -> str:
     return re.sub(r"(V\d+|(?<=[a-zD])\d+|_\d+)$", "", name.rpartition("/")[2])
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def is_fused_exchange(name: str) -> bool:
+    """An all-to-all between expert ranks, which the profiler books as computing."""
+    return bool(_FUSED_EXCHANGE.search(name))
+
+
+@functools.lru_cache(maxsize=1 << 14)
 def is_loss(name: str) -> bool:
     return bool(re.search(r"loss|entropy|log_?softmax|^(log|exp)$", name, re.IGNORECASE))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
@@ -54,13 +55,21 @@ def operator_name(name: str) -> str:
 
     >>> operator_name("aclnnMatmul_MatMulCommon_MatMulV2"), operator_name("hcom_allReduce__8_0_1")
     ('MatMulV2', 'hcom_allReduce')
+    >>> operator_name("Swish_16Mul_19")
+    'SwishMul'
     """
     if "/" in name or "_" not in name:
         return name
-    pieces = name.split("_")
+    # A graph's fused kernel joins the names of its nodes, each with its number.
+    pieces = re.sub(r"_\d+(?=[A-Z][a-z])", "", name).split("_")
     while len(pieces) > 1 and pieces[-1].isdigit():
         pieces.pop()
     return pieces[-1] if pieces[-1][:1].isupper() else "_".join(filter(None, pieces))
+
+
+def operator_of(name: str, original_name: str) -> str:
+    """One type stands for whatever the graph compiler fused, so only the name tells what."""
+    return operator_name(original_name) or name if name == "AutomaticBufferFusionOp" else name
 
 
 @functools.lru_cache(maxsize=1 << 14)

@@ -12,6 +12,8 @@ from .model import jaccard
 from .segments import Segment, segments_of
 
 _SAME_TYPE = 0.5
+# Of its usual kernels, those that a block must still have when it also does shared work.
+_KEPT_WITH_SHARED_WORK = 0.8
 # Kernels that are foreign to a block's usual ending, in a row, after which it has surely ended.
 _FOREIGN_RUN = 6
 _BETWEEN_PASSES = (Role.HANDOVER, Role.GATHER, Role.NORM)
@@ -25,6 +27,7 @@ class Block:
     core: int
     end: int
     width: int | None
+    opens_pass: bool
     # The kind, numbered if the model has several unlike blocks of it.
     type: str = ""
 
@@ -54,7 +57,7 @@ def _leads(segments: list[Segment]) -> list[list[Segment]]:
 
 
 def _key(run: list[Kernel], segment: Segment) -> tuple[str | None, str]:
-    return segment.kind, family_of(run[segment.core].name)
+    return segment.kind, family_of(run[segment.core].operator)
 
 
 def _usual_lengths(
@@ -85,33 +88,47 @@ def _blocks(
             blocks[-1].end = next((segment.norm.position for segment in closing), len(run))
         if own:
             first, last = own[0].norm, own[-1]
-            blocks.append(Block(str(last.kind), run, first.position, last.core, 0, first.width))
+            opens = not blocks or blocks[-1].end < first.position
+            blocks.append(
+                Block(str(last.kind), run, first.position, last.core, 0, first.width, opens)
+            )
     return blocks
 
 
 def _name_types(blocks: list[Block]) -> list[list[Block]]:
     def opening(block: Block) -> set[str]:
-        return {family_of(kernel.name) for kernel in block.run[block.start : block.core + 1]}
+        return {family_of(kernel.operator) for kernel in block.run[block.start : block.core + 1]}
+
+    def comparable(block: Block, known: set[str], alike: list[Block]) -> bool:
+        same = (alike[0].kind, alike[0].width) == (block.kind, block.width)
+        return same and family_of(block.run[block.core].operator) in known
 
     groups: list[tuple[set[str], list[Block]]] = []
-    for block in blocks:
-        names, core = opening(block), family_of(block.run[block.core].name)
+    # A pass's first block comes last: it may also compute what all layers share.
+    for block in sorted(blocks, key=lambda block: block.opens_pass):
+        names = opening(block)
         for known, alike in groups:
-            same = (alike[0].kind, alike[0].width) == (block.kind, block.width) and core in known
-            if same and jaccard(known, names) >= _SAME_TYPE:
-                block.type = alike[0].type
+            shares = block.opens_pass and len(known & names) >= _KEPT_WITH_SHARED_WORK * len(known)
+            if comparable(block, known, alike) and (shares or jaccard(known, names) >= _SAME_TYPE):
                 alike.append(block)
                 break
         else:
-            number = 1 + sum(alike[0].kind == block.kind for _, alike in groups)
-            block.type = block.kind if number == 1 else f"{block.kind}_{number}"
             groups.append((names, [block]))
-    return [alike for _, alike in groups]
+    order = {block: position for position, block in enumerate(blocks)}
+    types = sorted(
+        (alike for _, alike in groups), key=lambda alike: min(map(order.__getitem__, alike))
+    )
+    numbers: Counter[str] = Counter()
+    for alike in types:
+        numbers[kind := alike[0].kind] += 1
+        for block in alike:
+            block.type = kind if numbers[kind] == 1 else f"{kind}_{numbers[kind]}"
+    return types
 
 
 def _trim(alike: list[Block]) -> None:
     """No norm need follow a pass's last block, so it ends where the blocks like it do."""
-    tails = [Counter(family_of(k.name) for k in b.run[b.core + 1 : b.end]) for b in alike]
+    tails = [Counter(family_of(k.operator) for k in b.run[b.core + 1 : b.end]) for b in alike]
     usual = Counter(
         {name: statistics.median_low(t[name] for t in tails) for name in set().union(*tails)}
     )
@@ -120,7 +137,7 @@ def _trim(alike: list[Block]) -> None:
         for position in range(end, block.end):
             if position - end >= _FOREIGN_RUN:
                 break
-            if wanted[name := family_of(block.run[position].name)] > 0:
+            if wanted[name := family_of(block.run[position].operator)] > 0:
                 wanted[name] -= 1
                 end = position + 1
         rest = block.run[end : block.end]

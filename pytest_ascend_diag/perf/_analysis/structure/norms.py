@@ -63,6 +63,9 @@ def _eager_start(lane: list[Kernel], before_root: list[int]) -> dict[int, Kernel
 def _width(kernel: Kernel) -> int | None:
     projects_first = "matmul" in kernel.name.lower()
     first = tensor_shapes(kernel.output_shapes if projects_first else kernel.input_shapes)[0]
+    # FRACTAL_NZ stores [M, N] as [N / 16, M / 16, 16, 16].
+    if len(first) >= 4 and "NZ" in kernel.input_formats.partition(";")[0] and not projects_first:
+        return first[-4] * first[-1]
     return first[-1] if first else None
 
 

@@ -5,18 +5,24 @@ from __future__ import annotations
 import itertools
 import re
 import statistics
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..._readers.kernels import Kernel
-from ..._readers.roles import PROJECTIONS, Role
+from ..._readers.roles import PROJECTIONS, Role, family_of
 from .norms import Norm, find_norms
 
-ATTENTION, DENSE, MOE, UNKNOWN = "attn", "mlp", "moe", "block"
+ATTENTION, MIXER, DENSE, MOE, UNKNOWN = "attn", "mixer", "mlp", "moe", "block"
 FEED_FORWARD_KINDS = (DENSE, MOE)
 _EXPERT_ROLES = (Role.EXPERTS, Role.ROUTING)
 _FEED_FORWARD_ROLES = (Role.ACTIVATION, Role.FEED_FORWARD, *_EXPERT_ROLES)
 # Room for casts, dropout and transposes between eager attention's softmax and its next product.
 _SOFTMAX_TO_MATMUL = 10
+# What carries a state along the sequence, as linear attention and Mamba do.
+_RECURRENCE = re.compile("conv(?!ert)|scan|recurrent|delta|cumsum|softplus|wkv", re.IGNORECASE)
+# Room for a collective, a bias, dropout and the residual addition after a last projection.
+_PROJECTION_TO_NORM = 8
 _OPENS_A_PASS = (Role.GATHER, Role.HANDOVER)
 # What may end an embedding. Any other kernel there could be a norm whose name we do not know.
 _ENDS_AN_EMBEDDING = re.compile(
@@ -45,13 +51,58 @@ def segments_of(runs: list[list[Kernel]]) -> list[list[Segment]]:
         if norm.after_residual
         and any(k.role in _FEED_FORWARD_ROLES for k in run[norm.position : end])
     }
+    kept = [
+        [n for n in found if n.width is None or n.width in hidden or not any(hidden)]
+        for found in norms
+    ]
     cut = []
-    for run, found in zip(runs, norms, strict=True):
-        kept = [n for n in found if n.width is None or n.width in hidden or not any(hidden)]
-        segments = _cut(run, kept)
+    for run, found in zip(runs, _without_mixers_norms(runs, kept), strict=True):
+        segments = _cut(run, found)
         openings = _post_norm_openings(run, segments) if segments else []
         cut.append(_cut(run, openings) if openings else segments)
     return cut
+
+
+def _without_mixers_norms(runs: list[list[Kernel]], norms: list[list[Norm]]) -> list[list[Norm]]:
+    """A mixer has no kernel that names it, and its inner norms can look like pre-norms.
+
+    It is known by repeating: the same pieces, from one residual addition to the next.
+    """
+    groups = [
+        [(group, [_makeup(run, segment) for segment in group]) for group in _unnamed(run, found)]
+        for run, found in zip(runs, norms, strict=True)
+    ]
+    seen = Counter(tuple(makeup) for found in groups for _, makeup in found)
+    kept = []
+    for run, found, unnamed in zip(runs, norms, groups, strict=True):
+        inner: set[Norm] = set()
+        for group, makeup in unnamed:
+            # A pass's first mixer follows the head and the embedding, so only its end repeats.
+            starts = (i for i in reversed(range(len(group))) if seen[tuple(makeup[i:])] > 1)
+            own = group[next(starts, len(group)) :]
+            if own and _segment(run, own[0].norm, own[-1].end).kind == MIXER:
+                inner.update(segment.norm for segment in own[1:])
+        kept.append([norm for norm in found if norm not in inner])
+    return kept
+
+
+def _unnamed(run: list[Kernel], norms: list[Norm]) -> Iterator[list[Segment]]:
+    """The runs of segments without attention or experts that end in a projection and a residual."""
+    group: list[Segment] = []
+    for (norm, end), following in zip(_with_ends(norms, run), [*norms[1:], None], strict=False):
+        group.append(segment := _segment(run, norm, end))
+        ending = run[max(norm.position, end - _PROJECTION_TO_NORM) : end]
+        if segment.kind in (ATTENTION, MOE, UNKNOWN):
+            group = []
+        elif following is None or (
+            following.after_residual and any(kernel.role in PROJECTIONS for kernel in ending)
+        ):
+            yield group
+            group = []
+
+
+def _makeup(run: list[Kernel], segment: Segment) -> frozenset[str]:
+    return frozenset(family_of(k.operator) for k in run[segment.norm.position : segment.end])
 
 
 def _cut(run: list[Kernel], norms: list[Norm]) -> list[Segment]:
@@ -112,6 +163,10 @@ def _segment(run: list[Kernel], norm: Norm, end: int) -> Segment:
     if end < len(run) and run[end].role is Role.NORM and "matmul" in run[end].name.lower():
         products.append(len(roles))
     kind, core = _kind(roles, products)
+    if kind in (None, DENSE) and products:
+        body = run[norm.position + products[0] : norm.position + products[-1]]
+        if any(_RECURRENCE.search(kernel.operator) for kernel in body):
+            kind, core = MIXER, products[-1]
     return Segment(norm, end, len(products), kind, norm.position + core)
 
 
@@ -148,7 +203,7 @@ def _infer_from_neighbours(run: list[Kernel], segments: list[Segment]) -> None:
     for segment, before, after in zip(segments, kinds, kinds[2:], strict=False):
         if segment.kind:
             continue
-        if before == ATTENTION and segment.projections > 1 and segment.norm.after_residual:
+        if before in (ATTENTION, MIXER) and segment.projections > 1 and segment.norm.after_residual:
             segment.kind = DENSE
         elif before != ATTENTION and after in FEED_FORWARD_KINDS and segment.projections > 1:
             segment.kind = UNKNOWN

@@ -86,6 +86,11 @@ class Skill:
     verdict_schema: Callable[[], Mapping[str, Any]] = dict
     # The facts of a verdict that expected.yaml pins.
     pinned: Callable[[Verdict], Verdict] = dict
+    # For facts that may move within limits. From the content of expected.yaml and what would be
+    # pinned now, the latter without the differences that are allowed.
+    tolerate: Callable[[dict[str, Any], dict[str, Any]], dict[str, Any]] | None = None
+    # Pinned keys that the user may edit, such as those limits. Pinning again keeps them.
+    pin_settings: Sequence[str] = ()
     # File name to content, the main report first. Without it, final_report.md lists the checks.
     files: Callable[[Report], Mapping[str, str | None]] | None = None
     # Globs of the outputs that later runs leave in place, as a history. Others are removed.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -41,6 +42,9 @@ def is_known(folder: Path) -> bool:
 
 def pin(folder: Path, skill: Skill, verdict: Verdict, records: Mapping[str, CheckRecord]) -> None:
     content = _pinned(skill, verdict, records).model_dump(by_alias=True)
+    with suppress(InputError):
+        earlier = validated(Expected, read_mapping(folder / EXPECTED_FILE), folder).verdict
+        content["verdict"] |= {key: earlier[key] for key in skill.pin_settings if key in earlier}
     header = "# Pinned by `ascend-diag accept`. Delete a key to stop comparing it.\n"
     body = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
     write_atomically(folder / EXPECTED_FILE, header + body)
@@ -78,6 +82,9 @@ def _verdict_holds(case: Case) -> Result:
     for key in expected.verdict.keys() - actual.verdict.keys():
         problem = say("not a fact of this skill's verdict.")
         raise InputError(path, problem, did_you_mean(key, actual.verdict), key=f"verdict.{key}")
+    if skill.tolerate:
+        pins = (pin.model_dump(by_alias=True) for pin in (expected, actual))
+        actual = Expected.model_validate(skill.tolerate(*pins))
     moved = [*_moved(expected.verdict, actual.verdict), *_changed_findings(expected, actual)]
     if not moved:
         return Result.passed(say("The verdict is the pinned one."))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from .._model.errors import InputError
 from .._model.text import say
 from .text import LONGEST_LINE, line_too_long, read_blocks, read_lines
 
+_DELIMITERS = ",;\t|"
 _HEADER_WITHIN_LINES = 30
 _ROWS_THAT_SHOW_THE_MARK = 1000
 _BLANKS = {"", "-", "n/a", "na", "#n/a", "null", "none"}
@@ -99,6 +101,11 @@ class Table:
             yield from self.rows_of(block, number)
             number += block.count(b"\n")
 
+    def named_rows(self) -> Iterator[Row]:
+        columns = [cell.lower() for cell in self.header]
+        for number, cells in self.rows():
+            yield Row(self, number, dict(zip(columns, cells, strict=False)))
+
     def cells(self, line: str) -> list[str]:
         return _cells(line, self.delimiter)
 
@@ -128,19 +135,18 @@ class Table:
             return cell
         mark = marks[0]
         if len(marks) > 1 and ("." in cell or "," in cell):
-            mark = self.decimal_mark(position) or self._assumed_mark(cell, position, line)
+            mark = self._column_mark(position) or self._assumed_mark(cell, position, line)
         return _GROUPING.sub("", cell.replace(".", "").replace(",", ".") if mark == "," else cell)
 
-    def decimal_mark(self, position: int) -> str | None:
-        """What the column's other numbers show, or else the table's. `1.400` shows nothing."""
+    def _column_mark(self, position: int) -> str | None:
+        """What the column's other numbers show. `1.400` shows nothing."""
         if position not in self._marks:
-            mark = next(self._marks_shown(slice(position, position + 1)), None)
-            # Where commas part the columns, those in other cells are mostly of shapes and lists.
-            if mark is None and self.delimiter != ",":
-                elsewhere = set(self._marks_shown(slice(None)))
-                mark = elsewhere.pop() if len(elsewhere) == 1 else None
-            self._marks[position] = mark
+            self._marks[position] = next(self._marks_shown(slice(position, position + 1)), None)
         return self._marks[position]
+
+    @functools.cached_property
+    def _table_marks(self) -> set[str]:
+        return set(self._marks_shown(slice(None)))
 
     def _marks_shown(self, columns: slice) -> Iterator[str]:
         for _, cells in itertools.islice(self.rows(), _ROWS_THAT_SHOW_THE_MARK):
@@ -151,6 +157,10 @@ class Table:
     def _assumed_mark(self, cell: str, position: int, line: int) -> str:
         if self.usual_mark in cell or self.delimiter == ",":
             return self.usual_mark
+        # Other columns can vouch for a decimal mark, but not for grouping: a spreadsheet leaves
+        # the point in cells that it took for text.
+        if any(mark in cell for mark in self._table_marks):
+            return "," if "," in cell else "."
         problem = say(
             "`{cell}` may mean {small} or {large}, and no other number shows which.",
             cell=cell,
@@ -187,18 +197,18 @@ class Table:
 def find_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table below the first line whose lower-case cells `is_header` accepts."""
     for number, line in itertools.islice(read_lines(path), _HEADER_WITHIN_LINES):
-        delimiter = max(",;\t|", key=line.count)
-        if is_header([cell.lower() for cell in _cells(line, delimiter)]):
-            return Table(path, delimiter, number, line)
+        # The delimiter is the one under which the line has the columns that the reader needs.
+        readings = {delimiter: _cells(line, delimiter) for delimiter in _DELIMITERS}
+        fitting = [d for d, cells in readings.items() if is_header(list(map(str.lower, cells)))]
+        if fitting:
+            return Table(path, max(fitting, key=lambda d: len(readings[d])), number, line)
     return None
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Row]:
     """The rows of `find_table`; none if there is no table."""
     if table := find_table(path, is_header):
-        columns = [cell.lower() for cell in table.header]
-        for number, cells in table.rows():
-            yield Row(table, number, dict(zip(columns, cells, strict=False)))
+        yield from table.named_rows()
 
 
 def not_a_number(path: Path, cell: str, line: int, column: str) -> InputError:

@@ -44,11 +44,11 @@ def test_a_last_row_that_was_cut_is_left_out(tmp_path, tail):
     [
         ("a;b\n1;1.400\n2;1.200.000\n", [1400, 1_200_000]),
         ("a;b\n1;1.400\n2;12,5\n", [1400, 12.5]),
-        ("a;b\n0,25;1.400\n2;950\n", [1400, 950]),
         ("a;b\n1;1.400\n2;0.975\n", [1.4, 0.975]),
         ("a;b\n0.25;1.400\n", [1.4]),
         ("a;b\n1;1,400\n", [1.4]),
-        ("a\tb\n0.25\t1,400\n", [1400]),
+        ("a;b\n17.25;4,960\n", [4.96]),
+        ("a\tb\n0,25\t1,400\n", [1.4]),
         ("a\tb\n1\t1.400\n", [1.4]),
         ('a,b\n1,"1,400"\n', [1400]),
         ('a,b\n1,"1,400"\n2,"2,5"\n', [1.4, 2.5]),
@@ -59,7 +59,15 @@ def test_other_numbers_tell_thousands_from_decimals(tmp_path, content, expected)
     assert numbers(tmp_path, content) == expected
 
 
-@pytest.mark.parametrize("content", ["a;b\n1;950\n2;1.400\n", "a\tb\n1\t950\n2\t1,400\n"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a;b\n1;950\n2;1.400\n",
+        "a\tb\n1\t950\n2\t1,400\n",
+        "a;b\n0,25;950\n2;1.400\n",
+        "a\tb\n0.25\t950\n2\t1,400\n",
+    ],
+)
 def test_a_number_that_nothing_explains_is_refused(tmp_path, content):
     with pytest.raises(InputError, match=r"t\.csv:3, key b: 1.400 may mean 1\.4 or 1400"):
         numbers(tmp_path, content)
@@ -68,3 +76,7 @@ def test_a_number_that_nothing_explains_is_refused(tmp_path, content):
 def test_a_line_break_in_a_cell_is_named(tmp_path):
     with pytest.raises(InputError, match=r"t\.csv:2: a quoted cell does not end"):
         numbers(tmp_path, 'a,b\n"x\ny",2\n3,4\n')
+
+
+def test_the_needed_columns_tell_the_delimiter(tmp_path):
+    assert numbers(tmp_path, "x, y, z;b\n1;2,5\n") == [2.5]

@@ -17,7 +17,7 @@ from pytest_ascend_diag import _cli, hookspecs, plugin
 from pytest_ascend_diag._runner.registry import standalone_registry
 
 LIST = Path(__file__).resolve().parent.parent / "tests" / "released" / "names.txt"
-_MODULES = ("api", "testing", "precision", "precision.capture", "triage", "fracture")
+_MODULES = ("api", "testing", "precision", "precision.capture", "triage", "fracture", "perf")
 
 
 def current() -> set[str]:

@@ -8,7 +8,6 @@ from typing import Any
 
 import pytest
 
-from pytest_ascend_diag.api import CheckRecord as CheckRecord
 from pytest_ascend_diag.api import Skill
 from pytest_ascend_diag.perf._settings import CASE_COMMENTS, EVIDENCE_OPTIONS, PerfSettings
 
@@ -17,6 +16,7 @@ from .. import on_demand, verdict_fields
 _STAGES = (
     "input",
     "step",
+    "ranks",
     "structure",
     "matching",
     "clusters",
@@ -38,7 +38,7 @@ def _commands(commands: argparse._SubParsersAction[Any]) -> None:
     confirm.add_argument(
         "--accept-unmatched", action="store_true", help="also accept the kernels outside the layers"
     )
-    confirm.set_defaults(command=on_demand("perf._confirm", "confirm"))
+    confirm.set_defaults(command=on_demand("_cli.perf", "confirm"))
 
 
 def pytest_ascend_diag_skills() -> list[Skill]:
@@ -47,6 +47,11 @@ def pytest_ascend_diag_skills() -> list[Skill]:
             name="perf",
             settings=PerfSettings,
             **verdict_fields("perf"),
+            view=on_demand("perf._view", "view"),
+            recognises=on_demand("perf._readers.captures", "is_profile_file"),
+            tolerate=on_demand("_reports.perf.verdict", "tolerate"),
+            pin_settings=["step_budget"],
+            kept=["runs/*"],
             files=on_demand("_reports.perf.output", "files"),
             summary=on_demand("_reports.perf.story", "summary"),
             remember=on_demand("_reports.perf.output", "remember"),

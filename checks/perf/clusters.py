@@ -5,73 +5,72 @@ from __future__ import annotations
 import statistics
 
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
-from pytest_ascend_diag.perf._analysis.insights.model import layer_name
-from pytest_ascend_diag.perf._analysis.sections import Section
-from pytest_ascend_diag.perf._investigation import break_down
-from pytest_ascend_diag.perf._outputs.metrics import displaced
-from pytest_ascend_diag.perf._outputs.page import page
-from pytest_ascend_diag.perf._readers.user_files import NetworkSpec
-from pytest_ascend_diag.perf._wording.units import percent, share, shown
+from pytest_ascend_diag.perf import ComponentStats, diagnose, format_share, format_time
 
-from ._shared import NO_COMPONENTS, STEP, current_metrics, warned_of
-
+_STEP = ["step_readable"]
+_NO_COMPONENTS = say("The step has no components.")
 _LEAST_COVERAGE, _LARGE_OVERLAP_PERCENT = 0.8, 5
 _SMALLEST_PAIR_NS, _MOST_PAIRS = 1000, 8
 
 
-@check(say("The cluster rules are valid, and name the step's components."), needs=STEP)
+@check(say("The cluster rules are valid, and name the step's components."), needs=_STEP)
 def rules_valid(case: Case) -> Result:
-    found = case.load(break_down)
+    found = diagnose(case)
     if found.bad_rules:
         raise found.bad_rules
-    if (own := found.set_up.read(NetworkSpec)) is None:
+    if (own := found.set_up.rules) is None:
         return Result.skipped(say("The case has no `*_spec.json`, so the default clusters apply."))
-    findings = []
-    if without := [name for name in found.instances if name not in own.component_clusters]:
+    types, findings = [section.type for section in found.sections], []
+    if without := [name for name in types if name not in own.component_clusters]:
         text = say(
             "There are no rules for `{names}`, so the default clusters apply.", names=without
         )
         findings.append(Finding(id="component_without_rules", text=text))
-    if unused := [name for name in own.component_clusters if name not in found.instances]:
+    if unused := [name for name in own.component_clusters if name not in types]:
         text = say("There are rules for `{names}`, but no such component.", names=unused)
         findings.append(Finding(id="rules_without_component", text=text))
-    return warned_of(findings, say("Rules for `{names}`.", names=list(own.component_clusters)))
+    return (
+        Result.warned(*findings)
+        if findings
+        else Result.passed(say("Rules for `{names}`.", names=list(own.component_clusters)))
+    )
 
 
-@check(say("Few forward kernels are outside every component."), gate=True, needs=STEP)
+@check(say("Few kernels, and little time, are in no component or part."), gate=True, needs=_STEP)
 def few_unmatched(case: Case) -> Result:
-    found = case.load(break_down)
+    found = diagnose(case)
     if not found.sections:
-        return Result.skipped(NO_COMPONENTS)
-    left = found.unmatched
+        return Result.skipped(_NO_COMPONENTS)
+    left, settings = found.unmatched, found.settings
     text = say(
-        "{count} of {all} computing kernels ({share}) are in no component; the limit is {limit}%.",
+        "{count} of the forward pass's {all} computing kernels ({share}, with {time} of their "
+        "time) are in no component or part; the limit is {limit}%.",
         count=left.counted,
         all=left.out_of,
-        share=share(left.counted, left.out_of),
-        limit=found.settings.unmatched_limit,
+        share=format_share(left.counted, left.out_of),
+        time=format_share(left.time, left.out_of_time),
+        limit=settings.unmatched_limit,
     )
-    if not found.too_many_unmatched:
+    if left.percent <= settings.unmatched_limit:
         return Result.passed(text)
     cores = [f"{core} {count}" for core, count in left.by_core.most_common()]
     text = say("{text} By core, with collectives: {cores}.", text=text, cores=cores)
-    if (
-        found.settings.accept_unmatched
-        or left.percent <= found.structure.accepted_unmatched_percent
-    ):
+    if settings.accept_unmatched or left.percent <= found.structure.accepted_unmatched_percent:
         return Result.passed(say("{text} You accepted them.", text=text))
-    remedy = say(
-        "If they are embedding, head, sampling or I/O, set `accept_unmatched: true`. Otherwise "
-        "declare their component and pick a sample."
-    )
+    remedy = say("Layers may have been missed: declare their component and pick a sample.")
+    if left.may_be_accepted:
+        remedy = say(
+            "If they prepare inputs or handle outputs, set `accept_unmatched: true`. Otherwise "
+            "declare their component and pick a sample."
+        )
     return Result.failed(Finding(id="too_many_unmatched", text=text, remedy=remedy))
 
 
-@check(say("A rule fits every kernel of a component."), needs=STEP)
+@check(say("A rule fits every kernel of a component."), needs=_STEP)
 def kernels_clustered(case: Case) -> Result:
-    if not (sections := case.load(break_down).sections):
-        return Result.skipped(NO_COMPONENTS)
-    findings = (
+    if not (sections := diagnose(case).sections):
+        return Result.skipped(_NO_COMPONENTS)
+    findings = [
         Finding(
             id="kernels_unclustered",
             text=say(
@@ -83,22 +82,26 @@ def kernels_clustered(case: Case) -> Result:
         )
         for section in sections
         if section.unclustered
+    ]
+    return (
+        Result.warned(*findings)
+        if findings
+        else Result.passed(say("Every kernel is in a cluster."))
     )
-    return warned_of(findings, say("Every kernel is in a cluster."))
 
 
-@check(say("The clusters cover at least 80% of each component's time."), needs=STEP)
+@check(say("The clusters cover at least 80% of each component's time."), needs=_STEP)
 def coverage(case: Case) -> Result:
-    if not (sections := case.load(break_down).sections):
-        return Result.skipped(NO_COMPONENTS)
-    findings = (
+    if not (sections := diagnose(case).sections):
+        return Result.skipped(_NO_COMPONENTS)
+    findings = [
         Finding(
             id="low_coverage",
             text=say(
                 "The clusters of `{type}` cover only {share} of its time; {bubble} is bubble.",
                 type=section.type,
-                share=share(section.clustered, section.total.median),
-                bubble=share(section.bubble.median, section.total.median),
+                share=format_share(section.clustered, section.total.median),
+                bubble=format_share(section.bubble.median, section.total.median),
             ),
             remedy=say(
                 "The device waits there, unless kernels are missing from the samples or the rules."
@@ -106,33 +109,36 @@ def coverage(case: Case) -> Result:
         )
         for section in sections
         if section.clustered < _LEAST_COVERAGE * section.total.median
+    ]
+    return (
+        Result.warned(*findings) if findings else Result.passed(say("Every component is covered."))
     )
-    return warned_of(findings, say("Every component is covered."))
 
 
-@check(say("Clusters do not run at the same time, so their walls add up."), needs=STEP)
+@check(say("Clusters do not run at the same time, so their walls add up."), needs=_STEP)
 def overlap(case: Case) -> Result:
-    if not (sections := case.load(break_down).sections):
-        return Result.skipped(NO_COMPONENTS)
+    if not (sections := diagnose(case).sections):
+        return Result.skipped(_NO_COMPONENTS)
     findings = [
         _overlap(section) for section in sections if statistics.median(section.overlap_gaps)
     ]
-    return warned_of(findings, say("They do not overlap."))
+    return Result.warned(*findings) if findings else Result.passed(say("They do not overlap."))
 
 
-def _overlap(section: Section) -> Finding:
+def _overlap(section: ComponentStats) -> Finding:
     gap, total = statistics.median(section.overlap_gaps), section.total.median
-    large = percent(gap, total) >= _LARGE_OVERLAP_PERCENT
+    large = 100 * gap >= _LARGE_OVERLAP_PERCENT * total
     pairs = [
-        f"{pair.first} + {pair.second} {shown(pair.median)} ({share(pair.median, total)})"
+        f"{pair.first} + {pair.second} {format_time(pair.median)} "
+        f"({format_share(pair.median, total)})"
         for pair in section.overlaps[:_MOST_PAIRS]
         if pair.median >= (1 if large else _SMALLEST_PAIR_NS)
     ]
     text = say(
         "The clusters of `{type}` overlap by {time}, {share} of its time.",
         type=section.type,
-        time=shown(gap),
-        share=share(gap, total),
+        time=format_time(gap),
+        share=format_share(gap, total),
     )
     if pairs:
         text = say("{text} At once: {pairs}.", text=text, pairs=pairs)
@@ -142,54 +148,50 @@ def _overlap(section: Section) -> Finding:
     return Finding(id="small_overlap", text=text)
 
 
-@check(say("No displaced stream is left out of a component's time."), needs=STEP)
+@check(say("No displaced stream is left out of a component's time."), needs=_STEP)
 def displaced_streams(case: Case) -> Result:
-    if not (sections := case.load(break_down).sections):
-        return Result.skipped(NO_COMPONENTS)
-    findings = (
+    if not (sections := diagnose(case).sections):
+        return Result.skipped(_NO_COMPONENTS)
+    findings = [
         Finding(
             id="displaced_stream",
             text=say(
                 "Stream {stream} of `{type}` is left out of TOTAL and bubble: {count} kernels, "
                 "{time} an instance, {share} of TOTAL. They are still in `splits/`.",
-                stream=stream["stream_id"],
+                stream=stream,
                 type=section.type,
-                count=stream["op_count"],
-                time=shown(stream["median_wall_ms"] * 1e6),
-                share=share(stream["pct_of_total"], 100),
+                count=count,
+                time=format_time(wall),
+                share=format_share(wall, section.total.median),
             ),
         )
         for section in sections
-        for stream in displaced(section)
-    )
-    return warned_of(findings, say("No stream is displaced."))
+        for stream, (count, wall) in section.displaced.items()
+    ]
+    return Result.warned(*findings) if findings else Result.passed(say("No stream is displaced."))
 
 
-@check(say("No layer is much slower than the others of its kind."), needs=STEP)
+@check(say("No layer is much slower than the others of its kind."), needs=_STEP)
 def outlier_layers(case: Case) -> Result:
-    found = case.load(break_down)
-    data = {"metrics": case.load(current_metrics), "page": page(found)}
-    if not found.sections:
-        return Result.skipped(NO_COMPONENTS, **data)
-    slow = [(section, position) for section in found.sections for position in section.slow]
+    if not (sections := diagnose(case).sections):
+        return Result.skipped(_NO_COMPONENTS)
+    slow = [(section, position) for section in sections for position in section.slow]
     slow.sort(key=lambda pair: pair[0].total.median - pair[0].total.values[pair[1]])
-    instances = [section.instances[i] for section, i in slow]
-    data["verdict"] = {
-        "slow_layers": [{"type": c.type, "phase": c.phase, "layer": c.layer} for c in instances]
-    }
-    return warned_of((_slow_layer(*pair) for pair in slow), say("No layer stands out."), **data)
+    if slow:
+        return Result.warned(*(_slow_layer(*pair) for pair in slow))
+    return Result.passed(say("No layer stands out."))
 
 
-def _slow_layer(section: Section, position: int) -> Finding:
+def _slow_layer(section: ComponentStats, position: int) -> Finding:
     cause = max(section.parts, key=lambda part: part.values[position] - part.median)
     text = say(
         "`{type}` is slow in {layer}: {time} against a median of {median}, with {excess} more in "
         "`{part}`.",
         type=section.type,
-        layer=layer_name(section.instances[position]),
-        time=shown(section.total.values[position]),
-        median=shown(section.total.median),
-        excess=shown(cause.values[position] - cause.median),
+        layer=section.instances[position].place,
+        time=format_time(section.total.values[position]),
+        median=format_time(section.total.median),
+        excess=format_time(cause.values[position] - cause.median),
         part=cause.name,
     )
     return Finding(id="slow_layer", text=text)

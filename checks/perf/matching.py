@@ -3,77 +3,76 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, Text, check, say
-from pytest_ascend_diag.perf._investigation import break_down
+from pytest_ascend_diag.perf import diagnose
 
-from ._shared import STEP
-
+_STEP = ["step_readable"]
 _PICK_AGAIN = say("Pick the sample again from raw_ops.json.")
 
 
-@check(say("Each primary sample matches something on its stream."), needs=STEP)
+@check(say("Each primary sample matches something on its stream."), needs=_STEP)
 def primary_streams_found(case: Case) -> Result:
     return _judge(case, "primary_stream_missing", _PICK_AGAIN)
 
 
-@check(say("Each sample starts and ends with the kernels that it names."), needs=STEP)
+@check(say("Each sample starts and ends with the kernels that it names."), needs=_STEP)
 def sample_ends_agree(case: Case) -> Result:
     return _judge(case, "sample_ack_mismatch", _PICK_AGAIN)
 
 
-@check(say("No sample reaches from inside one discovered block into another."), needs=STEP)
+@check(say("No sample reaches from inside one discovered block into another."), needs=_STEP)
 def samples_within_blocks(case: Case) -> Result:
     remedy = say("If its indices are from another profile, its times are wrong: pick it again.")
     return _judge(case, "sample_straddles_blocks", remedy)
 
 
-@check(say("Where a sample's kernels recur, so do their shapes."), needs=STEP)
+@check(say("Where a sample's kernels recur, so do their shapes."), needs=_STEP)
 def stream_shapes_agree(case: Case) -> Result:
     return _judge(case, "stream_shape_mismatch", _PICK_AGAIN)
 
 
-@check(say("No instance was matched by its kernels' names alone."), needs=STEP)
+@check(say("No instance was matched by its kernels' names alone."), needs=_STEP)
 def instance_shapes_agree(case: Case) -> Result:
     return _judge(case, "low_shape_confidence", say("Their times may not be comparable."))
 
 
-@check(say("Every layer has a composition, and every composition a layer."), needs=STEP)
+@check(say("Every layer has a composition, and every composition a layer."), needs=_STEP)
 def schedule_complete(case: Case) -> Result:
     return _judge(case, "composition_schedule_missing", say("Correct structure_spec.json."))
 
 
-@check(say("The instances are those declared, in number and order."), needs=STEP)
+@check(say("The instances are those declared, in number and order."), needs=_STEP)
 def composition_agrees(case: Case) -> Result:
     return _judge(case, "composition_mismatch", say("Correct structure_spec.json or the sample."))
 
 
-@check(say("No two components claim one kernel."), needs=STEP)
+@check(say("No two components claim one kernel."), needs=_STEP)
 def memberships_disjoint(case: Case) -> Result:
     return _judge(case, "op_membership_conflict", say("Pick samples that do not overlap."))
 
 
-@check(say("Each instance has its auxiliary streams."), needs=STEP)
+@check(say("Each instance has its auxiliary streams."), needs=_STEP)
 def auxiliary_streams_found(case: Case) -> Result:
     return _judge(case, "auxiliary_stream_missing", say("Check that the stream belongs to it."))
 
 
-@check(say("Auxiliary windows pair with primary ones in one best way."), needs=STEP)
+@check(say("Auxiliary windows pair with primary ones in one best way."), needs=_STEP)
 def auxiliary_pairing_unique(case: Case) -> Result:
     return _judge(case, "auxiliary_stream_ambiguous", say("Pick a longer auxiliary sample."))
 
 
-@check(say("Auxiliary streams run at the time of their component."), needs=STEP)
+@check(say("Auxiliary streams run at the time of their component."), needs=_STEP)
 def auxiliary_streams_in_time(case: Case) -> Result:
     remedy = say("Check that the stream belongs to it.")
     return _judge(case, "auxiliary_stream_temporally_displaced", remedy)
 
 
-@check(say("Nothing that looks like a component is left undeclared."), needs=STEP)
+@check(say("Nothing that looks like a component is left undeclared."), needs=_STEP)
 def components_declared(case: Case) -> Result:
     return _judge(case, "suspected_undeclared_component", say("Declare them, with a sample."))
 
 
 def _judge(case: Case, code: str, remedy: Text) -> Result:
-    structure = case.load(break_down).structure
+    structure = diagnose(case).structure
     if structure.matching is None:
         return Result.skipped(say("No acknowledged samples were matched."))
     raised = [warning for warning in structure.warnings if warning.code == code]

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
-from pytest_ascend_diag.perf._investigation import break_down
-from pytest_ascend_diag.perf._readers.user_files import Decisions
+from pytest_ascend_diag.perf import diagnose
 
-from ._shared import STEP, warned_of
+_STEP = ["step_readable"]
 
 
-@check(say("operator_analysis.csv or the chip's roofline gives theoretical times."), needs=STEP)
+@check(say("operator_analysis.csv or the chip's roofline gives theoretical times."), needs=_STEP)
 def available(case: Case) -> Result:
-    found = case.load(break_down)
-    if (theory := found.requested_theory) is None:
+    found = diagnose(case)
+    if found.bad_theory:
+        raise found.bad_theory
+    if (theory := found.theory) is None:
         return Result.skipped(
             say("There is no theory: add `operator_analysis.csv`, or name the `chip`.")
         )
@@ -29,10 +30,10 @@ def available(case: Case) -> Result:
     return Result.passed(say("`{source}` covers {count} of {all} kernels.", **values))
 
 
-@check(say("Where a row spans streams, the user has said what they are for."), needs=STEP)
+@check(say("Where a row spans streams, the user has said what they are for."), needs=_STEP)
 def critical_streams(case: Case) -> Result:
-    found = case.load(break_down)
-    decided, theory = found.set_up.read(Decisions), found.theory
+    found = diagnose(case)
+    decided, theory = found.set_up.decisions, found.theory
     if theory is None or not found.sections:
         return Result.skipped(say("No component has a theory."))
     rows = {
@@ -58,4 +59,8 @@ def critical_streams(case: Case) -> Result:
         text = say("The decisions on `{rows}` apply to nothing.", rows=names)
         remedy = say("Check their names and stream. Give both `phase` and `layer_idx`, or neither.")
         findings.append(Finding(id="decision_unused", text=text, remedy=remedy))
-    return warned_of(findings, say("Every row's stream is settled."))
+    return (
+        Result.warned(*findings)
+        if findings
+        else Result.passed(say("Every row's stream is settled."))
+    )

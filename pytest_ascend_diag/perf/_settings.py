@@ -43,6 +43,7 @@ class OutlierSize(Keys):
 
 class Peaks(Keys):
     cube_tflops: _Peak | None = None
+    cube_fp16_tflops: _Peak | None = None
     cube_fp32_tflops: _Peak | None = None
     cube_int8_tops: _Peak | None = None
     memory_tb_per_s: _Peak | None = None
@@ -69,7 +70,7 @@ class PerfSettings(Settings):
     outlier: OutlierSize = OutlierSize()
     chip: str | None = None
     peaks: Peaks = Peaks()
-    splits: Literal["write", "dry_run"] = "write"
+    splits: Literal["auto", "write", "dry_run"] = "auto"
     reuse: Tier | None = None
     history: HistoryView = HistoryView()
     baseline: str | None = None
@@ -92,12 +93,12 @@ class PerfSettings(Settings):
 
 EVIDENCE_OPTIONS = {
     "profile": "a profiler's output folder, a kernel CSV or a profile database",
-    "baseline": "the metrics.json of an earlier run, to compare with",
+    "baseline": "another profile, or the metrics.json of an earlier run, to compare with",
 }
 CASE_COMMENTS = """\
-# rank: 0                 # if the profile holds several ranks
+# rank: 0                 # whose kernels to analyse; default: the lowest rank
 # step: 12                # default: a typical step after the first
 # label: before-fusion    # names runs/<label>/; default: when the step ran
 # chip: 910B2             # adds a roofline estimate
-# budget: 5%              # with `baseline`: fail when a component is this much slower
+# budget: 5%              # with `baseline`: fail when the step or a part is this much slower
 """

@@ -3,22 +3,57 @@
 from __future__ import annotations
 
 import itertools
+import statistics
 from typing import Any
 
-_PALETTE = (
-    *("#4269d0", "#efb118", "#3ca951", "#a463f2", "#6cc5b0", "#ff8ab7"),
-    *("#9c6b4e", "#97bbf5", "#1f7a8c", "#b5bd00", "#7b2d5e", "#ff9f5a"),
-)
-IDLE = "#c3c8d0"
+COMPUTING, COMMUNICATING, IDLE = "#2f3e57", "#e8743b", "#c3c8d0"
+# The default clusters look the same in every chart, and in every run.
+_KINDS = {
+    "communication": COMMUNICATING,
+    "bubble": IDLE,
+    "matmul": "#4269d0",
+    "attention": "#3ca951",
+    "norm": "#efb118",
+    "rope": "#a463f2",
+    "experts": "#1f7a8c",
+    "routing": "#7b2d5e",
+    "softmax": "#b5bd00",
+    "activation": "#ff8ab7",
+    "quantisation": "#6cc5b0",
+    "movement": "#9c6b4e",
+    "other": "#97bbf5",
+}
 _HEAT_STEPS = (0.05, 0.2, 0.5)
-_MOST_RANKED = 8
+_MOST_RANKED, _MOST_RANKS_LISTED = 8, 32
 
 
 def colours(sections: list[dict[str, Any]]) -> dict[str | None, str]:
-    """A cluster's name has one colour on the whole page."""
-    names = (i["name"] for s in sections for i in s["sub_items"] if i["kind"] == "cluster")
-    named = dict(zip(dict.fromkeys(names), itertools.cycle(_PALETTE), strict=False))
-    return {**named, "bubble": IDLE, "TOTAL": "#1c2430", None: "#5b6472"}
+    """A cluster of the user's takes a colour that no default one on the page has."""
+    names = dict.fromkeys(item["name"] for section in sections for item in section["sub_items"])
+    free = [colour for name, colour in list(_KINDS.items())[2:] if name not in names]
+    own = (name for name in names if name not in _KINDS)
+    named = dict(zip(own, itertools.cycle(free or _KINDS.values()), strict=False))
+    return {**_KINDS, **named, "TOTAL": "#1c2430", None: "#5b6472"}
+
+
+def listed_ranks(ranks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Of many: the slow ones, then those that compute or idle the most."""
+    ranked = sorted(ranks, key=lambda rank: (not rank["is_slow"], rank["communicating"]))
+    return sorted(ranked[:_MOST_RANKS_LISTED], key=lambda rank: rank["rank"])
+
+
+def rank_heat(ranks: list[dict[str, Any]], key: str) -> list[str]:
+    """Each rank's colour: red above the median rank and blue below, by the share of the step."""
+    median = statistics.median(rank[key] for rank in ranks)
+    step = max(rank["computing"] + rank["communicating"] + rank["idle"] for rank in ranks)
+    shades = {
+        True: ("#eceff3", "#fde0d2", "#f7a384", "#c22f20"),
+        False: ("#eceff3", "#dde9f7", "#a3c4e8", "#2d66ad"),
+    }
+    return [
+        shades[excess > 0][sum(abs(excess) >= limit * step for limit in (0.02, 0.05, 0.1))]
+        for excess in (rank[key] - median for rank in ranks)
+    ]
 
 
 def width(part: float, whole: float, full: float = 100) -> float:
@@ -30,7 +65,7 @@ def ranking(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
     whole = sum(sum(section["total"]["per_instance_ms"]) for section in sections)
     rows = [
         {"type": section["component_type"], "name": item["name"], "section": number, "whole": whole}
-        | {"ms": sum(item["per_instance_ms"]), "median": item["metric"]["median_ms"]}
+        | {"ms": sum(item["per_instance_ms"])}
         for number, section in enumerate(sections)
         for item in section["sub_items"]
     ]

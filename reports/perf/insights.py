@@ -5,9 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from pytest_ascend_diag.api import Report, say
-from pytest_ascend_diag.perf._analysis.insights.model import CONFIDENCES
-
-from .story import data
 
 _TITLES = {
     "module_bubble": say("Bubbles"),
@@ -19,8 +16,7 @@ _TITLES = {
 
 
 def found(report: Report) -> list[dict[str, Any]]:
-    files = (data(report, f"insights::{category}").get("insight") for category in _TITLES)
-    return [file | {"title": _TITLES[file["category"]]} for file in files if file]
+    return [file | {"title": _TITLES[file["category"]]} for file in report.view["insights"]]
 
 
 def table_items(report: Report) -> list[dict[str, Any]]:
@@ -37,11 +33,11 @@ def table_items(report: Report) -> list[dict[str, Any]]:
         for entry in file["entries"]
         if entry["target"]
     ]
-    for own in data(report, "insights::annotations_apply").get("items", []):
+    for own in report.view["users_insights"]:
         fields = {key: value for key, value in own.items() if key != "targets"}
         items += [fields | {"target": target} for target in own["targets"]]
     shown = [item for item in items if item["summary"] and item["confidence"] != "low"]
-    return sorted(shown, key=lambda item: (CONFIDENCES.index(item["confidence"]), item["category"]))
+    return sorted(shown, key=lambda item: (item["confidence"] != "high", item["category"]))
 
 
 def by_row(items: list[dict[str, Any]]) -> dict[tuple[str, str], list[dict[str, Any]]]:

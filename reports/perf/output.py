@@ -1,4 +1,4 @@
-"""The files of a perf run, and what the next run must know of it."""
+"""The pages of a perf run, and what the next run must know of it."""
 
 from __future__ import annotations
 
@@ -7,96 +7,87 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from pytest_ascend_diag._files.writing import write_atomically
 from pytest_ascend_diag.api import Report, Text, say
-from pytest_ascend_diag.perf._analysis.history import LOG, METRICS, append_to_log
-from pytest_ascend_diag.perf._confirm import PROPOSED
-from pytest_ascend_diag.perf._outputs.splits import earlier_files
-from pytest_ascend_diag.perf._readers.user_files import (
-    NetworkSpec,
-    SampleAck,
-    StructureSpec,
-    TableInsights,
-)
-from pytest_ascend_diag.perf._wording.units import share, shown
+from pytest_ascend_diag.perf import format_share, format_time
 
 from .. import html, markdown
-from ..publishing import plain_report
+from ..publishing import plain_pages
 from . import charts, insights, story
-from .story import data
 
-_REFUSAL = "final_report.md"
+_LOG = "HISTORY.md"
 
 
-def files(report: Report) -> dict[str, str | None]:
-    """The step's raw operators and its splits arrive as attachments."""
-    if not story.measures(report):
-        return {_REFUSAL: plain_report(report)}
-    metrics = story.measures(report)["metrics"]
-    run, found, items = (
-        f"runs/{metrics['label']}",
-        insights.found(report),
-        insights.table_items(report),
-    )
-    context = _context(report) | {"insights": found, "row_insights": insights.by_row(items)}
-    pages: dict[str, str | None] = {
+def files(report: Report) -> dict[str, str]:
+    """metrics.json, the raw operators, the draft and the splits arrive as attachments."""
+    if not report.view:
+        return plain_pages(report)
+    run, context = f"runs/{report.view['label']}", _context(report)
+    if "metrics" not in report.view:
+        return {f"{run}/index.html": html.render("perf/index.html.j2", report, **context)}
+    found, items = insights.found(report), insights.table_items(report)
+    context |= {"insights": found, "row_insights": insights.by_row(items)}
+    table = {"schema_version": "main_report_insights.v1", "items": items}
+    pages = {
         f"{run}/index.html": html.render("perf/index.html.j2", report, **context),
-        f"{run}/{METRICS}": _json(metrics, report),
         f"{run}/insights/index.html": html.render("perf/insights.html.j2", report, **context),
         f"{run}/insights/final_conclusions.md": markdown.render(
             "perf/conclusions.md.j2", report, **context
         ),
-        f"{run}/insights/{TableInsights.NAME}": _json(
-            TableInsights(items=[]).model_dump() | {"items": items}, report
-        ),
+        f"{run}/insights/main_report_insights.json": _json(table, report),
         **{f"{run}/insights/{file['stem']}.json": _json(file["content"], report) for file in found},
-        _REFUSAL: None,
+        **report.view["proposal"],
     }
-    draft = data(report, "structure::layers_found").get("draft")
-    pages["structure_draft.json"] = draft and _json(draft, report)
-    proposal = data(report, "structure::acknowledged").get("proposal", {})
-    pages |= {
-        f"{PROPOSED}/{m.NAME}": proposal.get(m.NAME)
-        for m in (StructureSpec, SampleAck, NetworkSpec)
-    }
-    if "attachments" in data(report, "splits::cover_every_kernel"):
-        pages |= {f"splits/{name}": None for name in earlier_files(report.output_dir / "splits")}
-    if table := data(report, "history::comparable").get("comparison"):
-        pages["history.html"] = html.render("perf/history.html.j2", report, table=table, **context)
+    if comparison := report.view["history"].get("comparison"):
+        context["table"] = comparison
+        pages["history.html"] = html.render("perf/history.html.j2", report, **context)
     return pages
 
 
 def remember(report: Report) -> None:
-    home = data(report, "history::change").get("history_dir")
-    if not home or not story.measures(report):
+    if "history" not in report.view:
         return
-    context = _context(report)
-    when = datetime.fromtimestamp(context["metrics"]["generated_at"]).strftime("%Y-%m-%d %H:%M")
-    entry = markdown.render("perf/history_entry.md.j2", report, when=when, **context)
-    append_to_log(Path(home), f"# {say('History').render(report.language)}\n", entry)
-    if Path(home) != report.output_dir:
-        run = Path(home, "runs", context["metrics"]["label"])
-        write_atomically(run / METRICS, _json(context["metrics"], report))
+    home, metrics = Path(report.view["history"]["folder"]), report.view["metrics"]
+    when = datetime.fromtimestamp(metrics["generated_at"]).strftime("%Y-%m-%d %H:%M")
+    entry = markdown.render("perf/history_entry.md.j2", report, when=when, **_context(report))
+    append_to_log(home, f"# {say('History').render(report.language)}\n", entry)
+    if home != report.output_dir:
+        name = Path("runs", metrics["label"], "metrics.json")
+        write_atomically(home / name, Path(report.view["attachments"], name).read_bytes())
         # A copy, unless the output folder has a history of its own.
-        log, copy = Path(home, LOG).read_bytes(), report.output_dir / LOG
+        log, copy = (home / _LOG).read_bytes(), report.output_dir / _LOG
         if not copy.exists() or log.startswith(copy.read_bytes()):
             write_atomically(copy, log)
 
 
+def append_to_log(folder: Path, heading: str, entry: str) -> None:
+    """What the log holds stays byte for byte, also when two runs end at once."""
+    path = folder / _LOG
+    if path.is_symlink():
+        raise PermissionError(f"{path} is a link")
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / ".history.lock"):
+        earlier = path.read_bytes() if path.exists() else heading.encode()
+        write_atomically(path, earlier + b"\n" + entry.encode("utf-8", "replace"))
+
+
 def _context(report: Report) -> dict[str, Any]:
-    measures = story.measures(report)
+    metrics = report.view.get("metrics")
     return {
-        "metrics": measures["metrics"],
-        "page": measures["page"],
+        "view": report.view,
+        "metrics": metrics,
+        "page": report.view.get("page"),
         "headline": story.headline(report),
+        "advice": list(story.advice(report)),
         "failures": story.failures(report),
-        "data": lambda check_id: data(report, check_id),
         "findings": lambda check_id: story.findings(report, check_id),
-        "colours": charts.colours(measures["metrics"]["sections"]),
+        "colours": charts.colours(metrics["sections"] if metrics else []),
         "charts": charts,
-        "ns": shown,
-        "ms": lambda milliseconds: shown(milliseconds * 1e6),
-        "share": share,
+        "ns": format_time,
+        "ms": lambda milliseconds: format_time(milliseconds * 1e6),
+        "share": format_share,
     }
 
 

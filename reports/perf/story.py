@@ -1,101 +1,69 @@
-"""The few sentences that open the report and end the terminal's output."""
+"""The lines that end the terminal's output."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
 
 from pytest_ascend_diag.api import CheckRecord, Finding, Report, Text, say
-from pytest_ascend_diag.perf._wording.units import share, shown
+from pytest_ascend_diag.perf import format_time
 
 from ..publishing import plain_summary
 
-
-def data(report: Report, check_id: str) -> dict[str, Any]:
-    """Empty if the check did not run."""
-    return report.checks[check_id].result.data if check_id in report.checks else {}
+_WARNINGS = ("slower_than_baseline", "within_noise")
 
 
 def findings(report: Report, check_id: str) -> list[Finding]:
+    """Empty if the check did not run."""
     return report.checks[check_id].result.findings if check_id in report.checks else []
-
-
-def measures(report: Report) -> dict[str, Any]:
-    return data(report, "clusters::outlier_layers")
 
 
 def failures(report: Report) -> list[CheckRecord]:
     """The acknowledgement follows what keeps it from holding; confirming settles the last."""
     late = ["structure::acknowledged", "clusters::few_unmatched"]
-    failed = [
-        r for r in report.checks.values() if r.result.status == "failed" and r.stage != "regression"
-    ]
+    failed = [record for record in report.checks.values() if record.result.status == "failed"]
     return sorted(failed, key=lambda record: late.index(record.id) if record.id in late else -1)
 
 
 def headline(report: Report) -> list[Text]:
-    sections, page = measures(report)["metrics"]["sections"], measures(report)["page"]
-    if not sections:
-        first = page["operators"]["rows"][0]
-        return [
-            say(
-                "No layer repeats. By operator type, `{name}` takes the most: {time}, {share} of "
-                "the kernels' time.",
-                name=first["name"],
-                time=shown(first["sum"]),
-                share=share(first["sum"], page["operators"]["sum"]),
-            )
-        ]
-    totals = {s["component_type"]: sum(s["total"]["per_instance_ms"]) for s in sections}
-    slowest = max(sections, key=lambda section: totals[section["component_type"]])
-    median = slowest["total"]["metric"]["median_ms"]
-    whole = totals[slowest["component_type"]]
-    parts = sorted(slowest["sub_items"], key=lambda item: -sum(item["per_instance_ms"]))
-    return [
-        say(
-            "`{type}` takes the most time: {time} a layer, and {share} of all layers' time.",
-            type=slowest["component_type"],
-            time=shown(median * 1e6),
-            share=share(totals[slowest["component_type"]], sum(totals.values())),
-        ),
-        say("Its largest parts: {parts}.", parts=[_part(item, whole) for item in parts[:2]]),
-        *(finding.text for finding in findings(report, "clusters::outlier_layers")[:1]),
-        *_beyond_the_layers(page["parts"]),
-    ]
+    lines = list(map(Text.model_validate, report.view["headline"]))
+    baseline = report.view.get("history", {}).get("baseline")
+    if baseline and baseline["percent"] is not None:
+        text = say(
+            "Against the baseline, the step went from {was} to {now}: {delta}.",
+            was=format_time(baseline["before"] * 1e6),
+            now=format_time(baseline["now"] * 1e6),
+            delta=format(baseline["percent"], "+.1f") + "%",
+        )
+        lines.append(text)
+    return lines
 
 
-def _beyond_the_layers(parts: list[dict[str, Any]]) -> list[Text]:
-    """Said only where faster layers would do little for the step."""
-    span = sum(part["time"] for part in parts)
-    layers = sum(part["time"] for part in parts if part["is_component"])
-    if layers >= span / 2:
-        return []
-    text = say(
-        "These layers are only {share} of the step. It spends {waiting} on communication alone, "
-        "and {idle} idle.",
-        share=share(layers, span),
-        waiting=share(sum(part["communicating"] for part in parts), span),
-        idle=share(sum(part["idle"] for part in parts), span),
-    )
-    return [text]
-
-
-def _part(item: dict[str, Any], whole: float) -> Text:
-    portion = share(sum(item["per_instance_ms"]), whole)
-    if item["kind"] == "bubble":
-        return say("`bubble` ({share}; none of its kernels runs)", share=portion)
-    return say("`{name}` ({share})", name=item["name"], share=portion)
+def advice(report: Report) -> Iterator[Text]:
+    for number, one in enumerate(report.view["advice"], 1):
+        yield say(
+            "{number}. Up to {time}: {text} {remedy}",
+            number=number,
+            time=format_time(one["saving"]),
+            text=Text.model_validate(one["text"]),
+            remedy=Text.model_validate(one["remedy"]),
+        )
 
 
 def summary(report: Report) -> list[Text]:
-    if not measures(report):
+    if not report.view:
         return plain_summary(report)
-    lines, failed = headline(report), failures(report)
-    lines += [finding.text for finding in findings(report, "input::step_readable")]
-    if data(report, "splits::cover_every_kernel").get("dry_run"):
+    lines = [*headline(report), *advice(report)]
+    if layers := report.view.get("layers"):
+        lines.append(Text.model_validate(layers["headline"]))
+        lines += [finding.text for finding in findings(report, "clusters::outlier_layers")[:1]]
+        if layers["description"]:
+            lines.append(say("Layers: {layers}", layers=layers["description"]))
+    for check_id in ("input::step_readable", "ranks::complete"):
+        lines += [finding.text for finding in findings(report, check_id)]
+    lines += [f.text for f in findings(report, "history::within_budget") if f.id in _WARNINGS]
+    if not report.view.get("has_splits", True) and "splits::cover_every_kernel" in report.checks:
         lines.append(report.checks["splits::cover_every_kernel"].result.message)
-    if report.verdict["components"]:
-        layers = report.checks["structure::layers_found"].result.message
-        lines.append(say("Layers: {layers}", layers=layers))
+    failed = [record for record in failures(report) if record.stage != "regression"]
     lines += [record.result.message for record in failed[:3]]
     remedies = (finding.remedy for record in failed for finding in record.result.findings)
     if remedy := next(filter(None, remedies), None):

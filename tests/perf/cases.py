@@ -3,12 +3,10 @@
 import json
 
 from pytest_ascend_diag._cli import main
-from pytest_ascend_diag._runner.case import Case
-from pytest_ascend_diag.perf._investigation import break_down
+from pytest_ascend_diag.perf import diagnose
+from pytest_ascend_diag.testing import SampleCase
 from tools.profilelab.dense import Decoder
 from tools.profilelab.device import LAYOUT_A, Device
-
-from ..cases import CaseFolder, registry
 
 TABLE = "prof/kernel_details.csv"
 
@@ -16,6 +14,14 @@ TABLE = "prof/kernel_details.csv"
 def decoder(seed=0, jitter=0.01, gap_us=1, slowdown=1, **model):
     device = Device(seed=seed, jitter=jitter, gap_us=gap_us, slowdown=slowdown)
     return Decoder(device, **model).forward()
+
+
+def with_strays(device=None, count=8, us=10):
+    """Kernels after the sampling, which are of no component or part."""
+    device = device or decoder()
+    for _ in range(count):
+        device.run("Mystery", us)
+    return device
 
 
 def sample(indices, stream="2", role="primary", **more):
@@ -38,17 +44,16 @@ def spec(*phases):
     }
 
 
-class PerfCase(CaseFolder):
+class PerfCase(SampleCase):
     def __init__(self, path):
-        self.path, self.settings = path, {"skill": "perf"}
-        self.set()
+        super().__init__(path, "perf")
 
     def profile(self, device=None, columns=LAYOUT_A, name=TABLE):
         self.device = device or decoder()
-        return self.file(name, self.device.table(columns))
+        return self.write(name, self.device.table(columns))
 
     def json(self, name, content):
-        return self.file(name, json.dumps(content, indent=1))
+        return self.write(name, json.dumps(content, indent=1))
 
     def read(self, name):
         return json.loads((self.path / name).read_text("utf-8"))
@@ -64,7 +69,7 @@ class PerfCase(CaseFolder):
         self.json(
             "sample_ack.json", {"schema_version": "stream_sample_ack.v1", "components": components}
         )
-        return self.file("model.py", "raise SystemExit('never run')").set(accept_unmatched=True)
+        return self.write("model.py", "raise SystemExit('never run')").set(accept_unmatched=True)
 
     def rules(self, name="net_spec.json", outlier=None, **clusters):
         listed = {
@@ -73,17 +78,11 @@ class PerfCase(CaseFolder):
         }
         return self.json(name, {"component_clusters": listed, "outlier": outlier or {}})
 
-    def open(self):
-        return Case(self.path, registry(), self.path, self.path)
-
-    def breakdown(self):
-        return self.open().load(break_down)
-
-    def verdict(self):
-        return registry().skills["perf"].verdict(self.records())
+    def diagnosis(self):
+        return diagnose(self.path)
 
     def found(self):
-        components = self.breakdown().structure.components
+        components = self.diagnosis().structure.components
         return [(c.type, c.phase, sorted(k.org_index for k in c.kernels)) for c in components]
 
     def said(self, check_id):

@@ -2,13 +2,14 @@
 
 import pytest
 
-from pytest_ascend_diag.perf._outputs import splits
+from pytest_ascend_diag.perf import _investigation
+from tools.profilelab.cluster import Job
 from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import Decoder
 from tools.profilelab.device import LEVEL0, Device
 
 from ..cases import registry
-from .cases import TABLE, decoder, sample, spec
+from .cases import TABLE, decoder, sample, spec, with_strays
 from .side_streams import with_side_stream
 
 ATTN, MLP = sample(range(1, 10)), sample(range(10, 15))
@@ -47,7 +48,7 @@ def vendor(share):
     def build(case):
         busy = sum(launch.end - launch.start for launch in case.profile().device.launches) / 1000
         header = "Step,Computing,Communication(Not Overlapped)"
-        return case.file("prof/step_trace_time.csv", f"{header}\n1,{busy * share},0\n")
+        return case.write("prof/step_trace_time.csv", f"{header}\n1,{busy * share},0\n")
 
     return build
 
@@ -113,13 +114,13 @@ def theory_of(share):
     def build(case):
         times = [(x.end - x.start) / 1000 * share for x in case.profile().device.rows()]
         rows = "\n".join(["Theoretical Operator Time(us)", *map(str, times)])
-        return case.file("operator_analysis.csv", rows)
+        return case.write("operator_analysis.csv", rows)
 
     return build
 
 
 def trace(cut=None):
-    return lambda case: case.file("prof/trace_view.json", case.profile().device.trace()[:cut])
+    return lambda case: case.write("prof/trace_view.json", case.profile().device.trace()[:cut])
 
 
 def budget(slowdown):
@@ -149,12 +150,26 @@ def rules(**rule):
     return lambda case: case.profile().rules(attn={"all": [rule]}, mlp={"all": [rule]})
 
 
+def job(**how):
+    def build(case):
+        Job(**how).write(case.path / "prof")
+        return case.profile(name="prof/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv")
+
+    return build
+
+
+def pipes(busy):
+    rows = "".join(f"MatMulV2,{n * 101},100,{busy * 100},10\n" for n in range(3))
+    header = "Name,Start Time(us),Duration(us),aic_mac_time(us),aic_scalar_time(us)\n"
+    return lambda case: case.write(TABLE, header + rows)
+
+
 F, W = "failed", "warned"
 # The check: what passes; what it objects to, with the status and the finding; what is missing.
 CHECKS = {
     "input::profile_found": (
         plain,
-        lambda c: c.file("trace_view.json", "[]"),
+        lambda c: c.write("trace_view.json", "[]"),
         F,
         "no_profile",
         None,
@@ -166,10 +181,12 @@ CHECKS = {
         "several_profiles",
         empty,
     ),
-    "input::step_readable": (plain, lambda c: c.file(TABLE, "a,b\n"), F, "unreadable_file", empty),
+    "input::step_readable": (plain, lambda c: c.write(TABLE, "a,b\n"), F, "unreadable_file", empty),
     "step::stable": (steps(1, 1, 1), steps(2, 1, 1), W, "unsteady_step", plain),
     "step::fragments_covered": (slow_layer, lone_fragment, W, "fragments_kept", empty),
     "step::agrees_with_step_trace": (vendor(1), vendor(1.01), W, "step_trace_differs", plain),
+    "ranks::complete": (job(), job(without=[2]), W, "ranks_missing", plain),
+    "ranks::balanced": (job(), job(computing={1: 1.3}), W, "slow_card", plain),
     "structure::inputs_complete": (
         described,
         lambda c: c.described().json("inputs.json", {}),
@@ -287,8 +304,8 @@ CHECKS = {
         plain,
     ),
     "clusters::few_unmatched": (
-        lambda c: c.profile(decoder(layers=8)),
         plain,
+        lambda c: c.profile(with_strays()),
         F,
         "too_many_unmatched",
         flat,
@@ -337,6 +354,7 @@ CHECKS = {
         empty,
     ),
     "insights::tensor_movement": (plain, moves, W, "tensor_movement", empty),
+    "insights::pipe_utilisation": (pipes(0.9), pipes(0.2), W, "idle_pipes", plain),
     "insights::annotations_apply": (
         annotated("persistent:attn"),
         annotated("persistent:atn"),
@@ -347,7 +365,7 @@ CHECKS = {
     "history::change": (reprofiled(), reprofiled(activation="Gelu"), W, "profile_changed", plain),
     "history::comparable": (
         reprofiled(),
-        lambda c: c.profile().file("runs/old/metrics.json", "{"),
+        lambda c: c.profile().write("runs/old/metrics.json", "{"),
         F,
         "unreadable_file",
         plain,
@@ -381,9 +399,8 @@ def test_without_its_evidence(case, check):
 
 
 def test_a_split_that_loses_a_row_is_noticed(case, monkeypatch):
-    write = splits.write_tables
-    monkeypatch.setattr(splits, "write_tables", lambda step, plan, to: write(step, plan[1:], to))
-    monkeypatch.setattr(splits, "write_own_traces", lambda *_: None)
+    plan = _investigation.plan_splits
+    monkeypatch.setattr(_investigation, "plan_splits", lambda *of: plan(*of)[1:])
     assert "The rows 0 are not in exactly one split" in case.profile().said(
         "splits::cover_every_kernel"
     )

@@ -49,10 +49,10 @@ def test_mtp_runs_are_the_layers_of_one_phase(case):
 @pytest.mark.parametrize("recompute", [False, True])
 def test_training_has_micro_batches_backward_and_optimizer(case, columns, recompute):
     case.profile(pipeline_training(Device(), recompute=recompute), columns)
-    found = case.breakdown()
+    found = case.diagnosis()
     assert case.found() == case.device.truth()
     assert [s.kind for s in found.structure.stretches] == ["backward", "backward", "optimizer"]
-    assert not found.too_many_unmatched
+    assert not found.unmatched.kernels[4:]
 
 
 def test_forward_passes_between_backward_passes(case):

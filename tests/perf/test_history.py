@@ -1,8 +1,8 @@
 import concurrent.futures
 
 import pytest
+from pytest_ascend_diag._reports.perf.output import append_to_log
 
-from pytest_ascend_diag.perf._analysis.history import append_to_log
 from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import Decoder
 from tools.profilelab.device import Device
@@ -90,7 +90,7 @@ def test_the_comparison_takes_the_chosen_metric_and_baseline_and_shows_new_outli
     device = shifted(0)
     device.components[11][2][-1].end += 100_000
     baseline.profile(device).set(label="third", history={"metric": "max_ms", "baseline": "next"})
-    table = baseline.result("history::comparable").data["comparison"]
+    table = baseline.view()["history"]["comparison"]
     assert table["labels"] == ["next", "baseline", "third"]
     cell = table["sections"]["mlp"][-1]["cells"][-1]
     assert (cell["new"], cell["delta"]) == (["main.L5"], pytest.approx(33, abs=2))
@@ -136,7 +136,7 @@ def test_a_slow_phase_and_a_slow_step_break_their_budgets(case):
     device.run("ArgMaxV2", 5000)
     case.profile(device).set(label="b", baseline="runs/a", budget={"default": 5, "step": 20})
     broken = [str(finding.text) for finding in case.result("history::within_budget").findings]
-    assert [text.partition(" went")[0] for text in broken] == ["mtp attn", "step"]
+    assert [text.partition(" went")[0] for text in broken] == ["step", "mtp attn", "sampling"]
     assert [(layer["type"], layer["phase"]) for layer in case.verdict()["slow_layers"]] == [
         ("attn", "mtp")
     ] * 3

@@ -58,19 +58,19 @@ def test_steps_are_found_however_they_are_mixed(tmp_path, places, columns, diale
         assert [(k.org_index, k.start) for k in kernels] == [
             (r, r * 1000) for r in rows[extent.place]
         ]
-        assert source.summed([extent]) == {extent.place: 500 * extent.count}
+        assert source.timed([extent])[extent.place].summed == 500 * extent.count
 
 
 def test_a_row_that_lost_a_cell_is_refused_not_shifted(case):
     rows = "Name,Start Time(us),Duration(us),Wait,Cores\n" + "a,1,700,2,24\n" * 50
-    case.file("kernel_details.csv", rows + "b,2,2,24\nc,3,700,2,24\n")
+    case.write("kernel_details.csv", rows + "b,2,2,24\nc,3,700,2,24\n")
     assert "csv:52: the row has fewer cells" in case.said("input::step_readable")
 
 
 def test_only_the_last_slice_may_be_cut_short(case):
     for number in (1, 2):
         rows = "Name,Start Time(us),Duration(us)\na,1,2\nb,3"
-        case.file(f"op_summary_slice_{number}_1.csv", rows)
+        case.write(f"op_summary_slice_{number}_1.csv", rows)
     assert "slice_1_1.csv:3: the row has fewer" in case.said("input::step_readable")
 
 
@@ -79,7 +79,7 @@ def test_of_many_steps_the_early_typical_ones_are_timed(case):
     for device.step in range(40):
         for _ in range(5 if device.step < 12 else 3):
             device.run("Add", 10 + device.step)
-    assert case.profile(device).breakdown().step.id == 16
+    assert case.profile(device).diagnosis().step.id == 16
 
 
 @pytest.mark.parametrize("indent", [None, 1])

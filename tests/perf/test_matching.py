@@ -161,7 +161,7 @@ def test_pairing_is_the_best_of_all_orderly_ones(first, second):
 def test_a_component_renamed_in_the_proposed_spec_takes_its_sample_along(case):
     case.profile().run()
     renamed = (case.path / "proposed/structure_spec.json").read_text().replace("attn", "mha")
-    assert case.file("proposed/structure_spec.json", renamed).confirm("--accept-unmatched") == 0
+    assert case.write("proposed/structure_spec.json", renamed).confirm("--accept-unmatched") == 0
     assert (case.run(), list(case.read("model_spec.json")["component_clusters"])) == (
         0,
         ["mha", "mlp"],

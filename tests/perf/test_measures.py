@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from pytest_ascend_diag.perf._analysis import intervals
 from pytest_ascend_diag.perf._analysis.outliers import OutlierTest
-from pytest_ascend_diag.perf._analysis.overview import parts_of
 from pytest_ascend_diag.perf._outputs.metrics import metrics, summary
 from pytest_ascend_diag.perf._outputs.split_plan import plan_splits
 from pytest_ascend_diag.perf._readers.user_files import OutlierRule
@@ -47,14 +46,18 @@ def test_splits_part_the_kernels_and_the_overview_the_time(case, inserted):
     for position, (name, stream, us, offset) in inserted:
         device.now = moments[position] + offset * 1000
         device.run(name, us, stream=stream)
-    found = case.profile(device).breakdown()
+    found = case.profile(device).diagnosis()
     step, structure = found.step, found.structure
     plan = plan_splits(step, structure.components, structure.stretches, structure.suspected)
     assert sorted(k.index for split in plan for k in split.kernels) == list(
         range(len(step.kernels))
     )
     assert len({split.name for split in plan}) == len(plan)
-    parts = parts_of(step, structure.components, structure.stretches)
+    homes = [k for one in (*structure.components, *structure.parts) for k in one.kernels]
+    assert sorted(k.index for k in homes + found.unmatched.kernels) == list(
+        range(len(step.kernels))
+    )
+    parts = found.shares
     assert sum(part.time for part in parts) == intervals.span(step.kernels)
     assert min(min(part.computing, part.communicating, part.idle) for part in parts) >= 0
     for section in found.sections:
@@ -94,7 +97,7 @@ def test_statistics_are_of_the_population_and_interpolated():
 
 
 def section_of(case):
-    return metrics(case.breakdown())["sections"][0]
+    return metrics(case.diagnosis())["sections"][0]
 
 
 def medians(case):
@@ -159,7 +162,7 @@ def test_a_pattern_cannot_hang_the_run(case):
 
 
 def test_time_between_components_is_shown(case):
-    gaps = metrics(case.profile(decoder(gap_us=7)).breakdown())["between_components"]
+    gaps = metrics(case.profile(decoder(gap_us=7)).diagnosis())["between_components"]
     assert [(g["after"], g["metric"]["count"], g["metric"]["median_ms"]) for g in gaps] == [
         ("attn", 4, 0.007),
         ("mlp", 3, 0.007),
@@ -171,7 +174,7 @@ def theory_case(case, decisions=None):
     lines = [
         f"{row},{50 if x.stream == '2' else 7},{x.name != 'Gamma'}" for row, x in enumerate(rows)
     ]
-    case.file(
+    case.write(
         "operator_analysis.csv",
         "\n".join(["Org Index,theoretical_total_time_us,Supported", *reversed(lines)]),
     )
@@ -199,12 +202,12 @@ def test_an_exact_decision_beats_a_general_one_and_half_a_place_never_applies(ca
 
 
 def test_an_analysis_without_indices_must_have_the_profiles_rows(case):
-    case.profile().file("operator_analysis.csv", "Theoretical Operator Time(us)\n1\n2\n")
+    case.profile().write("operator_analysis.csv", "Theoretical Operator Time(us)\n1\n2\n")
     assert "has 2 rows and no org_index, but the profile has 60" in case.said("theory::available")
 
 
 def test_an_analysis_of_another_profile_is_refused(case):
-    case.profile().file("operator_analysis.csv", "Name,Theoretical Operator Time(us)\nConv2D,1\n")
+    case.profile().write("operator_analysis.csv", "Name,Theoretical Operator Time(us)\nConv2D,1\n")
     assert "operator_analysis.csv:2: this row is Conv2D" in case.said("theory::available")
 
 
@@ -247,7 +250,7 @@ def test_the_roofline(case, name, inputs, outputs, us):
     device = Device()
     device.run(name, 10, inputs, outputs)
     case.profile(device).set(chip="Ascend910B4", peaks={"cube_tflops": 100, "memory_tb_per_s": 1})
-    found = case.breakdown()
+    found = case.diagnosis()
     assert found.theory.of_kernel(found.step.kernels[0]) == (
         us and pytest.approx((us + 1) * 1000, abs=1)
     )

@@ -10,7 +10,7 @@ from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import pipeline_training
 from tools.profilelab.device import Device
 
-from .cases import decoder, sample, spec
+from .cases import decoder, sample, spec, with_strays
 
 
 def folders(case):
@@ -48,7 +48,7 @@ def test_a_slice_has_the_lane_names_and_its_events_verbatim(case, monkeypatch, w
     monkeypatch.setattr(text, "_BLOCK_BYTES", 100)
     monkeypatch.setattr(trace_slices, "_BUFFERED_BYTES", 300)
     whole = case.profile().device.trace()
-    entry = folders(case.file("prof/trace_view.json", wrap.format(whole)))["L000_main_mlp"]
+    entry = folders(case.write("prof/trace_view.json", wrap.format(whole)))["L000_main_mlp"]
     assert (entry["op_range"], entry["files"]["trace_scope"]) == ([10, 14], "time_envelope_context")
     events = json.loads(whole)
     assert case.read("splits/L000_main_mlp/trace_view.json") == [*events[11:16], events[0]]
@@ -72,9 +72,9 @@ def test_without_a_trace_a_slice_has_just_its_kernels(case):
 
 def test_a_rerun_removes_its_old_splits_and_nothing_of_the_users(case):
     case.profile(decoder(layers=5)).run()
-    case.file("splits/L004_main_mlp/notes.txt", "mine").profile().run()
+    case.write("splits/L004_main_mlp/notes.txt", "mine").profile().run()
     assert [path.name for path in case.path.glob("splits/L004*/*")] == ["notes.txt"]
-    assert not list(case.path.glob(".ascend-diag*"))
+    assert not list(case.path.glob(".ascend-diag-staging*"))
 
 
 def test_a_dry_run_lists_the_splits_and_writes_none(case, capsys):
@@ -92,7 +92,8 @@ def test_a_partial_run_leaves_the_full_one_and_its_history(case):
 
 
 def test_a_closed_gate_still_writes_components_and_report(case):
-    assert case.described().set(accept_unmatched=False, label="a").run() == 1
+    case.profile(with_strays()).described()
+    assert case.set(accept_unmatched=False, label="a").run() == 1
     verdict = case.read("result.json")["verdict"]
     assert (verdict["failed_gates"], len(verdict["components"])) == (["few_unmatched"], 8)
     assert "in no component" in (case.path / "runs/a/index.html").read_text()
@@ -180,11 +181,12 @@ def test_the_users_own_table_items_and_taxonomy(slow):
     assert found["by_module"][0]["top_locations"][0]["op_name"] == "DynamicQuant"
 
 
-def test_vector_runs_do_not_cross_streams(slow):
+def test_vector_runs_cover_the_whole_step_and_cross_no_stream(slow):
     slow.run()
     patterns = slow.read("runs/a/insights/vector_sequence_candidates.json")["patterns"]
     assert [p["signature"] for p in patterns] == [
-        "LayerNormV4 -> SplitV -> RotaryMul -> ConcatV2 -> DynamicQuant -> ScatterNdUpdate"
+        "LayerNormV4 -> SplitV -> RotaryMul -> ConcatV2 -> DynamicQuant -> ScatterNdUpdate",
+        "ArgMaxV2 -> GatherV2 -> RmsNorm x2 -> ConcatV2",
     ]
 
 

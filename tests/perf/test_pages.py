@@ -15,7 +15,8 @@ def test_from_the_headline_down_to_the_slow_kernel(case, scripts):
     case.profile(mla_moe_mtp(Device())).set(label="before").run()
     case.profile(mla_moe_mtp(Device(), slow_layer=4)).set(label="after", chip="910B2").run()
     with opened(case.path / "runs/after/index.html", java_script_enabled=scripts) as page:
-        assert "moe is slow in main L4" in page.inner_text(".lead")
+        assert page.inner_text(".lead").startswith("Computing limits the step")
+        assert "moe is slower than its like in main L4" in page.inner_text(".advice")
         assert page.locator("th", has_text="Theory (estimate)").count() == 3
 
         kernels = page.locator(".kernels", has_text="GroupedMatmul")

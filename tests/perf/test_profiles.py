@@ -30,7 +30,7 @@ MSPROF = CLEAN.replace(
 def kernels(case):
     return [
         (k.org_index, k.name, k.stream, k.start, k.end, k.input_shapes)
-        for k in case.breakdown().step.kernels
+        for k in case.diagnosis().step.kernels
     ]
 
 
@@ -66,7 +66,7 @@ def european(text):
     ids=["clean", "msprof", "bom", "utf16", "title", "blank", "quoted", "headers", "european"],
 )
 def test_a_table_gives_exact_nanoseconds_however_it_was_saved(case, content):
-    assert kernels(case.file("数据 1/any name.csv", content)) == expected()
+    assert kernels(case.write("数据 1/any name.csv", content)) == expected()
 
 
 @pytest.mark.parametrize(
@@ -86,22 +86,22 @@ def test_a_table_gives_exact_nanoseconds_however_it_was_saved(case, content):
     ],
 )
 def test_a_bad_table_is_named_with_its_place(case, content, words):
-    assert re.search(words, case.file(TABLE, content).said("input::step_readable"))
+    assert re.search(words, case.write(TABLE, content).said("input::step_readable"))
 
 
 @pytest.mark.parametrize("cut", [20, 70])
 def test_a_row_that_was_cut_short_is_left_out_and_mentioned(case, cut):
-    assert kernels(case.file(TABLE, CLEAN[:-cut])) == expected()[:-1]
+    assert kernels(case.write(TABLE, CLEAN[:-cut])) == expected()[:-1]
     assert "ends in the middle of a row" in case.said("input::step_readable")
 
 
 def test_the_terminal_says_that_the_table_was_cut(case, capsys):
-    case.file(TABLE, CLEAN[:-20]).run("--disable-warnings")
+    case.write(TABLE, CLEAN[:-20]).run("--disable-warnings")
     assert "ends in the middle of a row" in capsys.readouterr().out
 
 
 def test_a_trace_given_as_the_profile_is_not_enough(case):
-    case.file("trace_view.json", DEVICE.trace()).set(profile="trace_view.json")
+    case.write("trace_view.json", DEVICE.trace()).set(profile="trace_view.json")
     assert "trace_view.json is not enough" in case.said("input::profile_found")
 
 
@@ -109,7 +109,7 @@ def test_a_trace_given_as_the_profile_is_not_enough(case):
 @given(st.integers(0, 1500), st.integers(0, 30), st.text('",;\n\t\0.-e9N/A', max_size=4))
 def test_a_damaged_table_gives_a_result_or_our_error(case, at, dropped, put):
     try:
-        found = case.file(TABLE, CLEAN[:at] + put + CLEAN[at + dropped :]).breakdown().step.kernels
+        found = case.write(TABLE, CLEAN[:at] + put + CLEAN[at + dropped :]).diagnosis().step.kernels
     except InputError as error:
         found = [error]
     assert found
@@ -136,7 +136,7 @@ def test_only_ai_cpu_rows_and_covered_fragments_are_dropped(case):
     summary = device.run("hcom_allReduce_", 50)
     device.now = summary.start
     of_another_type = device.run("HcomAllGather", stream="9", original="AivKernel")
-    step = case.profile(device).breakdown().step
+    step = case.profile(device).diagnosis().step
     assert (len(step.ai_cpu), len(step.covered_fragments)) == (1, 1)
     kept = [kernel.start for kernel in step.kernels if kernel.original_name == "AivKernel"]
     assert kept == [uncovered.start, of_another_type.start]
@@ -158,7 +158,7 @@ def test_the_step_is_a_typical_one_after_the_first(case, steps, chosen):
     device = Device()
     for device.step, (layers, device.slowdown) in steps.items():
         Decoder(device, layers).forward()
-    assert case.profile(device).breakdown().step.id == chosen
+    assert case.profile(device).diagnosis().step.id == chosen
 
 
 def test_an_absent_step_lists_those_there_are(case):
@@ -171,28 +171,30 @@ def test_rows_take_a_part_of_the_step(case):
 
 def test_several_devices_in_one_table_need_a_choice(case):
     other = re.sub(r"(?m)^1,0,", "1,4,", CLEAN.partition("\n")[2])
-    assert "holds the devices 0, 4" in case.file(TABLE, CLEAN + other).said("input::step_readable")
+    assert "holds the devices 0, 4" in case.write(TABLE, CLEAN + other).said("input::step_readable")
     assert kernels(case.set(device=4))[0][0] == len(expected())
 
 
 def capture(case, folder, rank):
-    case.file(f"{folder}/ASCEND_PROFILER_OUTPUT/kernel_details.csv", CLEAN)
-    case.file(f"{folder}/PROF_1/mindstudio_profiler_output/op_summary_1.csv", MSPROF)
+    case.write(f"{folder}/ASCEND_PROFILER_OUTPUT/kernel_details.csv", CLEAN)
+    case.write(f"{folder}/PROF_1/mindstudio_profiler_output/op_summary_1.csv", MSPROF)
     return case.json(f"{folder}/profiler_info_{rank}.json", {"rank_id": rank})
 
 
 def test_the_copies_of_one_capture_are_no_choice(case):
     assert (
-        capture(case, "a_ascend_pt", 0).breakdown().profile.capture.path.name
+        capture(case, "a_ascend_pt", 0).diagnosis().profile.capture.path.name
         == "kernel_details.csv"
     )
 
 
-def test_ranks_are_listed_and_chosen_by_their_info_file(case):
+def test_the_lowest_rank_is_analysed_unless_another_is_named(case):
     capture(capture(case, "rank0_ascend_pt", "5"), "rank1_ascend_pt", 2)
-    assert "rank: 5, rank: 2" in case.said("input::profile_chosen")
-    assert "rank1_ascend_pt" in str(case.set(rank=2).result("input::profile_chosen").message)
-    assert "No capture is of that rank" in case.set(rank=0).said("input::profile_chosen")
+    assert "rank1_ascend_pt" in str(case.result("input::profile_chosen").message)
+    assert "rank0_ascend_pt" in str(case.set(rank=5).result("input::profile_chosen").message)
+    refusal = case.set(rank=0).said("input::profile_chosen")
+    assert "No capture is of that rank" in refusal
+    assert "rank: 5, rank: 2" in refusal
 
 
 def test_phases_of_one_rank_are_listed_by_path(case):
@@ -205,14 +207,14 @@ def test_msprof_slices_are_one_table_and_beat_the_older_place(case):
     header, *lines = MSPROF.splitlines(keepends=True)
     for number, part in ((10, lines[30:]), (2, lines[:30])):
         name = f"PROF_1/mindstudio_profiler_output/op_summary_slice_{number}_1.csv"
-        case.file(name, header + "".join(part))
-    assert kernels(case.file("PROF_1/device_0/summary/op_summary_0.csv", "old")) == expected()
+        case.write(name, header + "".join(part))
+    assert kernels(case.write("PROF_1/device_0/summary/op_summary_0.csv", "old")) == expected()
 
 
 def test_our_own_output_is_never_evidence(case):
-    case.file("lone.csv", CLEAN).run()
+    case.write("lone.csv", CLEAN).run()
     case.run(f"--diag-out={case.path / 'out'}")
-    assert len(case.breakdown().profile.captures) == 1
+    assert len(case.diagnosis().profile.captures) == 1
 
 
 def write_database(path, device):
@@ -252,11 +254,11 @@ def test_a_database_gives_what_its_table_would(case):
     device, path = decoder(tensor_parallel=True), case.path / "p?#/ascend_pytorch_profiler_0.db"
     write_database(path, device)
     assert kernels(case) == expected(device)
-    assert (case.breakdown().step.id, case.found()) == (50, device.truth())
+    assert (case.diagnosis().step.id, case.found()) == (50, device.truth())
     assert list(path.parent.iterdir()) == [path]
 
 
 def test_a_file_that_is_no_database_says_so(case):
-    assert "not a profile database" in case.file("msprof_1.db", "text" * 99).said(
+    assert "not a profile database" in case.write("msprof_1.db", "text" * 99).said(
         "input::step_readable"
     )

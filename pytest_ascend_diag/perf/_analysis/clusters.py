@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from pathlib import Path
 
 import regex
@@ -9,14 +10,14 @@ import regex
 from ..._model.errors import InputError
 from ..._model.text import say
 from .._readers.kernels import Kernel
-from .._readers.roles import Role
+from .._readers.roles import FUSED_EXCHANGE, Role
 from .._readers.user_files import Cluster, Rule
 from .movement import ANY_MOVEMENT
 
 _PATTERN_SECONDS = 1.0
 # The first that fits wins, so fused kernels come before their parts.
 _DEFAULTS = {
-    "communication": Role.COMMUNICATION.value,
+    "communication": f"{Role.COMMUNICATION.value}|{FUSED_EXCHANGE}",
     "rope": f"{Role.ROTARY.value}|^(cos|sin)$",
     "norm": f"{Role.NORM.value}|^(pows?|reducemean.?|rsqrt)$",
     "attention": f"{Role.ATTENTION.value}|indexer",
@@ -36,7 +37,7 @@ class Sorter:
         self._known: dict[tuple[str, str, str], str | None] = {}
 
     def cluster_of(self, kernel: Kernel) -> str | None:
-        key = kernel.name, kernel.input_shapes, kernel.output_shapes
+        key = kernel.operator, kernel.input_shapes, kernel.output_shapes
         if key not in self._known:
             fitting = (c for c in self._clusters if any(self._fits(r, kernel) for r in c.rules))
             self._known[key] = next((cluster.cluster for cluster in fitting), None)
@@ -44,10 +45,12 @@ class Sorter:
 
     def _fits(self, rule: Rule, kernel: Kernel) -> bool:
         return rule.catch_all or (
-            rule.op_name in (None, kernel.name)
+            rule.op_name in (None, kernel.name, kernel.operator)
             and (rule.input_shapes_contains or "") in kernel.input_shapes
             and (rule.output_shapes_contains or "") in kernel.output_shapes
-            and self._holds(rule.op_name_regex, kernel.name)
+            and any(
+                self._holds(rule.op_name_regex, name) for name in {kernel.name, kernel.operator}
+            )
             and self._holds(rule.input_shapes_regex, kernel.input_shapes)
             and self._holds(rule.output_shapes_regex, kernel.output_shapes)
         )
@@ -60,12 +63,18 @@ class Sorter:
             raise InputError(self._path, problem, say("Simplify its repetitions.")) from None
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def default_cluster(operator: str) -> str:
+    fitting = (name for name, found in _DEFAULTS.items() if regex.search(f"(?i){found}", operator))
+    return next(fitting, "other")
+
+
 def default_clusters(kernels: list[Kernel]) -> list[Cluster]:
     """Those that some of `kernels` fall into, and one for whatever else may come."""
     clusters = [
         Cluster(cluster=name, rules=[Rule(op_name_regex=f"(?i){pattern}")])
         for name, pattern in _DEFAULTS.items()
     ]
-    used = set(map(Sorter(clusters, Path()).cluster_of, kernels))
+    used = set(map(default_cluster, {kernel.operator for kernel in kernels}))
     other = Cluster(cluster="other", rules=[Rule(catch_all=True)])
     return [*(cluster for cluster in clusters if cluster.cluster in used), other]

@@ -7,19 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..._files.structured import read_json
 from ..._files.validation import validated
-from ..._files.writing import write_atomically
 from ..._model.errors import InputError
 from .._settings import Metric
 from .change import Fingerprint
 from .sections import TOTAL
 from .structure.samples import Patterns
 
-METRICS, LOG = "metrics.json", "HISTORY.md"
+METRICS = "metrics.json"
 STEP = "step"
 # What a single value also is.
 _SINGLE = ("median_ms", "mean_ms", "p95_ms", "max_ms")
@@ -68,7 +66,7 @@ class _Section(BaseModel):
 class Run(BaseModel):
     """Only `sections` is required, so that the original scripts' files serve too."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
     format: Literal["ascend_diag.perf_metrics.v1"] = Field(
         "ascend_diag.perf_metrics.v1", alias="schema"
     )
@@ -77,6 +75,12 @@ class Run(BaseModel):
     sections: list[_Section]
     # The step's span, and its parts outside the components.
     step_ms: dict[str, float] = {}
+    # Of each step or repeat that stands for the run.
+    step_times_ms: list[float] = []
+    # Sums over one step or repeat.
+    parts_ms: dict[str, float] = {}
+    layers_ms: dict[str, float] = {}
+    operators_ms: dict[str, float] = {}
     fingerprint: Fingerprint | None = None
     acknowledged: Basis | None = None
     # Digests of what the numbers depend on, besides the profile.
@@ -122,17 +126,6 @@ def read_history(folder: Path) -> History:
         except InputError as problem:
             problems.append(problem)
     return History(sorted(runs, key=lambda run: run.generated_at), problems)
-
-
-def append_to_log(folder: Path, heading: str, entry: str) -> None:
-    """What the log holds stays byte for byte, also when two runs end at once."""
-    path = folder / LOG
-    if path.is_symlink():
-        raise PermissionError(f"{path} is a link")
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".history.lock"):
-        earlier = path.read_bytes() if path.exists() else heading.encode()
-        write_atomically(path, earlier + b"\n" + entry.encode("utf-8", "replace"))
 
 
 def comparison(runs: list[Run], baseline: Run, metric: Metric) -> dict[str, Any]:

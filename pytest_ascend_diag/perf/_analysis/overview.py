@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from .._readers.kernels import Interval, Kernel, Step
 from .._readers.roles import Role
 from . import intervals
-from .structure.model import Component, Stretch
+from .structure.model import Component, Part, Stretch
 
 OUTSIDE = "outside"
+Bound = Literal["compute", "communication", "host"]
 
 
 @dataclass(frozen=True)
-class Part:
-    """A share of the step's span. No two parts hold the same moment."""
+class TimeShare:
+    """Some of the step's span, in nanoseconds. No two shares of one list hold the same moment."""
 
     name: str
-    is_component: bool
     count: int
     computing: int
     # While nothing computes.
@@ -30,30 +32,58 @@ class Part:
     def time(self) -> int:
         return self.computing + self.communicating + self.idle
 
+    @property
+    def bound(self) -> Bound:
+        times: dict[Bound, int] = {
+            "compute": self.computing,
+            "communication": self.communicating,
+            "host": self.idle,
+        }
+        return max(times, key=times.__getitem__)
 
-def parts_of(step: Step, components: list[Component], stretches: list[Stretch]) -> list[Part]:
-    windows: dict[tuple[str, bool], list[Interval]] = {}
-    for component in components:
-        windows.setdefault((component.type, True), []).append(intervals.envelope(component.timed))
-    for stretch in stretches:
-        windows.setdefault((stretch.kind, False), []).append(intervals.envelope(stretch.kernels))
-    windows[OUTSIDE, False] = [intervals.envelope(step.kernels)]
-    busy = intervals.of(step.kernels)
-    computing = intervals.of(kernel for kernel in step.kernels if not kernel.is_communication)
-    parts: list[Part] = []
-    covered: list[Interval] = []
-    before = 0, 0, 0
-    for (name, is_component), found in windows.items():
-        covered = intervals.union(covered + found)
-        now = (
-            intervals.shared(covered, computing),
-            intervals.shared(covered, busy),
-            intervals.length(covered),
+
+class Timeline:
+    """When the device computes, and when it does anything at all. AI_CPU kernels are work too."""
+
+    def __init__(self, step: Step) -> None:
+        everything = step.kernels + step.ai_cpu
+        self._span = intervals.envelope(step.kernels)
+        self._busy = intervals.of(everything)
+        self._active = intervals.Coverage(self._busy)
+        self._computing = intervals.Coverage(
+            intervals.of(k for k in everything if not k.is_exchange)
         )
-        compute, active, time = (ours - earlier for ours, earlier in zip(now, before, strict=True))
-        parts.append(Part(name, is_component, len(found), compute, active - compute, time - active))
-        before = now
-    return parts
+        [self.whole] = self.shares([])
+
+    def shares(self, groups: Iterable[tuple[str, list[Kernel]]]) -> list[TimeShare]:
+        """By name, and last `outside`. Where groups overlap, the time is the earlier name's."""
+        windows: dict[str, list[Interval]] = {}
+        for name, kernels in groups:
+            windows.setdefault(name, []).append(intervals.envelope(kernels))
+        shares: list[TimeShare] = []
+        covered: list[Interval] = []
+        before = 0, 0, 0
+        for name, found in (*windows.items(), (OUTSIDE, [self._span])):
+            covered = intervals.union(covered + found)
+            now = (
+                self._computing.within(covered),
+                self._active.within(covered),
+                intervals.length(covered),
+            )
+            compute, active, time = (ours - was for ours, was in zip(now, before, strict=True))
+            shares.append(TimeShare(name, len(found), compute, active - compute, time - active))
+            before = now
+        return shares
+
+    def exposed(self, kernels: list[Kernel]) -> int:
+        """Of the time of some exchanges, what no computing hides."""
+        own = intervals.of(kernels)
+        return intervals.length(own) - self._computing.within(own)
+
+    def gaps(self) -> list[Interval]:
+        pairs = itertools.pairwise(self._busy)
+        low, high = self._span
+        return [(a[1], b[0]) for a, b in pairs if a[1] >= low and b[0] <= high]
 
 
 def gaps_between(components: list[Component]) -> dict[tuple[str, str], list[int]]:
@@ -66,40 +96,51 @@ def gaps_between(components: list[Component]) -> dict[tuple[str, str], list[int]
     return gaps
 
 
-def by_operator(kernels: list[Kernel]) -> dict[str, list[int]]:
-    """The durations of each type of operator, the most time first."""
-    durations: dict[str, list[int]] = {}
+def by_operator(kernels: list[Kernel]) -> dict[str, list[Kernel]]:
+    """The most time first."""
+    groups: dict[str, list[Kernel]] = {}
     for kernel in kernels:
-        durations.setdefault(kernel.name, []).append(kernel.duration)
-    return dict(sorted(durations.items(), key=lambda item: -sum(item[1])))
+        groups.setdefault(kernel.operator, []).append(kernel)
+    return dict(sorted(groups.items(), key=lambda item: -summed(item[1])))
+
+
+def summed(kernels: Iterable[Kernel]) -> int:
+    return sum(kernel.end - kernel.start for kernel in kernels)
 
 
 @dataclass(frozen=True)
 class Unmatched:
-    """The forward kernels that no component holds. The share is by count, without collectives."""
+    """The kernels in no component or part. Shares are of the forward pass, without collectives."""
 
     kernels: list[Kernel]
     counted: int
     out_of: int
-    by_core: Counter[str]
+    time: int
+    out_of_time: int
 
     @property
     def percent(self) -> float:
-        return 100 * self.counted / (self.out_of or 1)
+        """By count or by time, whichever is more."""
+        return 100 * max(self.counted / (self.out_of or 1), self.time / (self.out_of_time or 1))
 
     @property
-    def hold_layers(self) -> bool:
-        return any(kernel.role in (Role.ATTENTION, Role.EXPERTS) for kernel in self.kernels)
+    def by_core(self) -> Counter[str]:
+        return Counter(kernel.core or "N/A" for kernel in self.kernels)
+
+    @property
+    def may_be_accepted(self) -> bool:
+        """Not if they are most of the step, or look like layers."""
+        layers = any(kernel.role in (Role.ATTENTION, Role.EXPERTS) for kernel in self.kernels)
+        return self.percent < 50 and not layers
 
 
-def unmatched_of(step: Step, components: list[Component], stretches: list[Stretch]) -> Unmatched:
+def unmatched_of(
+    step: Step, components: list[Component], parts: list[Part], stretches: list[Stretch]
+) -> Unmatched:
     training = {kernel for stretch in stretches for kernel in stretch.kernels}
     held = {kernel for component in components for kernel in component.kernels}
-    forward = [kernel for kernel in step.by_time if kernel not in training]
-    left = [kernel for kernel in forward if kernel not in held]
-    return Unmatched(
-        left,
-        sum(not kernel.is_communication for kernel in left),
-        sum(not kernel.is_communication for kernel in forward),
-        Counter(kernel.core or "N/A" for kernel in left),
-    )
+    held.update(kernel for part in parts for kernel in part.kernels)
+    forward = [k for k in step.by_time if k not in training and not k.is_communication]
+    counted = [kernel for kernel in forward if kernel not in held]
+    left = [kernel for kernel in step.by_time if kernel not in held]
+    return Unmatched(left, len(counted), len(forward), summed(counted), summed(forward))

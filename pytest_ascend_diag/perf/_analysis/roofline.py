@@ -5,8 +5,13 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from ..._ascend.chips import CHIPS, Chip, chip_named
+from ..._files.validation import did_you_mean
+from ..._model.errors import InputError
+from ..._model.text import say
 from .._readers.kernel_csv import letters
 from .._readers.kernels import Kernel, Step, tensor_shapes
 from .._readers.roles import Role
@@ -42,6 +47,21 @@ class _Tensor:
         return self.elements * self.bits / 8
 
 
+def peaks_of(chip: str | None, own: Peaks, case_file: Path) -> Peaks:
+    """The chip's, with the user's `own` figures over them."""
+    known, given = chip_named(chip or "") or Chip(), own.model_dump(exclude_none=True)
+    if own.cube_tflops:
+        given.setdefault("cube_fp16_tflops", own.cube_tflops)
+    peaks = Peaks.model_validate(known._asdict() | given)
+    if missing := [key for key in ("cube_tflops", "memory_tb_per_s") if not getattr(peaks, key)]:
+        problem = say("no `{keys}` is known for `{chip}`.", keys=missing, chip=chip or "peaks")
+        remedy = say("Give it under `peaks`.")
+        if chip and peaks == Peaks():
+            remedy = did_you_mean(chip, CHIPS)
+        raise InputError(case_file, problem, remedy, key="chip")
+    return peaks
+
+
 def estimate(step: Step, peaks: Peaks) -> dict[int, dict[str, Any]]:
     """The theory columns, by kernel index."""
     columns = [letters(cell) for cell in step.header]
@@ -66,9 +86,11 @@ def _columns(
     kernel: Kernel, inputs: list[_Tensor], outputs: list[_Tensor], peaks: Peaks
 ) -> dict[str, Any]:
     tensors = [tensor for tensor in inputs + outputs if tensor.elements]
-    known = tensors and all(tensor.bits for tensor in tensors) and not kernel.is_communication
+    known = tensors and all(tensor.bits for tensor in tensors) and not kernel.is_exchange
     flops = _flops(kernel, inputs, outputs) if known else None
     rates = {8: peaks.cube_int8_tops, 16: peaks.cube_tflops, 32: peaks.cube_fp32_tflops}
+    if flops and inputs[0].dtype.endswith(("FLOAT16", "FP16")) and "BF" not in inputs[0].dtype:
+        rates[16] = peaks.cube_fp16_tflops
     rate = rates.get(inputs[0].bits) if flops else 1.0
     if flops is None or not rate or not peaks.memory_tb_per_s:
         return {"theory_supported": False}

@@ -57,7 +57,9 @@ class Overlap:
     most: int
 
 
-class Section:
+class ComponentStats:
+    """Every instance of one type of component, with its clusters, bubble and TOTAL."""
+
     def __init__(
         self,
         instances: list[Component],
@@ -68,10 +70,13 @@ class Section:
         self.type, self.instances, self._test = instances[0].type, instances, test
         timed = [instance.timed for instance in instances]
         self.cluster_of = {kernel: cluster_of(kernel) for kernels in timed for kernel in kernels}
+        self.one_off = self._one_off_work()
+        members: list[dict[str | None, list[Kernel]]] = [{} for _ in timed]
+        for own, kernels in zip(members, timed, strict=True):
+            for kernel in kernels:
+                own.setdefault(self.cluster_of[kernel], []).append(kernel)
         self.clusters = [
-            self._series(
-                name, text, [[k for k in ks if self.cluster_of[k] == name] for ks in timed]
-            )
+            self._series(name, text, [own.get(name, []) for own in members])
             for name, text in {c.cluster: c.description for c in clusters}.items()
         ]
         self.total = self._series(TOTAL, "", timed, intervals.span)
@@ -88,7 +93,37 @@ class Section:
         measure: Callable[[list[Kernel]], int] = intervals.busy,
     ) -> Series:
         values = list(map(measure, kernels))
-        return Series(name, description, values, kernels, self._test.positions(values))
+        outliers = [i for i in self._test.positions(values) if i not in self.one_off]
+        return Series(name, description, values, kernels, outliers)
+
+    def _one_off_work(self) -> set[int]:
+        """First layers that are long only for what a pass does once.
+
+        They compute what all layers share, wait for the launch, or meet the other ranks.
+        """
+        later = [instance.timed for instance in self.instances if instance.layer]
+        if not later:
+            return set()
+        typical = sorted(later, key=len)[len(later) // 2]
+        usual = Counter(kernel.operator for kernel in typical if not kernel.is_exchange)
+
+        def usual_work(instance: Component) -> int:
+            left, time = usual.copy(), 0
+            for kernel in sorted(instance.timed, key=lambda kernel: -kernel.duration):
+                left[kernel.operator] -= 1
+                time += kernel.duration * (left[kernel.operator] >= 0)
+            return time
+
+        work = list(map(usual_work, self.instances))
+        slow = {*self._test.positions(work), *self._test.far_above(work)}
+        total = statistics.median(map(intervals.span, later))
+        return {
+            i
+            for i, instance in enumerate(self.instances)
+            if not instance.layer
+            and intervals.span(instance.timed) > total
+            and not (i in slow and work[i] > statistics.median(work))
+        }
 
     @property
     def parts(self) -> list[Series]:
@@ -99,7 +134,7 @@ class Section:
         """The quartiles move with the slow layers where those are a quarter of all."""
         total = self.total
         outlying = {i for i in total.outliers if total.values[i] > total.median}
-        return sorted(outlying.union(self._test.far_above(total.values)))
+        return sorted(outlying.union(self._test.far_above(total.values)) - self.one_off)
 
     @property
     def clustered(self) -> float:
@@ -114,6 +149,8 @@ class Section:
     @functools.cached_property
     def overlaps(self) -> list[Overlap]:
         """Of the pairs of clusters that ever run at once, largest first."""
+        if not any(self.overlap_gaps):
+            return []
         times = {series.name: list(map(intervals.of, series.kernels)) for series in self.clusters}
         found = []
         for first, second in itertools.combinations(times, 2):
@@ -138,16 +175,20 @@ class Section:
         if len(kernels) < _FEWEST_TO_COMPARE_KERNELS:
             return []
         positions = list(kernels)
-        return [positions[i] for i in self._test.positions([k.duration for k in kernels.values()])]
+        found = self._test.positions([kernel.duration for kernel in kernels.values()])
+        return [positions[i] for i in found if positions[i] not in self.one_off]
 
     @functools.cached_property
-    def displaced(self) -> dict[str, list[list[Kernel]]]:
-        """By stream: the kernels of each instance that has some there."""
+    def displaced(self) -> dict[str, tuple[int, float]]:
+        """By stream: its kernels, and their median wall in the instances that have some."""
         streams: dict[str, list[list[Kernel]]] = {}
         for instance in self.instances:
             for stream, kernels in instance.displaced.items():
                 streams.setdefault(stream, []).append(kernels)
-        return streams
+        return {
+            stream: (sum(map(len, groups)), statistics.median(map(intervals.busy, groups)))
+            for stream, groups in streams.items()
+        }
 
 
 def _in_stable_order(kernels: list[Kernel], primary: str) -> list[Kernel]:

@@ -6,15 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..._files.inventory import Inventory
 from ..._files.paths import existing
 from ..._model.errors import InputError
 from ..._model.text import say
 from .._readers.user_files import (
+    Annotations,
+    Decisions,
     File,
     Inputs,
     NetworkSpec,
     SampleAck,
     StructureSpec,
+    TableInsights,
+    Taxonomy,
     UserFile,
     read_user_file,
 )
@@ -24,21 +29,56 @@ from .structure.schedule import claimed_twice
 
 
 class SetUp:
-    def __init__(self, folder: Path, settings: PerfSettings) -> None:
-        self.folder, self._settings = folder, settings
+    def __init__(self, folder: Path, settings: PerfSettings, evidence: Inventory) -> None:
+        self.folder, self._settings, self._evidence = folder, settings, evidence
         self._read: dict[type[UserFile], Any] = {}
 
     def path(self, model: type[UserFile]) -> Path:
-        return self._rules_path() if model is NetworkSpec else self.folder / model.NAME
+        """Where the file is, or would be."""
+        return self._found(model) or self.folder / model.NAME
 
     def read(self, model: type[File]) -> File | None:
         """None if there is no such file."""
-        if model not in self._read:
-            path = self.path(model)
-            present = path.exists() or path.is_symlink()
-            self._read[model] = read_user_file(model, path) if present else None
-        found: File | None = self._read[model]
+        if model not in self._read and (path := self._found(model)):
+            with self._evidence.reading(path):
+                self._read[model] = read_user_file(model, path)
+        found: File | None = self._read.get(model)
         return found
+
+    @property
+    def inputs(self) -> Inputs | None:
+        """Like the following, None without the file, and an `InputError` for a bad one."""
+        return self.read(Inputs)
+
+    @property
+    def spec(self) -> StructureSpec | None:
+        return self.read(StructureSpec)
+
+    @property
+    def samples(self) -> SampleAck | None:
+        return self.read(SampleAck)
+
+    @property
+    def readable_spec(self) -> StructureSpec | None:
+        return self.usable(StructureSpec)
+
+    @property
+    def readable_samples(self) -> SampleAck | None:
+        return self.usable(SampleAck)
+
+    @property
+    def rules(self) -> NetworkSpec | None:
+        return self.read(NetworkSpec)
+
+    @property
+    def decisions(self) -> Decisions | None:
+        return self.read(Decisions)
+
+    @property
+    def annotations(self) -> list[UserFile]:
+        """The files that overrule insights."""
+        files = self.read(TableInsights), self.read(Annotations), self.read(Taxonomy)
+        return [file for file in files if file]
 
     def usable(self, model: type[File]) -> File | None:
         """Also None for a bad file: its own check says why, and the breakdown does without."""
@@ -47,17 +87,18 @@ class SetUp:
         except InputError:
             return None
 
-    def _rules_path(self) -> Path:
+    def _found(self, model: type[UserFile]) -> Path | None:
+        if model is not NetworkSpec:
+            return next(iter(self._evidence.find(self.folder, model.NAME)), None)
+        found = self._evidence.find(self.folder, "*_spec.json")
+        found = [path for path in found if path.name != StructureSpec.NAME]
         if given := self._settings.cluster_rules:
-            return existing(self.folder, given, "cluster_rules")
-        found = sorted(
-            p for p in self.folder.glob("[!.]*_spec.json") if p.name != StructureSpec.NAME
-        )
+            return self._evidence.named(given, "cluster_rules")
         if len(found) > 1:
             problem = say("there are several rule files: `{names}`.", names=[p.name for p in found])
             remedy = say("Name one under `cluster_rules`.")
             raise InputError(self.folder / "case.yaml", problem, remedy)
-        return found[0] if found else self.folder / NetworkSpec.NAME
+        return next(iter(found), None)
 
     @property
     def has_own_samples(self) -> bool:
@@ -112,12 +153,12 @@ class SetUp:
                 continue
             yield InputError(self.path(SampleAck), problem, remedy, key=f"components.{name}")
 
-    def spec(self) -> StructureSpec | None:
+    def sound_spec(self) -> StructureSpec | None:
         spec = self.usable(StructureSpec)
         return None if spec is None or any(self.overlapping_layers(spec)) else spec
 
-    def ack(self) -> SampleAck | None:
-        spec, ack = self.spec(), self.usable(SampleAck)
+    def sound_ack(self) -> SampleAck | None:
+        spec, ack = self.sound_spec(), self.usable(SampleAck)
         if spec is None or ack is None:
             return None
         return (

@@ -10,7 +10,7 @@ from .._readers.kernels import Kernel, streams_of
 from .._readers.side_tables import THEORY
 from .._readers.user_files import Decision
 from . import intervals
-from .sections import Section, Series
+from .sections import ComponentStats, Series
 from .structure.model import Component
 
 _CLOSE_RUNNER_UP = 0.8
@@ -51,7 +51,7 @@ class Theory:
         columns = self.columns.get(kernel.index, {})
         return columns[THEORY] * 1000 if columns.get("theory_supported") else None
 
-    def of_series(self, section: Section, series: Series) -> list[InstanceTheory]:
+    def of_series(self, section: ComponentStats, series: Series) -> list[InstanceTheory]:
         if series not in self._known:
             self._known[series] = [
                 self._of_instance(instance, series.name, kernels)
@@ -60,7 +60,7 @@ class Theory:
             ]
         return self._known[series]
 
-    def median(self, section: Section, series: Series) -> float | None:
+    def median(self, section: ComponentStats, series: Series) -> float | None:
         values = [
             t.theoretical for t in self.of_series(section, series) if t.theoretical is not None
         ]

@@ -5,36 +5,51 @@ from __future__ import annotations
 import statistics
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._analysis import intervals, overview
 from .._analysis.change import fingerprint
 from .._analysis.history import STEP
-from .._analysis.sections import Section, Series
-from .._analysis.structure.model import Component
+from .._analysis.sections import ComponentStats, Series
 from .._analysis.structure.samples import digest
 from .._analysis.theory import InstanceTheory, Theory
-from .._investigation import Breakdown
 from .._readers.user_files import Decisions, TableInsights
 from .._wording.units import ms, percent, us
+
+if TYPE_CHECKING:
+    from .._investigation import Diagnosis
 
 _MOST_PAIRS = 8
 
 
-def metrics(found: Breakdown) -> dict[str, Any]:
+def metrics(found: Diagnosis) -> dict[str, Any]:
     structure, theory = found.structure, found.theory
     spec, ack = structure.used or (None, None)
     described = {"structure": spec and spec.phases, "samples": ack and ack.components}
+    stretches = found._timeline.shares(
+        [
+            *(("", component.timed) for component in structure.components),
+            *((stretch.kind, stretch.kernels) for stretch in structure.stretches),
+        ]
+    )
+    repeats = len(structure.repeats) if found.step.id is None else 0
+    layers: Counter[str] = Counter()
+    for kind, layer, kernels in found._layers():
+        layers[f"{kind} L{layer}"] += intervals.span(kernels)
+
+    def each(times: Mapping[str, int]) -> dict[str, float]:
+        return {name: ms(time / (repeats or 1)) for name, time in times.items()}
+
     return {
         "schema": "ascend_diag.perf_metrics.v1",
         "label": found.label,
-        "model_name": found.rules.model_name,
+        "model_name": found._rules.model_name,
         "generated_at": time.time(),
         "confirmed": structure.confirmed,
-        "outlier": found.rules.outlier.model_dump() | found.settings.outlier.model_dump(),
+        "outlier": found._rules.outlier.model_dump() | found.settings.outlier.model_dump(),
         "theoretical_perf_source": theory and theory.source,
         "theory_is_estimate": theory and theory.is_estimate,
         "theory_decisions": found.set_up.usable(Decisions) and Decisions.NAME,
@@ -44,11 +59,36 @@ def metrics(found: Breakdown) -> dict[str, Any]:
             {"after": after, "before": before, "metric": summary(gaps), "sum_ms": ms(sum(gaps))}
             for (after, before), gaps in overview.gaps_between(structure.components).items()
         ],
-        "step_ms": {STEP: ms(intervals.span(found.step.kernels))}
-        | {part.name: ms(part.time) for part in found.parts if not part.is_component},
-        "fingerprint": fingerprint(found.step, structure.components),
-        "acknowledged": structure.basis,
-        "set_up": {k: digest(repr(v)) for k, v in (described | {"rules": found.rules}).items()},
+        "step_ms": {STEP: ms(found.time.time)} | {s.name: ms(s.time) for s in stretches if s.name},
+        "step_times_ms": list(map(ms, found.step_times)),
+        "parts_ms": each({share.name: share.time for share in found.shares}),
+        "layers_ms": each(layers),
+        "operators_ms": each({n: overview.summed(ks) for n, ks in found._operators.items()}),
+        "fingerprint": fingerprint(found.step, structure.components).model_dump(),
+        "acknowledged": structure.basis and structure.basis.model_dump(),
+        "set_up": {k: digest(repr(v)) for k, v in (described | {"rules": found._rules}).items()},
+    }
+
+
+def with_op_records(content: dict[str, Any], sections: list[ComponentStats]) -> dict[str, Any]:
+    """`metrics`, with a record for each kernel of each cluster."""
+
+    def completed(item: dict[str, Any], section: ComponentStats) -> dict[str, Any]:
+        places = [instance.position for instance in section.instances]
+        records = [
+            {"inst_idx": i, "op_idx": kernel.index, **places[i]}
+            | {"op_name": slot.name, "occurrence": slot.occurrence}
+            for slot in section.slots
+            if slot.cluster == item["name"]
+            for i, kernel in slot.kernels.items()
+        ]
+        return item | {"op_records": records} if item["kind"] == "cluster" else item
+
+    return content | {
+        "sections": [
+            own | {"sub_items": [completed(item, section) for item in own["sub_items"]]}
+            for own, section in zip(content["sections"], sections, strict=True)
+        ]
     }
 
 
@@ -64,12 +104,7 @@ def summary(values: Sequence[float]) -> dict[str, float]:
     return {"count": len(values)} | {f"{k}_ms": ms(float(value)) for k, value in figures.items()}
 
 
-def place(instance: Component) -> dict[str, Any]:
-    """`layer_idx` runs on across phases, and `layer` counts within one."""
-    return {"phase": instance.phase, "layer_idx": instance.global_layer, "layer": instance.layer}
-
-
-def _section(section: Section, theory: Theory | None) -> dict[str, Any]:
+def _section(section: ComponentStats, theory: Theory | None) -> dict[str, Any]:
     whole, gap = section.total.median, statistics.median(section.overlap_gaps)
     clusters = [
         {"name": series.name, "kind": "cluster"}
@@ -83,7 +118,7 @@ def _section(section: Section, theory: Theory | None) -> dict[str, Any]:
     return {
         "component_type": section.type,
         "instance_count": len(section.instances),
-        "instances_meta": list(map(place, section.instances)),
+        "instances_meta": [instance.position for instance in section.instances],
         "sub_items": [*clusters, bubble],
         "total": _series(section, section.total, theory),
         "unmatched": dict(section.unclustered),
@@ -103,29 +138,28 @@ def _section(section: Section, theory: Theory | None) -> dict[str, Any]:
             ],
         },
         "cluster_sum_pct_of_total": percent(section.clustered, whole),
-        "displaced": list(displaced(section)),
+        "displaced": list(_displaced(section)),
     }
 
 
-def displaced(section: Section) -> Iterator[dict[str, Any]]:
-    for stream, groups in section.displaced.items():
-        wall = statistics.median(map(intervals.busy, groups))
+def _displaced(section: ComponentStats) -> Iterator[dict[str, Any]]:
+    for stream, (count, wall) in section.displaced.items():
         yield {
             "stream_id": stream,
-            "op_count": sum(map(len, groups)),
+            "op_count": count,
             "median_wall_ms": ms(wall),
             "pct_of_total": percent(wall, section.total.median),
         }
 
 
-def _series(section: Section, series: Series, theory: Theory | None) -> dict[str, Any]:
+def _series(section: ComponentStats, series: Series, theory: Theory | None) -> dict[str, Any]:
     return {
         "description": series.description,
         "metric": summary(series.values),
         "per_instance_ms": list(map(ms, series.values)),
         "outlier_idx": series.outliers,
         "outliers": [
-            place(section.instances[i]) | {"value_ms": ms(series.values[i])}
+            section.instances[i].position | {"value_ms": ms(series.values[i])}
             for i in series.outliers
         ],
         "theoretical": theory and _theoretical(theory.of_series(section, series)),
@@ -147,7 +181,7 @@ def _theoretical(instances: list[InstanceTheory]) -> dict[str, Any] | None:
         "semantic_notes": list(dict.fromkeys(one.note for one in instances if one.note)),
         "missing_theory_count": sum(one.without_theory for one in instances),
         "per_instance": [
-            place(one.instance)
+            one.instance.position
             | {
                 "selected_stream": one.stream,
                 "effective_theoretical_us": one.theoretical and us(one.theoretical),
@@ -160,11 +194,11 @@ def _theoretical(instances: list[InstanceTheory]) -> dict[str, Any] | None:
     }
 
 
-def _kernels(section: Section, series: Series) -> dict[str, Any]:
+def _kernels(section: ComponentStats, series: Series) -> dict[str, Any]:
     slots = [slot for slot in section.slots if slot.cluster == series.name]
     counts = [Counter(kernel.name for kernel in kernels) for kernels in series.kernels]
     usual = {slot.name: statistics.mode(count[slot.name] for count in counts) for slot in slots}
-    places = list(map(place, section.instances))
+    places = [instance.position for instance in section.instances]
     return {
         "kernel_outliers": [
             {"op_name": slot.name, "occurrence": slot.occurrence, "instance_idx": i, **places[i]}
@@ -178,11 +212,5 @@ def _kernels(section: Section, series: Series) -> dict[str, Any]:
             for name, modal in usual.items()
             for i, count in enumerate(counts)
             if count[name] != modal
-        ],
-        "op_records": [
-            {"inst_idx": i, "op_idx": kernel.index, **places[i]}
-            | {"op_name": slot.name, "occurrence": slot.occurrence}
-            for slot in slots
-            for i, kernel in slot.kernels.items()
         ],
     }

@@ -7,9 +7,12 @@ import statistics
 from typing import Any
 
 from .._analysis import intervals, overview
-from .._analysis.sections import KernelSlot, Section
+from .._analysis.clusters import default_cluster
+from .._analysis.pipes import PipeUse
+from .._analysis.ranks import RankComparison
+from .._analysis.sections import ComponentStats, KernelSlot
 from .._analysis.theory import Theory
-from .._investigation import Breakdown
+from .._investigation import Diagnosis
 from .._readers.kernels import Kernel
 
 # Beyond this a page gets slow to open. The splits hold every layer.
@@ -17,13 +20,16 @@ _MOST_KERNELS_SHOWN = 6000
 _MOST_OPERATORS = 30
 
 
-def page(found: Breakdown) -> dict[str, Any]:
-    step, parts = found.step, found.parts
+def page(found: Diagnosis) -> dict[str, Any]:
     shown = _instances_shown(found.sections)
+    types = {section.type for section in found.sections}
     return {
-        "parts": [dataclasses.asdict(part) | {"time": part.time} for part in parts if part.time],
-        "operators": _operators(step.kernels),
-        "unmatched": _operators(found.unmatched.kernels),
+        "whole": _share(found.time),
+        "shares": [_share(s) | {"is_component": s.name in types} for s in found.shares if s.time],
+        "operators": _operators(found._operators, found.pipes),
+        "unmatched": _operators(overview.by_operator(found.unmatched.kernels), {}),
+        "both_passes": _both_passes(found),
+        "one_off": {section.type: _one_off(section) for section in found.sections},
         "slots": {s.type: [_slot(slot, found.theory) for slot in s.slots] for s in found.sections},
         "timelines": {
             section.type: [
@@ -35,15 +41,54 @@ def page(found: Breakdown) -> dict[str, Any]:
     }
 
 
-def _operators(kernels: list[Kernel]) -> dict[str, Any]:
-    durations = list(overview.by_operator(kernels).items())
-    rows = [
-        {"name": name, "count": len(found), "sum": sum(found), "median": statistics.median(found)}
-        | {"max": max(found)}
-        for name, found in durations[:_MOST_OPERATORS]
+def ranks(comparison: RankComparison) -> list[dict[str, Any]]:
+    slow, waits = set(comparison.slow), comparison.waits
+    return [
+        {"rank": one.rank, "stage": one.stage, "is_slow": one.rank in slow}
+        | {"computing": one.computing, "communicating": one.communicating, "idle": one.idle}
+        | {"wait": vars(waits[one.rank]) if one.rank in waits else None}
+        for one in comparison.times
     ]
-    total = sum(kernel.duration for kernel in kernels)
-    return {"rows": rows, "sum": total, "count": len(kernels), "more": len(durations) - len(rows)}
+
+
+def _share(share: overview.TimeShare) -> dict[str, Any]:
+    return dataclasses.asdict(share) | {"time": share.time}
+
+
+def _operators(operators: dict[str, list[Kernel]], pipes: dict[str, PipeUse]) -> dict[str, Any]:
+    rows = [
+        {"name": name, "cluster": default_cluster(name), "count": len(kernels)}
+        | {"sum": overview.summed(kernels), "pipes": vars(pipes[name]) if name in pipes else None}
+        for name, kernels in list(operators.items())[:_MOST_OPERATORS]
+    ]
+    return {
+        "rows": rows,
+        "sum": sum(map(overview.summed, operators.values())),
+        "count": sum(map(len, operators.values())),
+        "more": len(operators) - len(rows),
+    }
+
+
+def _both_passes(found: Diagnosis) -> dict[str, Any] | None:
+    """Each layer's median time over the micro-batches, forward beside backward."""
+    if all(part.layer is None for part in found.structure.parts):
+        return None
+    times: dict[tuple[str, int], list[int]] = {}
+    for kind, layer, kernels in found._layers():
+        times.setdefault((kind, layer), []).append(intervals.span(kernels))
+    kinds = sorted(dict.fromkeys(kind for kind, _ in times), key=lambda k: k.rpartition("/")[2])
+    rows = [
+        {"layer": layer, "times": [statistics.median(times.get((k, layer), [0])) for k in kinds]}
+        for layer in sorted({layer for _, layer in times})
+    ]
+    return {"kinds": kinds, "rows": rows}
+
+
+def _one_off(section: ComponentStats) -> float:
+    """The most that a first layer takes beyond the median, where that is worth a word."""
+    total = section.total
+    excess = max((total.values[i] - total.median for i in section.one_off), default=0)
+    return excess if excess > total.median / 5 else 0
 
 
 def _slot(slot: KernelSlot, theory: Theory | None) -> dict[str, Any]:
@@ -63,12 +108,13 @@ def _slot(slot: KernelSlot, theory: Theory | None) -> dict[str, Any]:
     }
 
 
-def _instances_shown(sections: list[Section]) -> set[tuple[str, int]]:
+def _instances_shown(sections: list[ComponentStats]) -> set[tuple[str, int]]:
     """The slowest of each type first, then the outliers, then the others by layer."""
 
-    def priority(section: Section, i: int) -> tuple[bool, bool, int]:
-        slowest = section.total.values[i] == max(section.total.values)
-        return not slowest, i not in section.total.outliers, i
+    longest = {section: max(section.total.values) for section in sections}
+
+    def priority(section: ComponentStats, i: int) -> tuple[bool, bool, int]:
+        return section.total.values[i] != longest[section], i not in section.total.outliers, i
 
     everything = [(section, i) for section in sections for i in range(len(section.instances))]
     shown, room = set(), _MOST_KERNELS_SHOWN
@@ -79,7 +125,9 @@ def _instances_shown(sections: list[Section]) -> set[tuple[str, int]]:
     return shown
 
 
-def _timeline(section: Section, instance: int, theory: Theory | None) -> list[dict[str, Any]]:
+def _timeline(
+    section: ComponentStats, instance: int, theory: Theory | None
+) -> list[dict[str, Any]]:
     kernels = section.instances[instance].timed
     origin = reached = intervals.envelope(kernels)[0]
     rows = []

@@ -21,7 +21,9 @@ _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")
 _TEXT_COLUMN = re.compile("shapes|name|type|stream_id|formats")
 
 
-def write_raw_ops(step: Step, theory: dict[int, dict[str, Any]], folder: Path) -> None:
+def write_raw_ops(
+    step: Step, theory: dict[int, dict[str, Any]], folder: Path, *, with_details: bool
+) -> None:
     types = Counter(kernel.name for kernel in step.kernels)
     head = {
         "schema": "ascend_diag.raw_ops.v1",
@@ -37,8 +39,9 @@ def write_raw_ops(step: Step, theory: dict[int, dict[str, Any]], folder: Path) -
         },
     }
     _write(folder / "raw_ops.json", head, map(_operator, step.kernels))
-    details = _details(step, theory)
-    _write(folder / "raw_ops_details.json", head | {"csv_columns": step.header}, details)
+    if with_details:
+        details = _details(step, theory)
+        _write(folder / "raw_ops_details.json", head | {"csv_columns": step.header}, details)
 
 
 def _write(path: Path, head: dict[str, Any], operators: Iterable[dict[str, Any]]) -> None:

@@ -6,7 +6,6 @@ import csv
 import functools
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -37,15 +36,6 @@ def _as_text(cell: str) -> str:
     if len(cell) > 11 and _LONG_NUMBER.fullmatch(cell):
         return f"{cell}\t"
     return f"'{cell}" if cell[:1] in "=@+-" and _FORMULA.match(cell) else cell
-
-
-def rows_written(folder: Path) -> Counter[int]:
-    """Read back from the files, so that it proves what a user will find there."""
-    rows: Counter[int] = Counter()
-    for path in folder.glob(f"*/{TABLE}"):
-        with path.open(encoding="utf-8", newline="") as file:
-            rows.update(int(row[0]) for row in list(csv.reader(file))[1:])
-    return rows
 
 
 def write_own_traces(step: Step, splits: list[Split], folder: Path) -> None:
@@ -82,13 +72,3 @@ def write_manifest(splits: list[Split], folder: Path, *, sliced: bool) -> None:
         }
     content = {"schema": "ascend_diag.splits.v1", "folders": entries}
     (folder / MANIFEST).write_text(json.dumps(content, indent=1, ensure_ascii=False), "utf-8")
-
-
-def earlier_files(folder: Path) -> list[str]:
-    """Those that an earlier run's manifest names. Anything else in there is the user's."""
-    try:
-        names = list(json.loads((folder / MANIFEST).read_text("utf-8"))["folders"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    plain = (name for name in names if re.fullmatch(r"[\w-]+", str(name)))
-    return [f"{name}/{file}" for name in plain for file in (TABLE, TRACE)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import bisect
 import sqlite3
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from ..._model.errors import InputError
 from ..._model.text import say
 from .kernels import NO_STREAM, Kernel, microseconds, pack
 from .roles import role_of
-from .source import Extent, Place, bare, operator_name, operator_of
+from .source import Extent, Place, Timing, bare, operator_name, operator_of
 
 _TEXT_COLUMNS = {
     "name": "Name",
@@ -44,22 +43,23 @@ class ProfileDatabase:
     """Row numbers count kernels in order of their start, as an exported table would."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._sums = path, Counter[Place]()
+        self._path, self._timings = path, dict[Place, Timing]()
         self.cut_at_line: int | None = None
         self.header = ["Start Time(us)", "Duration(us)", "Device_id", "Stream ID", "Task ID"]
         self.header += _TEXT_COLUMNS.values()
 
     def extents(self) -> list[Extent]:
         found: dict[Place, Extent] = {}
-        self._sums.clear()
+        self._timings.clear()
         with self._opened() as database:
             for row, key, values in _rows(database):
                 found.setdefault(key, Extent(*key, row)).add(row)
-                self._sums[key] += int(values[1] - values[0])
+                timing = self._timings.setdefault(key, Timing())
+                timing.add(int(values[0]), int(values[1] - values[0]))
         return list(found.values())
 
-    def summed(self, extents: list[Extent]) -> dict[Place, int]:
-        return {extent.place: self._sums[extent.place] for extent in extents}
+    def timed(self, extents: list[Extent]) -> dict[Place, Timing]:
+        return {extent.place: self._timings[extent.place] for extent in extents}
 
     def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
         with self._opened() as database:

@@ -16,7 +16,7 @@ from ..._model.text import say
 from .kernels import NO_STREAM, Kernel, pack
 from .roles import role_of
 from .row_scan import scan, whole_number
-from .source import MISSING, Extent, Place, bare, operator_name, operator_of
+from .source import MISSING, Extent, Place, Timing, bare, operator_name, operator_of
 
 # Headers in lower case, with only their letters.
 _COLUMNS = {
@@ -112,15 +112,19 @@ class KernelCsv:
                 self.cut_at_line = line
         return list(found.values())
 
-    def summed(self, extents: list[Extent]) -> dict[Place, int]:
-        sums, at = {extent.place: 0 for extent in extents}, self._at["duration"]
+    def timed(self, extents: list[Extent]) -> dict[Place, Timing]:
+        timings = {extent.place: Timing() for extent in extents}
+        start, duration = self._at["start"], self._at["duration"]
+        leading = max(start + 1, duration + 1, self._placing)
         for table, block, known in self._blocks_of(extents):
-            for number, cells in table.rows_of(block, known.first_line, max(at + 1, self._placing)):
-                if (place := self._place(cells, table, number)) in sums and cells[
-                    at
-                ] not in MISSING:
-                    sums[place] += self._time(cells[at], "duration", table, number)
-        return sums
+            for number, cells in table.rows_of(block, known.first_line, leading):
+                timing = timings.get(self._place(cells, table, number))
+                if timing and cells[start] not in MISSING and cells[duration] not in MISSING:
+                    timing.add(
+                        self._time(cells[start], "start", table, number),
+                        self._time(cells[duration], "duration", table, number),
+                    )
+        return timings
 
     def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
         for table, block, known in self._blocks_of([extent]):

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .roles import COLLECTIVES, Role
+from .roles import COLLECTIVES, Role, is_fused_exchange
 
 NO_STREAM = "N/A"
 Interval = tuple[int, int]
@@ -15,6 +15,8 @@ Interval = tuple[int, int]
 
 @dataclass(slots=True, eq=False)
 class Kernel:
+    """One row of the kernel table. Times are in nanoseconds."""
+
     # The 0-based data row of the whole table.
     org_index: int
     original_name: str
@@ -49,9 +51,20 @@ class Kernel:
     def is_communication(self) -> bool:
         return self.core in ("HCCL", "COMMUNICATION") or self.role in COLLECTIVES
 
+    @property
+    def is_fragment(self) -> bool:
+        return self.original_name == "AivKernel" and self.is_communication
+
+    @property
+    def is_exchange(self) -> bool:
+        """A collective, or a kernel that does the same work on the vector cores."""
+        return self.is_communication or is_fused_exchange(self.operator)
+
 
 @dataclass(frozen=True)
 class Step:
+    """`kernels` are in the table's order, without `ai_cpu` and `covered_fragments`."""
+
     id: int | None
     kernels: list[Kernel]
     ai_cpu: list[Kernel]
@@ -61,6 +74,15 @@ class Step:
     @functools.cached_property
     def by_time(self) -> list[Kernel]:
         return in_time_order(self.kernels)
+
+    @property
+    def kept_fragments(self) -> list[Kernel]:
+        """The `AivKernel` rows that no collective's summary row stands for."""
+        return [kernel for kernel in self.kernels if kernel.is_fragment]
+
+    @property
+    def attention_kernels(self) -> list[Kernel]:
+        return [kernel for kernel in self.kernels if kernel.role is Role.ATTENTION]
 
     @functools.cached_property
     def by_stream(self) -> dict[str, list[Kernel]]:

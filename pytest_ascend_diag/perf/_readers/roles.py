@@ -46,6 +46,18 @@ def role_of(name: str) -> Role:
 
 
 @functools.lru_cache(maxsize=1 << 14)
+def differentiated(name: str) -> Role | None:
+    """The role of the kernel whose gradient this one computes.
+
+    >>> differentiated("RmsNormGrad").name, differentiated("RmsNorm")
+    ('NORM', None)
+    """
+    if role_of(name) is not Role.BACKWARD:
+        return None
+    return role_of(re.sub(Role.BACKWARD.value, "", name, flags=re.IGNORECASE))
+
+
+@functools.lru_cache(maxsize=1 << 14)
 def family_of(name: str) -> str:
     """Equal for kernels that stand in for each other from layer to layer.
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..._files.tables import Row, read_table
+from ..._files.tables import Row, find_table, read_table
 from ..._model.errors import InputError
 from ..._model.text import say
 from .kernel_csv import letters
 from .kernels import Step
 
-_BUSY = ("computing", "communication(not overlapped)")
+_TIMES = ("computing", "communication(not overlapped)", "free")
 THEORY = "theoretical_operator_time_us"
 # By merged key: the other spellings of its header, as `letters` gives them.
 _THEORY_NUMBERS = {
@@ -34,16 +34,40 @@ _SPELLINGS = {
 }
 
 
-def vendor_busy_us(path: Path, step: int | None, device: int | None) -> tuple[float, int] | None:
-    """The time in which step_trace_time.csv has anything running, and the line that says so."""
-    for row in read_table(path, lambda header: set(_BUSY) <= set(header)):
-        if row.number("step") == step and (
-            device is None or row.number("device_id") in (None, device)
-        ):
-            computing, waiting = (row.number(column) for column in _BUSY)
-            if computing is not None and math.isfinite(busy := computing + (waiting or 0)):
-                return busy, row.line
-    return None
+class StepTime(NamedTuple):
+    """A row of step_trace_time.csv, in nanoseconds."""
+
+    device: float | None
+    step: float | None
+    computing: float
+    communicating: float
+    idle: float
+    line: int
+
+    @property
+    def busy(self) -> float:
+        return self.computing + self.communicating
+
+
+def read_step_times(path: Path) -> list[StepTime]:
+    table = find_table(path, lambda header: set(_TIMES[:2]) <= set(header))
+    remedy = say("Copy or export it again.")
+    if table is None:
+        raise InputError(path, say("has no column `{columns}`.", columns=["Computing"]), remedy, 1)
+    found = []
+    for row in table.named_rows():
+        computing, waiting, idle = ((row.number(column) or 0) * 1000 for column in _TIMES)
+        if math.isfinite(computing + waiting + idle):
+            ids = row.number("device_id"), row.number("step")
+            found.append(StepTime(*ids, computing, waiting, idle, row.line))
+    if table.last_row_is_cut:
+        raise InputError(path, say("ends in the middle of a row."), remedy)
+    return found
+
+
+def row_of(times: list[StepTime], step: int | None, device: int | None) -> StepTime | None:
+    fitting = (row for row in times if device is None or row.device in (None, device))
+    return next((row for row in fitting if row.step == step), None)
 
 
 def read_operator_analysis(path: Path, step: Step, profile_rows: int) -> dict[int, dict[str, Any]]:

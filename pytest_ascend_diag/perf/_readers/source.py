@@ -34,6 +34,19 @@ class Extent:
         self.count += count
 
 
+@dataclass
+class Timing:
+    """Of some rows, in nanoseconds: the sum of their durations, and their first and last moment."""
+
+    summed: int = 0
+    start: int = 1 << 63
+    end: int = 0
+
+    def add(self, start: int, duration: int) -> None:
+        self.summed += duration
+        self.start, self.end = min(self.start, start), max(self.end, start + duration)
+
+
 class Source(Protocol):
     header: list[str]
     # The line of a last row that was cut short, once `extents` has met it.
@@ -42,8 +55,7 @@ class Source(Protocol):
     def extents(self) -> list[Extent]:
         """To be called first."""
 
-    def summed(self, extents: list[Extent]) -> dict[Place, int]:
-        """The durations of each one's rows, in nanoseconds."""
+    def timed(self, extents: list[Extent]) -> dict[Place, Timing]: ...
 
     def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
         """Those of `extent` whose row number is wanted."""

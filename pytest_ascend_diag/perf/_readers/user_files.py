@@ -96,6 +96,20 @@ class StructureSpec(UserFile):
         return self
 
     @property
+    def description(self) -> str:
+        """Such as `main: 3 x (attn + mlp), 5 x (attn + moe); mtp: 1 x (attn + moe)`."""
+        phases: dict[str, list[str]] = {}
+        for phase in self.phases:
+            layers = (
+                f"{len(c.layers)} x ({' + '.join(c.components)})" for c in phase.layer_compositions
+            )
+            phases.setdefault(", ".join(layers), []).append(phase.name)
+        return "; ".join(
+            f"{', '.join(names if len(names) < 4 else [names[0], '…', names[-1]])}: {layers}"
+            for layers, names in phases.items()
+        )
+
+    @property
     def component_types(self) -> list[str]:
         named = [n for p in self.phases for c in p.layer_compositions for n in c.components]
         return list(dict.fromkeys([*(self.expected_components or ()), *named]))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 
-def shown(nanoseconds: float) -> str:
+
+def format_time(nanoseconds: float) -> str:
     """
-    >>> shown(999_000), shown(1_500_000), shown(1_260)
+    >>> format_time(999_000), format_time(1_500_000), format_time(1_260)
     ('999 µs', '1.50 ms', '1.26 µs')
     """
     value, unit = (
@@ -27,6 +29,22 @@ def percent(part: float, whole: float) -> float:
     return round(100 * part / whole, 3) if whole else 0.0
 
 
-def share(part: float, whole: float) -> str:
+def format_share(part: float, whole: float) -> str:
+    """
+    >>> format_share(1, 3), format_share(1, 30)
+    ('33%', '3.3%')
+    """
     value = percent(part, whole)
     return f"{value:.0f}%" if value >= 10 or not value else f"{value:.1f}%"
+
+
+def format_ranks(ranks: list[int], most: int = 8) -> str:
+    """
+    >>> format_ranks([0, 1, 4, 5, 6, 7])
+    '0, 1, 4-7'
+    """
+    runs = itertools.groupby(enumerate(ranks), lambda pair: pair[1] - pair[0])
+    words: list[str] = []
+    for run in ([rank for _, rank in pairs] for _, pairs in runs):
+        words += map(str, run) if len(run) < 3 else [f"{run[0]}-{run[-1]}"]
+    return ", ".join(words[:most] + ["…"] * (len(words) > most))

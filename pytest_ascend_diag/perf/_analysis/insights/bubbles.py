@@ -7,16 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...._model.text import say
-from ..._outputs.metrics import place
-from ..._wording.units import ms, percent, share, shown
-from ..sections import BUBBLE, Section
-from .model import Candidate, at_most_medium, by_share, layer_name
+from ..._wording.units import format_share, format_time, ms, percent
+from ..sections import BUBBLE, ComponentStats
+from .model import Candidate, at_most_medium, by_share
 
 _NOTABLE = 0.05
 _FEWEST_FOR_HIGH = 4
 
 
-def persistent(section: Section) -> Iterator[Candidate]:
+def persistent(section: ComponentStats) -> Iterator[Candidate]:
     bubble, total = section.bubble, section.total
     if not bubble.median:
         return
@@ -35,8 +34,8 @@ def persistent(section: Section) -> Iterator[Candidate]:
         summary=say(
             "`{type}` runs no kernel for {time}, {share} of its time.",
             type=section.type,
-            time=shown(bubble.median),
-            share=share(bubble.median, total.median),
+            time=format_time(bubble.median),
+            share=format_share(bubble.median, total.median),
         ),
         reason=reason if notable else say("It is 5% or less in every instance."),
         target=(section.type, BUBBLE),
@@ -51,7 +50,7 @@ def persistent(section: Section) -> Iterator[Candidate]:
     )
 
 
-def outlying(section: Section) -> Iterator[Candidate]:
+def outlying(section: ComponentStats) -> Iterator[Candidate]:
     bubble = section.bubble
     for position in bubble.outliers:
         instance, excess = section.instances[position], bubble.values[position] - bubble.median
@@ -63,15 +62,15 @@ def outlying(section: Section) -> Iterator[Candidate]:
                 summary=say(
                     "`{type}` idles {time} longer than usual in {layer}.",
                     type=section.type,
-                    time=shown(excess),
-                    layer=layer_name(instance),
+                    time=format_time(excess),
+                    layer=instance.place,
                 ),
                 reason=say(
                     "That is {share} of the median TOTAL. Profile another step to see whether it "
                     "stays with this layer.",
-                    share=share(excess, section.total.median),
+                    share=format_share(excess, section.total.median),
                 ),
                 target=(section.type, BUBBLE),
-                facts={"component_type": section.type, **place(instance)}
+                facts={"component_type": section.type, **instance.position}
                 | {"bubble_ms": ms(bubble.values[position]), "excess_ms": ms(excess)},
             )

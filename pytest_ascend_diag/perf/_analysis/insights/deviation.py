@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...._model.text import say
-from ..._wording.units import share, shown, us
-from ..sections import Section
+from ..._wording.units import format_share, format_time, us
+from ..sections import ComponentStats
 from ..theory import Theory
 from .model import Candidate, at_most_medium, by_share
 
@@ -19,7 +19,7 @@ _FEWEST_SAMPLES = 3
 _NOTABLE_RATIO = 1.5
 
 
-def of_sub_items(section: Section, theory: Theory) -> Iterator[Candidate]:
+def of_sub_items(section: ComponentStats, theory: Theory) -> Iterator[Candidate]:
     """Like against like: only the kernels that have a theory count as measured."""
     for series in (*section.clusters, section.total):
         pairs = [
@@ -32,7 +32,7 @@ def of_sub_items(section: Section, theory: Theory) -> Iterator[Candidate]:
             yield from _deviation(key, name, pairs, section, series.name, theory, {})
 
 
-def of_kernels(section: Section, theory: Theory) -> Iterator[Candidate]:
+def of_kernels(section: ComponentStats, theory: Theory) -> Iterator[Candidate]:
     for slot in section.slots:
         kernels = slot.kernels.values()
         pairs = [(k.duration, time) for k in kernels if (time := theory.of_kernel(k)) is not None]
@@ -45,7 +45,7 @@ def of_kernels(section: Section, theory: Theory) -> Iterator[Candidate]:
                 yield dataclasses.replace(found, target=None) if alone else found
 
 
-def unsupported(sections: list[Section], theory: Theory) -> dict[str, int]:
+def unsupported(sections: list[ComponentStats], theory: Theory) -> dict[str, int]:
     kernels = (kernel for section in sections for kernel in section.cluster_of)
     return dict(Counter(k.name for k in kernels if theory.of_kernel(k) is None).most_common())
 
@@ -54,7 +54,7 @@ def _deviation(
     key: str,
     name: str,
     pairs: list[tuple[int, float]],
-    section: Section,
+    section: ComponentStats,
     sub_item: str,
     theory: Theory,
     facts: dict[str, Any],
@@ -65,7 +65,8 @@ def _deviation(
         return
     confidence = by_share(gap, section.total.median, high=0.15, medium=0.05)
     reason = say(
-        "The gap is {share} of the median TOTAL.", share=share(abs(gap), section.total.median)
+        "The gap is {share} of the median TOTAL.",
+        share=format_share(abs(gap), section.total.median),
     )
     if measured < _NOTABLE_RATIO * ideal:
         confidence = "low"
@@ -79,8 +80,8 @@ def _deviation(
         summary=say(
             "`{name}` computes for {time}, against {theory} in theory.",
             name=name,
-            time=shown(measured),
-            theory=shown(ideal),
+            time=format_time(measured),
+            theory=format_time(ideal),
         ),
         reason=reason,
         target=(section.type, sub_item),

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...._model.text import say
-from ..._investigation import Breakdown
-from ..._readers.user_files import Annotations, Taxonomy
+from ..._readers.kernels import Step
+from ..._readers.user_files import Annotations, TableInsight, TableInsights, Taxonomy
 from ..movement import built_in_taxonomy
-from ..sections import Section
+from ..sections import ComponentStats
+from ..set_up import SetUp
+from ..theory import Theory
 from . import bubbles, deviation, jitter, moves, vectors
 from .model import CONFIDENCES, Candidate, listed
 
@@ -25,9 +27,13 @@ class InsightFile:
 
 
 class Insights:
-    def __init__(self, found: Breakdown) -> None:
-        self._found = found
-        annotations = found.set_up.usable(Annotations)
+    """`files` has the five kinds, by category."""
+
+    def __init__(
+        self, step: Step, sections: list[ComponentStats], theory: Theory | None, set_up: SetUp
+    ) -> None:
+        self._step, self._sections, self._theory, self._set_up = step, sections, theory, set_up
+        annotations = set_up.usable(Annotations)
         self._reviews = annotations.annotations if annotations else {}
         self._entries: list[dict[str, Any]] = []
         self.files = {
@@ -43,7 +49,16 @@ class Insights:
 
     def unused_annotations(self) -> list[str]:
         keys = {entry["key"] for file in self.files.values() for entry in file.entries}
-        return [key for key, review in self._reviews.items() if review and key not in keys]
+        rows = {(s.type, series.name) for s in self._sections for series in (*s.parts, s.total)}
+        targets = [(t.component_type, t.sub_item) for item in self.users for t in item.targets]
+        unused = [key for key, review in self._reviews.items() if review and key not in keys]
+        return unused + ["/".join(target) for target in targets if target not in rows]
+
+    @property
+    def users(self) -> list[TableInsight]:
+        """The user's own entries for the main table."""
+        own = self._set_up.usable(TableInsights)
+        return own.items if own else []
 
     def _file(self, stem: str, category: str, build: Callable[[], dict[str, Any]]) -> InsightFile:
         self._entries = []
@@ -58,8 +73,10 @@ class Insights:
         self._entries += entries
         return entries
 
-    def _of_sections(self, find: Callable[[Section], Iterator[Candidate]]) -> list[dict[str, Any]]:
-        return self._listed(one for section in self._found.sections for one in find(section))
+    def _of_sections(
+        self, find: Callable[[ComponentStats], Iterator[Candidate]]
+    ) -> list[dict[str, Any]]:
+        return self._listed(one for section in self._sections for one in find(section))
 
     def _bubbles(self) -> dict[str, Any]:
         return {
@@ -76,7 +93,7 @@ class Insights:
 
     def _deviation(self) -> dict[str, Any]:
         names = "sub_item_deviation_candidates", "operator_slot_deviation_candidates"
-        theory = self._found.theory
+        theory = self._theory
         if theory is None:
             limit = say("There is no theory: add `operator_analysis.csv`, or name the `chip`.")
             return {name: [] for name in names} | {
@@ -86,21 +103,21 @@ class Insights:
         return {
             names[0]: self._of_sections(lambda section: deviation.of_sub_items(section, theory)),
             names[1]: self._of_sections(lambda section: deviation.of_kernels(section, theory)),
-            "unsupported_summary": deviation.unsupported(self._found.sections, theory),
+            "unsupported_summary": deviation.unsupported(self._sections, theory),
             "data_limits": [say("Kernels without a theory are left out of both times.")],
         }
 
     def _vectors(self) -> dict[str, Any]:
-        step = self._found.step
+        step = self._step
         guessed = say("The profile marks no vector core, so vector kernels are told by name.")
         return {
-            "patterns": self._listed(vectors.patterns(step, self._found.sections)),
+            "patterns": self._listed(vectors.patterns(step, self._sections)),
             "data_limits": [] if vectors.labels_cores(step) else [guessed],
         }
 
     def _moves(self) -> dict[str, Any]:
-        step, sections = self._found.step, self._found.sections
-        taxonomy = self._found.set_up.usable(Taxonomy) or Taxonomy(
+        step, sections = self._step, self._sections
+        taxonomy = self._set_up.usable(Taxonomy) or Taxonomy(
             families=built_in_taxonomy(kernel.name for kernel in step.kernels)
         )
         return {

@@ -6,15 +6,14 @@ import statistics
 from collections.abc import Iterator
 
 from ...._model.text import Text, say
-from ..._outputs.metrics import place
 from ..._readers.kernels import Kernel
 from ..._readers.user_files import Confidence
-from ..._wording.units import ms, share, shown, us
-from ..sections import Section
-from .model import Candidate, by_share, layer_name
+from ..._wording.units import format_share, format_time, ms, us
+from ..sections import ComponentStats
+from .model import Candidate, by_share
 
 
-def of_clusters(section: Section) -> Iterator[Candidate]:
+def of_clusters(section: ComponentStats) -> Iterator[Candidate]:
     for series in section.clusters:
         usual = statistics.mode(map(_work, series.kernels))
         for position in series.outliers:
@@ -33,12 +32,12 @@ def of_clusters(section: Section) -> Iterator[Candidate]:
                 ),
                 reason=reason,
                 target=(section.type, series.name),
-                facts={"component_type": section.type, "cluster": series.name, **place(instance)}
+                facts={"component_type": section.type, "cluster": series.name, **instance.position}
                 | {"value_ms": ms(value), "median_ms": ms(series.median)},
             )
 
 
-def of_kernels(section: Section) -> Iterator[Candidate]:
+def of_kernels(section: ComponentStats) -> Iterator[Candidate]:
     for slot in section.slots:
         if not slot.outliers:
             continue
@@ -56,7 +55,7 @@ def of_kernels(section: Section) -> Iterator[Candidate]:
             target=(section.type, slot.cluster),
             facts={"component_type": section.type, "cluster": slot.cluster, "op_name": slot.name}
             | {"occurrence": slot.occurrence, "op_idx": kernel.index}
-            | place(section.instances[position])
+            | section.instances[position].position
             | {"duration_us": us(kernel.duration), "baseline_median_us": us(slot.median)},
         )
 
@@ -65,21 +64,23 @@ def _work(kernels: list[Kernel]) -> tuple[str, ...]:
     return tuple(sorted(kernel.input_shapes for kernel in kernels))
 
 
-def _summary(name: str, section: Section, position: int, value: float, median: float) -> Text:
+def _summary(
+    name: str, section: ComponentStats, position: int, value: float, median: float
+) -> Text:
     return say(
         "`{name}` takes {time} in {layer}, against a median of {median}.",
         name=name,
-        time=shown(value),
-        layer=layer_name(section.instances[position]),
-        median=shown(median),
+        time=format_time(value),
+        layer=section.instances[position].place,
+        median=format_time(median),
     )
 
 
-def _judged(excess: float, section: Section, same_work: bool) -> tuple[Confidence, Text]:
+def _judged(excess: float, section: ComponentStats, same_work: bool) -> tuple[Confidence, Text]:
     if not same_work:
         return "low", say("Its kernels or shapes differ there, so it does other work.")
     reason = say(
         "With the same shapes, the difference is {share} of the median TOTAL.",
-        share=share(abs(excess), section.total.median),
+        share=format_share(abs(excess), section.total.median),
     )
     return by_share(excess, section.total.median, high=0.2, medium=0.05), reason

@@ -7,7 +7,6 @@ from typing import Any
 
 from ...._model.text import Text, say
 from ..._readers.user_files import Confidence, Review
-from ..structure.model import Component
 
 TOP = 5
 CONFIDENCES = ("high", "medium", "low")
@@ -64,7 +63,3 @@ def by_share(part: float, whole: float, high: float, medium: float) -> Confidenc
 
 def at_most_medium(confidence: Confidence) -> Confidence:
     return "medium" if confidence == "high" else confidence
-
-
-def layer_name(instance: Component) -> str:
-    return f"{instance.phase} L{instance.layer}"

@@ -8,8 +8,8 @@ from typing import Any
 from ...._model.text import say
 from ..._readers.kernels import Kernel, Step
 from ..._readers.user_files import Family
-from ..._wording.units import share, shown, us
-from ..sections import Section
+from ..._wording.units import format_share, format_time, us
+from ..sections import ComponentStats
 from .model import TOP, Candidate, at_most_medium, by_share
 
 _DIRECTIONS = {"layout": "layout_propagation", "shape": "remove_intermediate"}
@@ -20,20 +20,22 @@ _ADVICE = {
 }
 
 
-def of_family(family: Family, step: Step, sections: list[Section]) -> Iterator[Candidate]:
-    places: dict[tuple[Section | None, str], list[Kernel]] = {}
+def of_family(family: Family, step: Step, sections: list[ComponentStats]) -> Iterator[Candidate]:
+    places: dict[tuple[ComponentStats | None, str], list[Kernel]] = {}
+    names = set(family.ops)
     for section in sections:
         for kernel, cluster in section.cluster_of.items():
-            if kernel.name in family.ops:
+            if kernel.name in names:
                 places.setdefault((section, cluster or "TOTAL"), []).append(kernel)
-    if not sections and (moves := [k for k in step.by_time if k.name in family.ops]):
+    held = {kernel for kernels in places.values() for kernel in kernels}
+    if moves := [k for k in step.by_time if k.name in names and k not in held]:
         places[None, "TOTAL"] = moves
     for (owner, cluster), kernels in places.items():
         yield _candidate(family, owner, cluster, kernels, step)
 
 
 def _candidate(
-    family: Family, section: Section | None, cluster: str, kernels: list[Kernel], step: Step
+    family: Family, section: ComponentStats | None, cluster: str, kernels: list[Kernel], step: Step
 ) -> Candidate:
     time = sum(kernel.duration for kernel in kernels)
     whole = sum(section.total.values) if section else sum(k.duration for k in step.kernels)
@@ -50,13 +52,13 @@ def _candidate(
         summary=say(
             "Moving data with `{names}` takes {share} of `{whole}`.",
             names=list(dict.fromkeys(kernel.name for kernel in kernels)),
-            share=share(time, whole),
+            share=format_share(time, whole),
             whole=module,
         ),
         reason=say(
             "{count} kernels take {time} in the step. {advice}",
             count=len(kernels),
-            time=shown(time),
+            time=format_time(time),
             advice=_ADVICE[direction],
         ),
         target=(module, cluster) if section else None,

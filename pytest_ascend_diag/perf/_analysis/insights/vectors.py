@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...._model.text import say
 from ..._readers.kernels import Kernel, Step
 from ..._readers.roles import PROJECTIONS, Role
-from ..._wording.units import share, shown, us
-from ..sections import Section
+from ..._wording.units import format_share, format_time, us
+from ..overview import summed
+from ..sections import ComponentStats
 from .model import Candidate, by_share
 
 _SHORTEST_RUN, _LEAST_TOTAL_NS = 5, 20_000
@@ -21,32 +22,36 @@ def labels_cores(step: Step) -> bool:
     return any(kernel.core == "AI_VECTOR_CORE" for kernel in step.kernels)
 
 
-def patterns(step: Step, sections: list[Section]) -> Iterator[Candidate]:
-    """In the components; or in the whole step, if it has none."""
-    owners = {
-        k: (s, instance) for s in sections for instance in s.instances for k in instance.timed
-    }
+def vector_runs(step: Step, home: Callable[[Kernel], object] = bool) -> Iterator[list[Kernel]]:
+    """A run ends where the `home` of its kernels changes."""
     is_vector = _is_on_vector_core if labels_cores(step) else _is_named_like_one
-    runs: dict[str, list[list[Kernel]]] = {}
     for kernels in step.by_stream.values():
-        grouped = itertools.groupby(kernels, lambda k: is_vector(k) and (k in owners or not owners))
-        for run in (list(run) for vector, run in grouped if vector):
-            if len(run) >= _SHORTEST_RUN:
-                runs.setdefault(" -> ".join(_terms(run)), []).append(run)
+        for (vector, _), found in itertools.groupby(kernels, lambda k: (is_vector(k), home(k))):
+            if vector and len(run := list(found)) >= _SHORTEST_RUN:
+                yield run
+
+
+def patterns(step: Step, sections: list[ComponentStats]) -> Iterator[Candidate]:
+    owners = {kernel: section for section in sections for kernel in section.cluster_of}
+    runs: dict[str, list[list[Kernel]]] = {}
+    for run in vector_runs(step, owners.__contains__):
+        runs.setdefault(" -> ".join(_terms(run)), []).append(run)
+    whole_step = summed(step.kernels)
     for signature, alike in runs.items():
-        time = sum(kernel.duration for run in alike for kernel in run)
-        if time >= _LEAST_TOTAL_NS:
-            section = owners[alike[0][0]][0] if owners else None
-            yield _pattern(signature, alike, time, section, step)
+        if (time := sum(map(summed, alike))) >= _LEAST_TOTAL_NS:
+            homes = {owners.get(run[0]) for run in alike}
+            yield _pattern(
+                signature, alike, time, None if None in homes else owners[alike[0][0]], whole_step
+            )
 
 
 def _is_on_vector_core(kernel: Kernel) -> bool:
-    return kernel.core == "AI_VECTOR_CORE"
+    return kernel.core == "AI_VECTOR_CORE" and not kernel.is_exchange
 
 
 def _is_named_like_one(kernel: Kernel) -> bool:
     on_cube = kernel.role in (*PROJECTIONS, Role.ATTENTION) or "conv" in kernel.name.lower()
-    return not on_cube and not kernel.is_communication
+    return not on_cube and not kernel.is_exchange
 
 
 def _terms(run: list[Kernel]) -> list[str]:
@@ -55,9 +60,13 @@ def _terms(run: list[Kernel]) -> list[str]:
 
 
 def _pattern(
-    signature: str, alike: list[list[Kernel]], time: int, section: Section | None, step: Step
+    signature: str,
+    alike: list[list[Kernel]],
+    time: int,
+    section: ComponentStats | None,
+    whole_step: int,
 ) -> Candidate:
-    whole = sum(section.total.values) if section else sum(k.duration for k in step.kernels)
+    whole = sum(section.total.values) if section else whole_step
     confidence = by_share(time, whole, high=0.1, medium=0.03) if len(alike) > 1 else "low"
     walls: Counter[str] = Counter()
     for kernel in alike[0]:
@@ -74,14 +83,14 @@ def _pattern(
         summary=say(
             "{count} vector kernels in a row take {time} each time: `{run}`.",
             count=len(alike[0]),
-            time=shown(time / len(alike)),
+            time=format_time(time / len(alike)),
             run=" → ".join(short),
         ),
         reason=say(
             "Its {count} occurrences take {share} of `{whole}`. Fusing them would also save the "
             "launches between them.",
             count=len(alike),
-            share=share(time, whole),
+            share=format_share(time, whole),
             whole=section.type if section else "step",
         ),
         target=(section.type, walls.most_common(1)[0][0]) if section and walls else None,

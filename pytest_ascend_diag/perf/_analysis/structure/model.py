@@ -11,9 +11,13 @@ from typing import Any, Literal
 from ...._model.text import Text
 from ..._readers.kernels import Kernel
 
+BACKWARD, RECOMPUTE, PIPELINE = "backward", "recompute", "pipeline"
+
 
 @dataclass(eq=False)
 class Component:
+    """One half of one layer in the forward pass, such as its attention."""
+
     type: str
     phase: str
     # Counted within the phase, and on across phases.
@@ -32,11 +36,38 @@ class Component:
     def id(self) -> str:
         return f"{self.phase}.L{self.global_layer:03}.{self.type}.{self.occurrence}"
 
+    @property
+    def place(self) -> str:
+        """Such as `main L3`."""
+        return f"{self.phase} L{self.layer}"
+
+    @property
+    def position(self) -> dict[str, Any]:
+        """As the JSON files give it: `layer_idx` runs on across phases, `layer` within one."""
+        return {"phase": self.phase, "layer_idx": self.global_layer, "layer": self.layer}
+
     @functools.cached_property
     def timed(self) -> list[Kernel]:
         """The kernels that count towards its times."""
         displaced = {kernel for kernels in self.displaced.values() for kernel in kernels}
         return [kernel for kernel in self.kernels if kernel not in displaced]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """What a step runs besides its components, such as a backward layer, the head or the loss."""
+
+    type: str
+    phase: str
+    # Of a backward layer: the forward one's.
+    layer: int | None
+    kernels: list[Kernel]
+
+    @property
+    def kind(self) -> str:
+        """What like parts are summed under."""
+        is_gradient = self.phase.startswith(BACKWARD) and self.type not in (BACKWARD, RECOMPUTE)
+        return f"{BACKWARD}/{self.type}" if is_gradient else self.type
 
 
 @dataclass(frozen=True)

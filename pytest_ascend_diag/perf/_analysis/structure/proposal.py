@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
+import json
 from collections import Counter
 from typing import Any
+
+from pydantic import BaseModel
 
 from ..._readers.kernels import Step, streams_of
 from ..._readers.user_files import ComponentAck, Discovered, SampleAck, StreamSample, StructureSpec
 from .model import Component
 from .samples import samples_digest
 from .schedule import slots_of
+
+PROPOSED = "proposed"
 
 
 def proposed_spec(components: list[Component]) -> StructureSpec:
@@ -88,3 +93,9 @@ def _typical(instances: list[Component]) -> Component:
 
     seen = Counter(map(makeup, instances))
     return max(instances, key=lambda component: seen[makeup(component)])
+
+
+def as_json(model: BaseModel) -> str:
+    content = model.model_dump(exclude_none=True, exclude_defaults=True)
+    versioned = model.model_dump(include={"schema_version"}) | content
+    return json.dumps(versioned, indent=1, ensure_ascii=False) + "\n"

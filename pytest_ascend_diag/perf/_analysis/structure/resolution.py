@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...._model.errors import InputError
 from ...._model.text import say
-from ..._readers.kernels import Step
+from ..._readers.kernels import Kernel, Step
 from ..._readers.user_files import SampleAck, StructureSpec
 from ..._settings import PerfSettings
 from ..change import Change, change_since, fingerprint
@@ -16,7 +16,9 @@ from ..set_up import SetUp
 from . import proposal
 from .discovery import discover
 from .matching import Matching
-from .model import Component, Stretch, StructureWarning
+from .model import Component, Part, Stretch, StructureWarning
+from .parts import find_parts
+from .repeats import find_repeats
 from .samples import digest, read_patterns
 from .stretches import find_stretches
 
@@ -32,7 +34,7 @@ class Resolution:
     def __init__(self, step: Step, set_up: SetUp, settings: PerfSettings, runs: list[Run]) -> None:
         self._step, self._set_up, self._settings = step, set_up, settings
         self.discovered = discover(step)
-        self._spec, self._ack = set_up.spec(), set_up.ack()
+        self._spec, self._ack = set_up.sound_spec(), set_up.sound_ack()
         self.matching: Matching | None = None
         self.bad_sample: InputError | None = None
         self.basis: Basis | None = None
@@ -103,6 +105,22 @@ class Resolution:
         return find_stretches(self._step, self.components)
 
     @functools.cached_property
+    def parts(self) -> list[Part]:
+        return find_parts(self._step, self.components, self.stretches)
+
+    @functools.cached_property
+    def repeats(self) -> list[list[Kernel]]:
+        # A marked training step is one iteration, however alike its micro-batches are.
+        if self._step.id is not None and (self.stretches or not self.components):
+            return []
+        return find_repeats(self._step, self.components)
+
+    @property
+    def description(self) -> str | None:
+        """Such as `main: 3 x (attn + mlp)`; None where no layer repeats."""
+        return self.used[0].description if self.used else None
+
+    @functools.cached_property
     def suspected(self) -> list[Component]:
         """Discovered components that the user's structure leaves out."""
         held = {kernel for component in self.components for kernel in component.kernels}
@@ -140,10 +158,11 @@ class Resolution:
                 yield StructureWarning("sample_straddles_blocks", text, {"component": name})
 
     @property
-    def contradicted_spec(self) -> StructureSpec | None:
-        """The user's spec, if it has no samples yet and discovery finds other layers."""
+    def contradicted_layers(self) -> str | None:
+        """The user's spec in words, if it has no samples yet and discovery finds other layers."""
         named = self._named
-        return self._spec if not self.matched and named and named[0] is not self._spec else None
+        differs = not self.matched and named and named[0] is not self._spec
+        return self._spec.description if self._spec and differs else None
 
     @functools.cached_property
     def proposed(self) -> tuple[StructureSpec, SampleAck] | None:

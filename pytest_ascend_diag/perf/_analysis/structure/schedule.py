@@ -66,17 +66,3 @@ def schedule_warnings(spec: StructureSpec) -> Iterator[StructureWarning]:
             declared=declared,
         )
         yield StructureWarning("composition_mismatch", text)
-
-
-def describe(spec: StructureSpec) -> str:
-    """Such as `main: 3 x (attn + mlp), 5 x (attn + moe); mtp: 1 x (attn + moe)`."""
-    phases: dict[str, list[str]] = {}
-    for phase in spec.phases:
-        layers = (
-            f"{len(c.layers)} x ({' + '.join(c.components)})" for c in phase.layer_compositions
-        )
-        phases.setdefault(", ".join(layers), []).append(phase.name)
-    return "; ".join(
-        f"{', '.join(names if len(names) < 4 else [names[0], '…', names[-1]])}: {layers}"
-        for layers, names in phases.items()
-    )

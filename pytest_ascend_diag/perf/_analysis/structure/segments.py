@@ -78,10 +78,11 @@ def _without_mixers_norms(runs: list[list[Kernel]], norms: list[list[Norm]]) -> 
         inner: set[Norm] = set()
         for group, makeup in unnamed:
             # A pass's first mixer follows the head and the embedding, so only its end repeats.
-            starts = (i for i in reversed(range(len(group))) if seen[tuple(makeup[i:])] > 1)
-            own = group[next(starts, len(group)) :]
-            if own and _segment(run, own[0].norm, own[-1].end).kind == MIXER:
-                inner.update(segment.norm for segment in own[1:])
+            for i in reversed(range(len(group))):
+                repeats = seen[tuple(makeup[i:])] > 1
+                if repeats and _segment(run, group[i].norm, group[-1].end).kind == MIXER:
+                    inner.update(segment.norm for segment in group[i + 1 :])
+                    break
         kept.append([norm for norm in found if norm not in inner])
     return kept
 

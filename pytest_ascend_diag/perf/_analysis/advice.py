@@ -1,0 +1,206 @@
+"""What is most worth fixing in the whole step, and the most time that each fix could save."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..._model.text import Text, say
+from .._readers.kernels import Kernel, Step
+from .._readers.roles import PROJECTIONS, Role, is_fused_exchange
+from .._wording.ranks import REMEDIES, TITLES
+from .._wording.units import format_share, format_time
+from .clusters import default_cluster
+from .insights.vectors import vector_runs
+from .overview import OUTSIDE, Timeline, TimeShare, by_operator, summed
+from .pipes import PipeUse
+from .ranks import RankComparison
+from .sections import ComponentStats
+from .structure.model import RECOMPUTE
+
+if TYPE_CHECKING:
+    from .._investigation import Diagnosis
+
+# Of the step.
+_LEAST_SAVING = 0.01
+# A launch takes tens of microseconds. A gap of this length is the host doing something else.
+_LONG_GAP_NS = 1_000_000
+# Tuned kernels keep their busiest pipe at work for 80% of their time or more.
+_WELL_USED, _POORLY_USED = 0.8, 0.6
+# A first exchange that is this many times as long as the later ones is waiting.
+_FIRST_EXCHANGE_FACTOR = 10
+
+
+@dataclass(frozen=True)
+class Advice:
+    id: str
+    # In nanoseconds. An upper bound, and two fixes may save the same time.
+    saving: float
+    text: Text
+    remedy: Text
+
+
+def ranked_advice(found: Diagnosis) -> list[Advice]:
+    ranks, step, timeline = found.rank_comparison, found.step, found._timeline
+    waits_for_a_stage = any(
+        one.cause == "unbalanced_stages" and found.profile.capture.rank in one.waiting
+        for one in ranks.imbalances
+    )
+    everything = [
+        *on_ranks(ranks),
+        *_on_idling(timeline, step, found.shares),
+        *_on_communication(timeline, step, waits_for_a_stage),
+        *_on_pipes(found._operators, found.pipes),
+        *_on_kernels(step, found._operators),
+        *_on_layers(found.sections, found.shares),
+    ]
+    worth_it = (one for one in everything if one.saving > _LEAST_SAVING * found.time.time)
+    return sorted(worth_it, key=lambda one: -one.saving)
+
+
+def on_ranks(comparison: RankComparison) -> Iterator[Advice]:
+    for found in comparison.imbalances:
+        yield Advice(found.cause, found.saving, TITLES[found.cause], REMEDIES[found.cause])
+
+
+def _on_idling(timeline: Timeline, step: Step, shares: list[TimeShare]) -> Iterator[Advice]:
+    gaps = timeline.gaps()
+    long = [gap for gap in gaps if gap[1] - gap[0] >= _LONG_GAP_NS]
+    stalled = sum(end - start for start, end in long)
+    if long:
+        start, end = max(long, key=lambda gap: gap[1] - gap[0])
+        following = next((k for k in step.by_time if k.start >= end), step.by_time[-1])
+        text = say(
+            "The device stands still for 1 ms or more {count} times; the longest stop, {time}, is "
+            "before `{name}` in CSV row {row}.",
+            count=len(long),
+            time=format_time(end - start),
+            name=following.operator,
+            row=following.org_index + 2,
+        )
+        remedy = say(
+            "See in the trace what the host does then: `.item()` and other synchronisation, data "
+            "loading or garbage collection."
+        )
+        yield Advice("host_stalls", stalled, text, remedy)
+    if short := len(gaps) - len(long):
+        text = say("The device waits for the next kernel in {count} short gaps.", count=short)
+        if (most := max(shares, key=lambda share: share.idle).name) != OUTSIDE:
+            text = say("{text} It idles most in `{part}`.", text=text, part=most)
+        remedy = say(
+            "Launch fewer kernels or launch them sooner: graph mode, fused operators, "
+            "`TASK_QUEUE_ENABLE=2`, `CPU_AFFINITY_CONF`. Profiling at a high level adds to it."
+        )
+        yield Advice("launch_gaps", timeline.whole.idle - stalled, text, remedy)
+
+
+def _on_communication(timeline: Timeline, step: Step, stages_explain: bool) -> Iterator[Advice]:
+    """`stages_explain` that a pipeline's hand-overs are waiting, which has its own advice."""
+    exchanges = [kernel for kernel in step.by_time if kernel.is_exchange]
+    for name, kernels in by_operator(exchanges).items():
+        if kernels[0].role is Role.HANDOVER and stages_explain:
+            continue
+        if late := _late_start(timeline, step, kernels):
+            yield late
+            kernels = kernels[1:]
+        longest = max(kernels, key=lambda kernel: kernel.duration)
+        text = say(
+            "No computing hides `{name}`; the longest call takes {time}, in CSV row {row}.",
+            name=name,
+            time=format_time(longest.duration),
+            row=longest.org_index + 2,
+        )
+        yield Advice("exposed_communication", timeline.exposed(kernels), text, _hiding(longest))
+
+
+def _late_start(timeline: Timeline, step: Step, kernels: list[Kernel]) -> Advice | None:
+    """A collective amid the work may be long for its size, which the table does not give."""
+    first, *later = kernels
+    work = next((kernel for kernel in step.by_time if kernel.role in PROJECTIONS), first)
+    is_early = first.start < work.start or is_fused_exchange(first.operator)
+    if not (later and is_early) or first.role is Role.HANDOVER:
+        return None
+    usual = statistics.median(kernel.duration for kernel in later)
+    if first.duration < _FIRST_EXCHANGE_FACTOR * usual:
+        return None
+    text = say(
+        "The first `{name}` takes {time} against {usual} for the others: it probably waits for a "
+        "rank that starts late.",
+        name=first.operator,
+        time=format_time(first.duration),
+        usual=format_time(usual),
+    )
+    remedy = say("Profile all ranks, and see what the last one does before it.")
+    return Advice("late_rank", timeline.exposed([first]) - usual, text, remedy)
+
+
+def _hiding(exchange: Kernel) -> Text:
+    if exchange.role is Role.HANDOVER:
+        return say(
+            "Most of it is waiting for other stages: use more micro-batches or virtual stages, and "
+            "compare all ranks."
+        )
+    if is_fused_exchange(exchange.operator):
+        return say("Balance the experts' load, or overlap the exchange with another batch.")
+    return say(
+        "Overlap it with computing, as Megatron's `--overlap-grad-reduce` does, or send less. Some "
+        "of it may be waiting for another rank."
+    )
+
+
+def _on_pipes(operators: dict[str, list[Kernel]], pipes: dict[str, PipeUse]) -> Iterator[Advice]:
+    for name, use in pipes.items():
+        if use.working < _POORLY_USED and not operators[name][0].is_exchange:
+            text = say(
+                "`{name}` keeps its computing and copying pipes busy for at most {share} of its "
+                "{time}.",
+                name=name,
+                share=format_share(use.working, 1),
+                time=format_time(time := summed(operators[name])),
+            )
+            remedy = say("Give each call more work, or fuse it with its neighbours.")
+            if use.pipe == "scalar":
+                remedy = say(
+                    "The scalar unit is the busiest: try aligned, static or larger shapes."
+                )
+            yield Advice("idle_pipes", time * (1 - use.working / _WELL_USED), text, remedy)
+
+
+def _on_kernels(step: Step, operators: dict[str, list[Kernel]]) -> Iterator[Advice]:
+    if step.ai_cpu:
+        names = list(by_operator(step.ai_cpu))[:3]
+        remedy = say("Use a data type or an operator that the AI Core supports.")
+        text = say("Some kernels run on the AI CPU: `{names}`.", names=names)
+        yield Advice("ai_cpu", summed(step.ai_cpu), text, remedy)
+    if moves := [name for name in operators if default_cluster(name) == "movement"]:
+        text = say("Kernels only move or convert data, most of all `{names}`.", names=moves[:3])
+        remedy = say("Keep one layout and data type from kernel to kernel.")
+        yield Advice("data_movement", sum(summed(operators[name]) for name in moves), text, remedy)
+    if runs := list(vector_runs(step)):
+        fusable = [kernel for run in runs for kernel in run]
+        text = say(
+            "Vector kernels run five or more in a row, most of all `{names}`.",
+            names=list(by_operator(fusable))[:3],
+        )
+        # Fused, a run still takes about as long as its longest kernel.
+        saving = summed(fusable) - sum(max(kernel.duration for kernel in run) for run in runs)
+        remedy = say("Use a fused operator there, or compile that code.")
+        yield Advice("vector_fusion", saving, text, remedy)
+
+
+def _on_layers(sections: list[ComponentStats], shares: list[TimeShare]) -> Iterator[Advice]:
+    for section in (section for section in sections if section.slow):
+        total = section.total
+        slow = sorted(section.slow, key=lambda i: -total.values[i])
+        text = say(
+            "`{type}` is slower than its like in {layers}.",
+            type=section.type,
+            layers=[section.instances[i].place for i in slow[:3]] + ["…"] * (len(slow) > 3),
+        )
+        remedy = say("Compare that layer's timeline with another's.")
+        yield Advice("slow_layers", sum(total.values[i] - total.median for i in slow), text, remedy)
+    for share in (share for share in shares if share.name == RECOMPUTE):
+        text = say("The backward pass computes the forward layers again.")
+        yield Advice(RECOMPUTE, share.time, text, say("Recompute fewer layers, if memory allows."))

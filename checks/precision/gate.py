@@ -192,10 +192,12 @@ def runs_comparable(case: Case) -> Result:
         text = say("The target and the golden run have no logged or dumped step in common.")
         remedy = say("Give both runs a log, or a dump, of the same steps.")
         return Result.failed(Finding(id="nothing_in_common", text=text, remedy=remedy))
-    if found.route in ("E04", "unsupported") or not coverage:
-        return Result.skipped(say("No dumps are compared."))
     ours, theirs = found.runs["target"].world_size, other.world_size
-    if ours != theirs:
+    unlike = ours != theirs and found.runs["target"].dumped.keys() & other.dumped.keys()
+    if found.route in ("E04", "unsupported") or not (coverage or unlike):
+        return Result.skipped(say("No dumps are compared."))
+    # A golden run of another layout is pooled, which takes all of its ranks.
+    if not coverage or (unlike and other.role == "repeat"):
         text = say(
             "The target has {ours} ranks and `{run}` has {theirs}, so their ranks hold other "
             "tensors.",
@@ -203,7 +205,7 @@ def runs_comparable(case: Case) -> Result:
             run=other.label,
             theirs=theirs,
         )
-        remedy = say("Dump both runs with the same parallel layout.")
+        remedy = say("Dump every rank of both runs. A repeat needs the same parallel layout.")
         return Result.failed(Finding(id="world_sizes_differ", text=text, remedy=remedy))
     text = say(
         "{compared} of the target's {records} records could be compared with `{run}`.",
@@ -211,11 +213,16 @@ def runs_comparable(case: Case) -> Result:
         records=coverage.records,
         run=other.label,
     )
+    if coverage.pooled:
+        text = say(
+            "{first} The runs cut the step differently, so micro-batches and ranks were pooled.",
+            first=text,
+        )
     if coverage.compared >= _LEAST_COMPARED * coverage.records:
         return Result.passed(text)
     remedy = say(
-        "Dump both runs at the same level and with statistics. If their modules have other names, "
-        "give `mapping` in case.yaml."
+        "Dump every micro-batch of both runs, at the same level and with statistics. If their "
+        "modules have other names, give `mapping` in case.yaml."
     )
     return Result.failed(Finding(id="records_unpaired", text=text, remedy=remedy))
 

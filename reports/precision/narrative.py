@@ -109,6 +109,12 @@ class Narrative:
             yield (
                 say("{fact} See {sources}.", fact=fact.text, sources=cited) if cited else fact.text
             )
+        if self.details:
+            yield from (
+                r.result.message
+                for r in self._ran("gate::runs_comparable")
+                if r.result.status == "passed"
+            )
         for record in self._ran("analysis::origin_rank"):
             if record.result.status == "passed":
                 yield record.result.message
@@ -138,7 +144,8 @@ class Narrative:
             locating = (r for r in failed if r.name in _ANALYSES)
             return next(locating, None) if self._verdict["candidates"] else None
         deciding = [r for r in failed if r.gate or r.name in _ANALYSES]
-        return next(iter(self._ran(self.view.get("obstacle") or "") or deciding or failed), None)
+        routes = [record for record in failed if record.stage == "route"]
+        return next(iter(self._ran(self.view.get("obstacle") or "") or deciding or routes), None)
 
     def _next_step(self, experiment: Text | None) -> Text | None:
         """What experiments have shown outdates the advice of the analysis."""
@@ -160,7 +167,7 @@ class Narrative:
                 "The rerun is clean for the steps that it logged and dumped. Another fault may "
                 "show later."
             )
-        if self.details and self._verdict["candidates"][0]["cause"] == "kernel":
+        if self.details and self._verdict["candidates"][0]["cause"] in ("kernel", "unverified"):
             return say(
                 "The call may misbehave only in the whole model, so a passing single-operator test "
                 "does not clear it."

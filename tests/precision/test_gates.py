@@ -80,9 +80,9 @@ def test_dumps_gathered_per_node_name_the_node(case):
     assert case.verdict()["candidates"][0]["node"] == "host-b"
 
 
-def test_other_parallel_layout_is_refused(case):
-    case.dump("target", rank=0).dump("target", rank=1).dump("golden", network().spoil(SILU, 2))
-    assert closed(case) == ["runs_comparable"]
+def test_a_repeat_in_another_parallel_layout_is_refused(case):
+    case.dump("target", rank=0).dump("target", rank=1)
+    assert closed(case.dump("repeat", network().spoil(SILU, 1.1))) == ["runs_comparable"]
 
 
 def test_mismatch_that_begins_after_the_window_is_refused(case):

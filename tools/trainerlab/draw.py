@@ -126,6 +126,12 @@ def _struck_records(recipe: Recipe, struck: dict[str, Any], keys: list[str]) -> 
     phase = recipe.fault.phase
     own = [key for api in struck["apis"] if (key := f"{api}.{phase}") in keys]
     module = _of_module(keys, struck["module"])
+    if recipe.level == "L0" and recipe.fault.op in ("softmax", "scaled_dot_product_attention"):
+        # No record holds the call alone, so the first one after it is right too.
+        inside = [key for key in keys if f".{struck['module']}." in key and key not in module]
+        called = [key.rsplit(".", 2)[0] for key in inside if ".forward." in key]
+        is_last = {key: key.startswith(called[-1]) for key in inside}
+        module += [key for key in inside if is_last[key] == (phase == "forward")]
     if phase == "forward":
         return own + [key for key in module if ".forward." in key]
     accept = own + [key for key in module if ".forward." not in key]

@@ -97,6 +97,7 @@ def _arguments(recipe: Recipe, way: Way, scratch: Path) -> Any:
         per_device_train_batch_size=BATCH // way.micro_batches // way.world_size,
         gradient_accumulation_steps=way.micro_batches,
         gradient_checkpointing=way.checkpointing,
+        gradient_checkpointing_kwargs=_recomputing(way),
         learning_rate=recipe.task.learning_rate,
         optim="adamw_torch_fused" if way.fused_optimizer else "adamw_torch",
         bf16=recipe.task.precision == "autocast",
@@ -111,6 +112,11 @@ def _arguments(recipe: Recipe, way: Way, scratch: Path) -> Any:
     )
 
 
+def _recomputing(way: Way) -> dict[str, bool]:
+    """Once a recomputation has stopped early, msprobe records no later micro-batch."""
+    return {"use_reentrant": False, "early_stop": way.micro_batches == 1}
+
+
 def _cut(data: list[Any], way: Way) -> list[list[Any]]:
     size = BATCH // way.micro_batches
     return [data[start : start + size] for start in range(0, len(data), size)]
@@ -122,7 +128,7 @@ def _own_loop(
     optimizer = torch.optim.AdamW(model.parameters(), lr=recipe.task.learning_rate)
     autocast = torch.autocast("cpu", enabled=recipe.task.precision == "autocast")
     if way.checkpointing:
-        model.gradient_checkpointing_enable()
+        model.gradient_checkpointing_enable(_recomputing(way))
     for step in range(STEPS):
         own = batches[step * way.micro_batches :][: way.micro_batches]
         count = sum(int((batch["labels"][:, 1:] >= 0).sum()) for batch in own)

@@ -11,6 +11,7 @@ import difflib
 import itertools
 import math
 import re
+import typing
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -19,7 +20,9 @@ from .._readers.records import Record, Tensor
 from .._settings import Mapping
 from . import operators
 from .noise import statistics_gap
-from .structure import Trace
+from .passes import Passes, chunk_indices
+from .pooling import blank, pooled
+from .structure import Trace, fingerprint
 
 # How far apart in its module a call and its counterpart may stand.
 _WINDOW = 150
@@ -44,27 +47,115 @@ def align(target: Trace, golden: Trace, mapping: Mapping, closeness: float) -> l
         both = zip(target.records, golden.records, strict=True)
         return [Pair(a, b, a.is_module or a.forward_key in known) for a, b in both]
     ours, theirs = _Index(target, mapping), _Index(golden, Mapping())
-    pairs = {
-        r.key: Pair(r, theirs.modules[name])
-        for name, r in ours.modules.items()
-        if name in theirs.modules
-    }
-    for scope, calls in ours.scopes.items():
-        matcher = _Matcher(calls, ours, theirs.scopes.get(scope, []), theirs, closeness)
-        pairs.update((pair.ours.key, pair) for pair in matcher.pairs())
-    backward = {
-        r.forward_key: r for r in golden.records if r.kind == "backward" and not r.is_module
-    }
-    for record in target.records:
-        if record.kind != "backward" or record.is_module:
-            continue
-        forward = pairs.get(record.forward_key)
-        if forward and forward.theirs.key in backward:
-            pairs[record.key] = Pair(record, backward[forward.theirs.key], forward.firm)
-        elif record.forward_key not in target.dump.by_key and record.forward_key in backward:
-            # A dump of the backward pass alone has no twins to follow.
-            pairs[record.key] = Pair(record, backward[record.forward_key], firm=False)
+    pairs: dict[str, Pair] = {}
+    for our_calls, their_calls, firm in _forward_calls(ours, theirs, closeness):
+        pairs[our_calls[0].key] = Pair(_as_one(our_calls), _as_one(their_calls), firm)
+        back, other = ours.backward_of(our_calls), theirs.backward_of(their_calls)
+        if back and other:
+            pairs[back[0].key] = Pair(_as_one(back), _as_one(other), firm)
+    for name, record in ours.loose.items():
+        if name in theirs.loose:
+            pairs[record.key] = Pair(record, theirs.loose[name], record.is_module)
+    for again, first in ours.recomputed.items():
+        if first in pairs and pairs[first].ours is target.dump.by_key[first]:
+            pairs[again] = pairs[first]._replace(ours=target.dump.by_key[again])
+    _unfold_norms(pairs)
     return [pairs[record.key] for record in target.records if record.key in pairs]
+
+
+def align_pieces(first: Trace, other: Trace) -> Iterator[tuple[Record, Record]]:
+    """Two micro-batches or ranks of one run, which make nearly the same calls on other data."""
+    ours, theirs = ([r for r in t.records if r.kind != "parameters_grad"] for t in (first, other))
+    signs = [
+        [(r.name, r.kind, trace.module(r)) for r in records]
+        for trace, records in ((first, ours), (other, theirs))
+    ]
+    if all(a == b for a, b in zip(*signs, strict=False)):
+        yield from zip(ours, theirs, strict=False)
+        return
+    for a, b, size in difflib.SequenceMatcher(
+        None, signs[0], signs[1], False
+    ).get_matching_blocks():
+        yield from zip(ours[a : a + size], theirs[b : b + size], strict=True)
+
+
+def _forward_calls(
+    ours: _Index, theirs: _Index, closeness: float
+) -> Iterator[tuple[list[Record], list[Record], bool]]:
+    """Lists of calls that compute the same, and whether that is firm."""
+    scopes = [(ours.scopes[None], theirs.scopes[None])]
+    for name, calls in ours.modules.items():
+        others = theirs.modules.get(name, [])
+        if len(calls) != len(others) and others and _size(calls) == _size(others):
+            # A loop over experts against one grouped call.
+            yield calls, others, True
+            yield from _repeated(ours.inside(calls), theirs.inside(others), ours, theirs)
+            continue
+        for call, other in zip(calls, others, strict=False):
+            yield [call], [other], True
+            scopes.append((ours.scopes[call.key], theirs.scopes[other.key]))
+        if len(calls) > len(others) == 1:
+            # Each stage of a pipeline has its own part of a module that spans them.
+            scopes[-1] = [r for inner in ours.inside(calls) for r in inner], scopes[-1][1]
+    for calls, others in scopes:
+        for pair in _Matcher(calls, ours, others, theirs, closeness).pairs():
+            yield [pair.ours], [pair.theirs], pair.firm
+
+
+def _repeated(
+    ours: list[list[Record]], theirs: list[list[Record]], our_index: _Index, their_index: _Index
+) -> Iterator[tuple[list[Record], list[Record], bool]]:
+    sequences = {tuple(map(our_index.operator, calls)) for calls in ours}
+    if len(sequences | {tuple(map(their_index.operator, calls)) for calls in theirs}) == 1:
+        for index in range(len(ours[0])):
+            yield [calls[index] for calls in ours], [calls[index] for calls in theirs], True
+
+
+def _size(calls: Sequence[Record]) -> int:
+    return sum(t.numel for call in calls for t in itertools.islice(call.outputs.values(), 1))
+
+
+def _as_one(calls: Sequence[Record]) -> Record:
+    return pooled(calls) if calls[1:] else calls[0]
+
+
+def _is_identity(record: Record) -> bool:
+    return record.is_module and record.name.endswith((".Identity", ".IdentityOp"))
+
+
+def _unfold_norms(pairs: dict[str, Pair]) -> None:
+    """Where one run folds a norm into the next linear, it has no normalised tensor to compare.
+
+    Nor has it the gradient of that tensor.
+    """
+    folded = [p for p in pairs.values() if _is_identity(p.ours) != _is_identity(p.theirs)]
+    normalised = {
+        (_is_identity(pair.ours), fingerprint(tensor))
+        for pair in folded
+        if pair.ours.kind == "forward"
+        for tensor in (pair.theirs if _is_identity(pair.ours) else pair.ours).outputs.values()
+    }
+    takers = {
+        key
+        for key, pair in pairs.items()
+        if normalised and pair.ours.is_module and pair.ours.kind == "forward"
+        for side, record in ((False, pair.ours), (True, pair.theirs))
+        if any((side, fingerprint(tensor)) in normalised for tensor in record.inputs.values())
+    }
+    norms = {pair.ours.forward_key for pair in folded}
+    for key, pair in pairs.items():
+        if (call := pair.ours.forward_key) in norms or call in takers:
+            before = (call in norms) != (pair.ours.kind == "forward")
+            pairs[key] = pair._replace(theirs=_blanked(pair.theirs, inputs=before))
+
+
+def _blanked(record: Record, inputs: bool) -> Record:
+    def blanks(tensors: typing.Mapping[str, Tensor]) -> dict[str, Tensor]:
+        return {s: t if s.startswith("parameters.") else blank(t) for s, t in tensors.items()}
+
+    given = blanks(record.inputs) if inputs else record.inputs
+    made = record.outputs if inputs else blanks(record.outputs)
+    return Record(record.key, given, made, record.scalars, record.parent)
 
 
 def _same_calls(ours: Sequence[Record], theirs: Sequence[Record]) -> bool:
@@ -75,25 +166,50 @@ def _same_calls(ours: Sequence[Record], theirs: Sequence[Record]) -> bool:
 
 
 class _Index:
-    """One run's modules by a name that both runs share, and its forward APIs by module."""
+    """One run's calls, by names that both runs share."""
 
     def __init__(self, trace: Trace, mapping: Mapping) -> None:
         self._apis = {name: operators.canonical(to) for name, to in mapping.apis.items()}
         self._renames = sorted(mapping.modules.items(), key=lambda item: -len(item[0]))
-        self.modules: dict[Hashable, Record] = {}
-        self.scopes: dict[Hashable, list[Record]] = defaultdict(list)
+        self._one_chunk = len(chunk_indices(trace.records)) == 1
+        passes, known = Passes(trace), trace.dump.by_key
+        self.recomputed, self.tokens = passes.recomputed, passes.tokens or 1
+        # Forward calls: of modules, by path and micro-batch; of APIs, by their module's key.
+        self.modules: dict[Hashable, list[Record]] = defaultdict(list)
+        self.scopes: dict[str | None, list[Record]] = defaultdict(list)
+        self._backward: dict[str, Record] = {}
+        # Gradients that have no forward call to follow.
+        self.loose: dict[Hashable, Record] = {}
         gradients: dict[str, Iterator[int]] = defaultdict(itertools.count)
-        for record in trace.records:
+        for position, record in enumerate(trace.records):
             if record.kind == "parameters_grad":
                 # Its counter means something else in each msprobe release.
                 path = self._path(record)
-                self.modules[path, record.kind, next(gradients[path])] = record
+                self.loose[path, record.kind, next(gradients[path])] = record
+            elif record.kind == "backward" and record.forward_key in known:
+                self._backward[self.recomputed.get(record.forward_key, record.forward_key)] = record
+            elif record.kind == "backward":
+                name = self._path(record) if record.is_module else record.name
+                self.loose[name, record.kind, record.call] = record
+            elif record.key in self.recomputed:
+                continue
             elif record.is_module:
-                self.modules[self._path(record), record.kind, record.call] = record
-            elif record.kind == "forward":
-                parent = Record(record.parent or "")
-                inside = parent.is_module and parent.kind == "forward"
-                self.scopes[(self._path(parent), parent.call) if inside else None].append(record)
+                batch = bisect.bisect(passes.starts, position)
+                self.modules[self._path(record), batch].append(record)
+            else:
+                inside = Record(record.parent or "")
+                is_inside = inside.is_module and inside.kind == "forward" and inside.key in known
+                self.scopes[inside.key if is_inside else None].append(record)
+        for calls in self.modules.values():
+            # A stage keeps a placeholder for what another stage computes.
+            calls[:] = [call for call in calls if not _is_identity(call)] or calls
+
+    def backward_of(self, calls: Sequence[Record]) -> list[Record]:
+        found = [self._backward[call.key] for call in calls if call.key in self._backward]
+        return found if len(found) == len(calls) else []
+
+    def inside(self, modules: Sequence[Record]) -> list[list[Record]]:
+        return [self.scopes[module.key] for module in modules]
 
     def operator(self, record: Record) -> str:
         return self._apis.get(record.name) or operators.operator(record)
@@ -101,11 +217,15 @@ class _Index:
     def signature(self, record: Record) -> Hashable:
         """Sizes, not shapes: fused kernels often want another layout."""
         # The weight's size if there is one, since an expert's number of tokens may differ.
-        sized = _weight(record) or next(iter(operators.results(record).values()), None)
-        return self.operator(record), sized and sized.numel
+        if weight := _weight(record):
+            return self.operator(record), weight.numel
+        size = next((tensor.numel for tensor in operators.results(record).values()), 0)
+        # Activations grow with the padding.
+        return self.operator(record), size / self.tokens if 4 * size >= self.tokens else size
 
     def _path(self, record: Record) -> str:
         path = f".{record.path}."
+        path = re.sub(r"^\.\d+(?=\.module\.)", "", path) if self._one_chunk else path
         for old, new in self._renames:
             path = path.replace(f".{old}.", f".\0{new}\0." if new else ".")
         return _WRAPPERS.sub("", path.replace("\0", "")[1:]).rstrip(".")
@@ -180,6 +300,14 @@ def _weight(record: Record) -> Tensor | None:
     return record.inputs.get(slots[0]) if slots else None
 
 
+def _nearer_extreme(ours: Tensor, theirs: Tensor) -> float:
+    """Of tensors that may be padded differently."""
+    if ours.shape[-1:] != theirs.shape[-1:] and len(ours.shape) != len(theirs.shape):
+        return math.inf
+    both = zip(ours[2:4], theirs[2:4], strict=True)
+    return min((abs(a / b - 1) for a, b in both if a and b), default=math.inf)
+
+
 def _distance(ours: Record, theirs: Record) -> float:
     """The level at which two calls' inputs differ."""
     first, second = (
@@ -192,7 +320,7 @@ def _distance(ours: Record, theirs: Record) -> float:
         return math.inf
     levels = [
         [
-            statistics_gap(a, b).level if a.numel == b.numel else math.inf
+            statistics_gap(a, b).level if a.numel == b.numel else _nearer_extreme(a, b)
             for a, b in zip(first, order, strict=False)
         ]
         for order in ([second, second[::-1]] if commutes else [second])

@@ -31,7 +31,7 @@ def compare_with_repeat(target: Trace, repeat: Trace, first_step: bool) -> Repet
     tensors = [t for ours, _ in pairs for t in ours.outputs.values()]
     bitwise = any(t.digest or t.file for t in tensors)
     for ours, theirs in pairs:
-        differing = _differing(operators.results(ours), theirs.outputs)
+        differing = _differing(target.results(ours), theirs.outputs)
         if any(not _digest_raced(target, repeat, ours, slot) for slot in differing):
             found = _describe(target, repeat, ours, theirs, differing, first_step)
             series = _series(target, repeat, found.position)
@@ -45,7 +45,7 @@ def _series(target: Trace, repeat: Trace, first: int) -> Series:
         if theirs is None or not ours.outputs:
             return None
         # Before the first, all was found equal.
-        results = operators.results(ours) if target.position(ours) >= first else {}
+        results = target.results(ours) if target.position(ours) >= first else {}
         slots = _differing(results, theirs.outputs)
         gaps = (statistics_gap(results[slot], theirs.outputs[slot]).relative for slot in slots)
         return max(gaps, default=0.0), bool(slots)
@@ -85,7 +85,7 @@ def _digest_raced(target: Trace, repeat: Trace, record: Record, slot: str) -> bo
             and fingerprint(written) == fingerprint(tensor)
         ):
             twin = repeat.dump.by_key.get(later.key, later)
-            differing = _differing(operators.results(later), twin.outputs)
+            differing = _differing(target.results(later), twin.outputs)
             return all(_digest_raced(target, repeat, later, name) for name in differing)
     return False
 
@@ -103,7 +103,7 @@ def _describe(
     tensor = inputs[0] if inputs else outputs[0]
     slots = [Slot(s, t, their_inputs.get(s), s in inputs) for s, t in read.items()]
     slots += [
-        Slot(s, t, theirs.outputs.get(s), s in outputs) for s, t in operators.results(ours).items()
+        Slot(s, t, theirs.outputs.get(s), s in outputs) for s, t in target.results(ours).items()
     ]
     shown = next(slot for slot in slots if slot.name == tensor)
     gap = statistics_gap(shown.tensor, shown.other or shown.tensor)

@@ -1,26 +1,22 @@
-"""Why a record differs from the golden run: its kernel, an argument, a weight or an input."""
+"""Why a record differs from the golden run. The kernel is blamed only when all else agrees."""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
 import math
+from collections.abc import Sequence
 from typing import Any
 
-from .._readers.records import Record
-from . import operators
+from .._readers.records import Record, Tensor
+from . import operators, thresholds
 from .alignment import Pair
 from .floor import Floor
-from .levels import Levels, outputs
-from .noise import NO_GAP, digests_differ, files_differ
+from .levels import Levels
+from .noise import MASK_FILL, NO_GAP, digests_differ, files_differ
 from .structure import Trace, fingerprint
 from .suspects import Cause, Deviation, Slot, Suspect, suspect
-
-# An input explains an output when its error is at least this share of the output's.
-_EXPLAINS = 0.35
-# An input this many times the floor is bad, however much worse the output is.
-_PLAIN = 10
-_MASK_FILL = -9e3
+from .unpaired import Unpaired
 
 
 def differing_argument(pair: Pair, beyond: float) -> tuple[str, Any, Any] | None:
@@ -30,7 +26,7 @@ def differing_argument(pair: Pair, beyond: float) -> tuple[str, Any, Any] | None
     for slot, ours in pair.ours.scalars.items():
         theirs = pair.theirs.scalars.get(slot)
         if type(ours) is float and type(theirs) is float and math.isfinite(ours + theirs):
-            both_masks = max(ours, theirs) <= _MASK_FILL
+            both_masks = max(ours, theirs) <= MASK_FILL
             if not both_masks and not math.isclose(ours, theirs, rel_tol=beyond):
                 return slot, ours, theirs
     return None
@@ -70,7 +66,7 @@ def _any_differing_argument(pair: Pair, beyond: float) -> tuple[str, Any, Any] |
 class Explainer:
     def __init__(self, target: Trace, golden: Trace, levels: Levels, floor: Floor) -> None:
         self._target, self._golden, self._levels, self._floor = target, golden, levels, floor
-        self._pairs = levels.pairs
+        self._pairs, self._unpaired = levels.pairs, Unpaired(target, levels)
 
     def blame_input(self, pair: Pair, slot: str, cause: Cause) -> Suspect:
         return self._suspect(pair, cause, slot, {slot})
@@ -79,38 +75,75 @@ class Explainer:
         pair = self._where_it_began(pair)
         gaps = self._levels.by_output(pair)
         output = max(gaps, key=gaps.__getitem__, default="output.0")
-        bad = self._bad_inputs(pair)
+        return self.explain_output(pair, output, self._bad_inputs(pair))
+
+    def explain_output(self, pair: Pair, output: str, bad: Sequence[str]) -> Suspect:
+        """`bad` are the inputs that differ, the worst first."""
         if not bad and (argument := _any_differing_argument(pair, self._floor.base)):
             return self._suspect(pair, "argument", output, set(), argument=argument)
-        if slot := self._differing_data(pair):
-            return self._suspect(pair, "data", slot, {slot})
-        if not bad:
-            found = self._suspect(pair, "kernel", output, set())
-            return self._blame_fused(found, pair.ours, output)
-        slot = bad[0]
-        if self._target.is_parameter(pair.ours, slot):
+        if slot := self._differing_data(pair, bad):
+            cause: Cause = "labels" if operators.is_loss(pair.ours) else "data"
+            return self._suspect(pair, cause, slot, {slot})
+        if bad:
+            return self._explain_input(pair, bad)
+        found = self._suspect(pair, "kernel", output, set())
+        if self._is_untied(pair):
+            return dataclasses.replace(found, cause="untied")
+        if pair.ours.is_module and self._is_table(pair.ours):
+            return dataclasses.replace(found, cause="buffer")
+        inner = self._blame_unpaired(found, pair.ours, output) if pair.ours.is_module else None
+        return self._qualified(inner or found)
+
+    def explain_reduction(self, pair: Pair, slot: str) -> Suspect:
+        """A gradient that is wrong as clipping reads it, although its own record was not."""
+        tensor, found = pair.ours.inputs[slot], self._suspect(pair, "input", slot, {slot})
+        owners = (
+            (record, name)
+            for record in self._target.records
+            if record.kind == "parameters_grad"
+            for name, own in record.outputs.items()
+            if fingerprint(own)[:3] == fingerprint(tensor)[:3]
+        )
+        for owner, name in owners:
+            slots = [Slot(name, tensor, pair.theirs.inputs.get(slot), bad=True)]
+            return self._elsewhere(found, owner, "unreduced", name, slots)
+        return found
+
+    def has_mask(self, record: Record) -> bool:
+        return any(self._masks(record))
+
+    def _explain_input(self, pair: Pair, bad: Sequence[str]) -> Suspect:
+        record, slot = pair.ours, bad[0]
+        if self._target.is_parameter(record, slot):
             return self._suspect(pair, "weights", slot, set(bad))
-        found = self._suspect(pair, "input", slot, set(bad))
-        if found.position == 0 and not self._target.inputs(pair.ours)[slot].requires_grad:
+        if operators.takes_norm(record) and self._target.phase(record) == "backward":
+            return self.explain_reduction(pair, slot)
+        found, tensor = (
+            self._suspect(pair, "input", slot, set(bad)),
+            self._target.inputs(record)[slot],
+        )
+        if found.position == 0 and not tensor.requires_grad:
             return dataclasses.replace(found, cause="data")
-        return self._blame_fused(found, pair.ours, slot)
+        if "mask" in slot:
+            return dataclasses.replace(found, cause="mask")
+        if self._target.is_buffer(record, slot):
+            return dataclasses.replace(found, cause="buffer")
+        inner = self._blame_unpaired(found, record, slot)
+        return self._qualified(inner) if inner else found
 
     def _bad_inputs(self, pair: Pair) -> list[str]:
         """Worst first."""
         excess = functools.partial(self._floor.excess, pair, excusing=False)
-        needed = min(_EXPLAINS * excess(self._levels.of_outputs(pair)), _PLAIN)
+        needed = thresholds.EXPLAINING_SHARE * excess(self._levels.of_outputs(pair))
+        needed = min(needed, thresholds.PLAINLY_BAD)
         inputs = self._levels.by_input(pair)
         bad = [
             slot
             for slot, found in inputs.items()
             if excess(found) > needed
             and (excess(found) > 1 or found.level > 2 * self._floor.ambient)
-        ]
-        # After an update, a small parameter's drift is already part of the ambient noise.
-        bad = [
-            s
-            for s in bad
-            if not (self._floor.inherited and self._target.is_parameter(pair.ours, s))
+            # After an update, a small parameter's drift is already part of the ambient noise.
+            and not (self._floor.inherited and self._target.is_parameter(pair.ours, slot))
         ]
         return sorted(bad, key=inputs.__getitem__, reverse=True)
 
@@ -118,43 +151,117 @@ class Explainer:
         """A fault just under the floor crosses it a few records later; follow the data back."""
         for slot in self._bad_inputs(pair):
             producer = self._target.producer(self._target.inputs(pair.ours)[slot], pair.ours)
-            if producer and producer.key in self._pairs:
-                return self._where_it_began(self._pairs[producer.key])
+            if not (producer and self._levels.is_compared(producer)):
+                continue
+            earlier = self._pairs[producer.key]
+            # The golden run may have changed its tensor on the way, and the target not.
+            if self._levels.of_outputs(earlier).level > self._levels.by_input(pair)[slot].level / 4:
+                return self._where_it_began(earlier)
         return pair
 
-    def _differing_data(self, pair: Pair) -> str | None:
-        if slot := differing_indices(pair):
+    def _differing_data(self, pair: Pair, bad: Sequence[str]) -> str | None:
+        if self._levels.grain.is_exact and (slot := differing_indices(pair)):
             return slot
         # A lookup only copies. With the same table its indices differ, however alike they look.
-        if operators.is_lookup(pair.ours) and not self._bad_inputs(pair):
-            for slot, (ours, theirs) in self._levels.inputs(pair).items():
-                verified = theirs and (
-                    (ours.digest and theirs.digest) or (ours.file and theirs.file)
-                )
-                if not ours.is_float and not verified:
-                    return slot
+        if operators.is_lookup(pair.ours) and not bad:
+            return next(iter(self._unverified_integers(pair)), None)
         return None
 
-    def _blame_fused(self, found: Suspect, record: Record, slot: str) -> Suspect:
-        """A fused call has no counterpart, but is the cause if it alone led to the bad tensor."""
-        tensor = self._target.inputs(record).get(slot) or record.outputs.get(slot)
-        producer = tensor and self._target.producer(tensor, record)
-        if not tensor or not producer or producer.key in self._pairs:
-            return found
-        feeders = (
-            self._target.producer(t, producer) for t in operators.read_inputs(producer).values()
+    def _unverified_integers(self, pair: Pair) -> list[str]:
+        inputs = self._levels.inputs(pair).items()
+        return [slot for slot, (a, b) in inputs if not a.is_float and not _is_verified(a, b)]
+
+    def _is_table(self, module: Record) -> bool:
+        """It has no weight and passes no gradient on, so it works from a buffer of its own."""
+        made = [tensor for tensor in module.outputs.values() if tensor.is_float]
+        is_constant = not any(tensor.requires_grad for tensor in made)
+        has_weight = any(slot.startswith("parameters.") for slot in module.inputs)
+        named = any(word in module.name.lower() for word in ("rotary", "rope", "posit"))
+        takes_gradient = any(tensor.requires_grad for tensor in module.inputs.values())
+        return (
+            module.kind == "forward"
+            and is_constant
+            and not has_weight
+            and (named or takes_gradient)
         )
-        if any(feeder and feeder.key not in self._pairs for feeder in feeders):
+
+    def _is_untied(self, pair: Pair) -> bool:
+        """Only one run gives this gradient to a second module too."""
+
+        def is_shared(trace: Trace, record: Record) -> bool:
+            made = {fingerprint(t) for t in record.outputs.values() if t.norm}
+            others = (r for r in trace.records if r.kind == record.kind and r.name != record.name)
+            return any(made & set(map(fingerprint, other.outputs.values())) for other in others)
+
+        if pair.ours.kind != "parameters_grad":
+            return False
+        return is_shared(self._target, pair.ours) != is_shared(self._golden, pair.theirs)
+
+    def _qualified(self, found: Suspect) -> Suspect:
+        """Statistics cannot show that two masks, or two batches of labels, are the same."""
+        record = self._target.dump.by_key[found.key]
+        if found.cause != "kernel" or record.kind != "forward":
             return found
-        output = next(
-            s for s, t in producer.outputs.items() if fingerprint(t) == fingerprint(tensor)
-        )
-        other = next(s.other for s in found.slots if s.name == slot)
-        slots = [Slot(name, t) for name, t in operators.read_inputs(producer).items()]
-        slots.append(Slot(output, tensor, other, bad=True))
+        pair = self._pairs.get(record.key)
+        ours, theirs = self._masks(record)
+        causal = any("causal" in slot and value is True for slot, value in record.scalars.items())
+        if bool(ours) != bool(theirs) and not causal and (ours or not record.is_module):
+            return dataclasses.replace(found, cause="mask")
+        alike = pair and all(_is_verified(t, pair.theirs.inputs.get(s)) for s, t in ours.items())
+        unverified = [] if alike and bool(ours) == bool(theirs) else [*(ours or theirs)]
+        if pair and operators.is_loss(record):
+            unverified += self._unverified_integers(pair)
+        elif pair and record.is_module:
+            unverified += [s for s, (a, b) in self._levels.inputs(pair).items() if _is_blank(a, b)]
+        cause: Cause = "unverified" if unverified else "kernel"
+        return dataclasses.replace(found, cause=cause, unverified=tuple(unverified))
+
+    def _masks(self, record: Record) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        """Those of an attention call, or of its module, in the target and in the golden run."""
+        is_attention = operators.operator(record) == operators.ATTENTION
+        if not (is_attention or record.is_module) or record.kind != "forward":
+            return {}, {}
+        pair = self._pairs.get(record.key) or self._pairs.get(record.parent or "")
+        return _masks_of(record), _masks_of(pair.theirs) if pair else _masks_of(record)
+
+    def _blame_unpaired(self, found: Suspect, record: Record, slot: str) -> Suspect | None:
+        """Calls that have no counterpart are the cause if they alone led to the bad tensor."""
+        bad = next(one for one in found.slots if one.name == slot)
+        reader = self._target.reader(record)
+        calls = self._unpaired.behind(bad.tensor, reader)
+        if slot in record.outputs:
+            calls = [call for call in calls if self._target.module(call) == record.path]
+        call = self._unpaired.most_likely(calls, bad.tensor, bad.other)
+        if call is None and slot not in record.outputs:
+            call = self._enclosing(calls)
+        if call is None:
+            return None
+        results = self._target.results(call)
+        same = (s for s, t in results.items() if fingerprint(t) == fingerprint(bad.tensor))
+        output = next(same, None)
+        slots = [Slot(name, t) for name, t in operators.read_inputs(call).items()]
+        if output:
+            slots.append(Slot(output, bad.tensor, bad.other, bad=True))
+        else:
+            # The report then shows the tensor in which the difference was seen.
+            output = f"{record.key}.{slot}"
+            slots.append(Slot(output, bad.tensor, bad.other, bad=True))
+        return self._elsewhere(found, call, "kernel", output, slots)
+
+    def _enclosing(self, calls: Sequence[Record]) -> Record | None:
+        """The record of the one module that makes them all."""
+        parents = {self._target.twin(call).parent for call in calls}
+        module = Record(parents.pop() or "") if len(parents) == 1 else Record("")
+        if not module.is_module:
+            return None
+        return self._target.dump.by_key.get(f"{module.name}.{calls[0].kind}.{module.call}")
+
+    def _elsewhere(
+        self, found: Suspect, record: Record, cause: Cause, tensor: str, slots: list[Slot]
+    ) -> Suspect:
         shown = {"other_file": found.other_file, "other_key": found.other_key}
         return suspect(
-            self._target, producer, "kernel", output, slots, deviation=found.deviation, **shown
+            self._target, record, cause, tensor, slots, deviation=found.deviation, **shown
         )
 
     def _suspect(
@@ -164,23 +271,29 @@ class Explainer:
         slots = [Slot(s, *tensors, s in bad) for s, tensors in self._levels.inputs(pair).items()]
         slots += [
             Slot(s, *tensors, s == tensor or self._floor.excess(pair, gaps[s]) > 1)
-            for s, tensors in outputs(pair).items()
+            for s, tensors in self._levels.outputs(pair).items()
         ]
         worst = gaps.get(tensor) or self._levels.by_input(pair).get(tensor, NO_GAP)
         if worst.level:
             excess = self._floor.excess(pair, worst)
             more["deviation"] = Deviation(worst.statistic, worst.relative, excess)
-        if self._is_recomputed(pair):
+        if pair.ours.key in self._levels.recomputed:
             more["phase"] = "backward"
         other = {"other_file": self._golden.dump.file, "other_key": pair.theirs.key}
         return suspect(self._target, pair.ours, cause, tensor, slots, **other, **more)
 
-    def _is_recomputed(self, pair: Pair) -> bool:
-        """The golden run made this very tensor before, and makes it again for a gradient."""
-        earlier = self._golden.records[: self._golden.position(pair.theirs)]
-        first_backward = next((i for i, r in enumerate(earlier) if r.kind == "backward"), 0)
-        made = list(map(fingerprint, pair.theirs.outputs.values()))
-        return pair.theirs.kind == "forward" and any(
-            r.name == pair.theirs.name and list(map(fingerprint, r.outputs.values())) == made
-            for r in earlier[:first_backward]
-        )
+
+def _is_verified(ours: Tensor, theirs: Tensor | None) -> bool:
+    if theirs is None or not ((ours.digest and theirs.digest) or (ours.file and theirs.file)):
+        return False
+    return not (digests_differ(ours, theirs) or files_differ(ours, theirs))
+
+
+def _is_blank(ours: Tensor, theirs: Tensor | None) -> bool:
+    return bool(theirs and ours.is_float and ours.max is not None and theirs.max is None)
+
+
+def _masks_of(record: Record) -> dict[str, Tensor]:
+    """A mask that is the same everywhere hides nothing."""
+    masks = {slot: tensor for slot, tensor in record.inputs.items() if "mask" in slot}
+    return {slot: mask for slot, mask in masks.items() if mask.max is None or mask.max != mask.min}

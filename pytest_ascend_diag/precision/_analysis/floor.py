@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+import copy
+import math
 from collections import Counter, deque
-from collections.abc import Mapping
 
 from .._readers.records import Record, Tensor
 from . import operators
 from .alignment import Pair
 from .levels import Levels
-from .noise import NO_GAP, Gap, epsilon, outlier_factor
+from .noise import NO_GAP, Gap, epsilon, hidden_noise, outlier_factor, rounding_floor
+from .parameters import Parameters, drift, fresh
 from .structure import Trace
+from .thresholds import AFTER_A_FLIP, GAIN, MODEST_GAIN, RECENT_RECORDS
 
-# One operator may multiply the typical noise by the first. The second is for its own input's
-# noise, and for Norm, which is steadier.
-_GAIN, _MODEST_GAIN = 6, 3
-_RECENT_RECORDS = 40
 _HIGHEST_FLOOR = 1.5
 _FLIPS_SHOW_BELOW = 1e-3
 # In float32 and in half precision. More than this from a peer is not taken for its noise.
 _MOST_RECEIVED = (2e-3, 0.03)
-# Floors for (level, bulk). Rounding can move an activation across a kink, or tip a near tie in a
-# router. A few elements then change wholly, which shows in the extremes but hardly in Norm.
-_AFTER_A_FLIP = (0.6, 0.02)
 _MOST_FLIP_NOISE = 0.03
 # A token that is known to have gone to another expert changes small experts' norms as well.
 _AFTER_REROUTING = (1.2, 0.6)
@@ -59,7 +55,7 @@ def _has_kinks(trace: Trace) -> bool:
 
 class _Recent:
     def __init__(self) -> None:
-        self.levels: deque[float] = deque(maxlen=_RECENT_RECORDS)
+        self.levels: deque[float] = deque(maxlen=RECENT_RECORDS)
         self.least = 0.0
 
     @property
@@ -72,40 +68,63 @@ class _Recent:
 class Floor:
     """Starts at `base`, from the dtype, and follows the noise seen so far in the step.
 
-    `drift` is the noise that earlier updates left in the parameters, by record.
+    `updated` are the parameters, if an update has left its noise in them.
     """
 
     def __init__(
-        self, target: Trace, levels: Levels, base: float, drift: Mapping[str, float], rerouted: bool
+        self, target: Trace, levels: Levels, base: float, updated: Parameters, rerouted: bool
     ) -> None:
         self.base, self.rerouted = base, rerouted
-        self._drift, self.inherited = drift, 0.0
+        self._drift, self.inherited = drift(updated), 0.0
+        # Whether a float32 call in a half-precision run may have a floor of its own.
+        self.by_dtype = True
+        # Fresh weights and what was made of them: their norms, by size.
+        self._fresh = {p.ours.numel: [] for p in fresh(updated)}  # type: dict[int, list[float]]
+        for parameter in fresh(updated):
+            self._fresh[parameter.ours.numel].append(parameter.ours.norm or 0.0)
+        self._from_fresh: set[str] = set()
         self.worst = {"forward": 0.0, "backward": 0.0}
         self._target, self._gaps = target, levels
         self._levels, self._bulks = _Recent(), _Recent()
         self._kinked = _has_kinks(target)
         # In half precision a flip hides in the noise; in float32 it shows as soon as it happens.
-        self._coarse = base > _FLIPS_SHOW_BELOW
+        self.coarse = base > _FLIPS_SHOW_BELOW
         self._routed = self._flipped = self._outliers = False
 
     @property
     def ambient(self) -> float:
         return self._levels.typical
 
+    def copy(self) -> Floor:
+        """To look ahead with."""
+        other = copy.copy(self)
+        other._levels, other._bulks, other.worst, other._fresh = copy.deepcopy(
+            (self._levels, self._bulks, self.worst, self._fresh)
+        )
+        return other
+
+    def may_exceed(self, pair: Pair, found: Gap) -> bool:
+        """A quick test."""
+        return found.level > self.base or (self.coarse and found.level > rounding_floor(0))
+
     def approach(self, pair: Pair) -> None:
         """Call on each pair before judging it."""
         received, drift = self._received_noise(pair), self._drift.get(pair.ours.key, 0.0)
         if received or drift:
-            self.inherited = max(self.inherited, min(received, _MOST_RECEIVED[self._coarse]), drift)
+            self.inherited = max(self.inherited, min(received, _MOST_RECEIVED[self.coarse]), drift)
             self._levels.least = self._bulks.least = self.inherited
         self._follow_routing(pair.ours, pair.theirs)
-        if self._coarse and not self._outliers and self._target.phase(pair.ours) == "forward":
+        if self._fresh:
+            self._follow_fresh(pair.ours)
+        if self.coarse and not self._outliers and self._target.phase(pair.ours) == "forward":
             self._outliers = any(outlier_factor(t) > _HUGE for t in pair.theirs.outputs.values())
         if self._kinked and not self._flipped and self._target.phase(pair.ours) != "forward":
-            self._flipped = self._coarse or self._gaps.of_inputs(pair).level > self.base
+            self._flipped = self.coarse or self._gaps.of_inputs(pair).level > self.base
 
     def note(self, pair: Pair, noise: Gap) -> None:
         """Call on each pair that was judged to be noise."""
+        if pair.ours.key in self._from_fresh:
+            return
         phase = self._target.phase(pair.ours)
         if noise.level > self.worst[phase]:
             self.worst[phase] = noise.level
@@ -120,31 +139,74 @@ class Floor:
         incoming = self._gaps.of_inputs(pair).level if excusing else 0.0
         base = self.base * (_WITH_OUTLIERS if self._outliers else 1)
         # Capped, so that a fault in an unrecorded operation cannot excuse its own effect.
-        level = max(_GAIN * self._levels.typical, _MODEST_GAIN * min(incoming, 2 * base))
-        bulk = _GAIN * self._bulks.typical
+        level = max(GAIN * self._levels.typical, MODEST_GAIN * min(incoming, 2 * base))
+        bulk = GAIN * self._bulks.typical
         if self.rerouted:
             level, bulk = map(max, (level, bulk), _AFTER_REROUTING)
         elif self._may_have_flipped(pair.ours):
-            level, bulk = map(max, (level, bulk), _AFTER_A_FLIP)
+            level, bulk = map(max, (level, bulk), AFTER_A_FLIP)
             # Many flips together do move Norm.
-            bulk = max(bulk, self.ambient, _GAIN * min(incoming, _MOST_FLIP_NOISE) * self._kinked)
+            bulk = max(bulk, self.ambient, GAIN * min(incoming, _MOST_FLIP_NOISE) * self._kinked)
         else:
-            bulk = max(bulk, _MODEST_GAIN * self._levels.typical)
-        if self._coarse and found.statistic in ("Max", "Min"):
+            bulk = max(bulk, MODEST_GAIN * self._levels.typical)
+        if self.coarse and found.statistic in ("Max", "Min"):
             forward = self._target.phase(pair.ours) == "forward"
             level = max(level, 2 * base if forward else _EXTREMES_OF_GRADIENTS)
+        if pair.ours.key in self._from_fresh:
+            # With noise e in the gradients, a share e of the signs flips, each by its full size.
+            level, bulk = (max(floor, GAIN * math.sqrt(base)) for floor in (level, bulk))
         level, bulk = (max(base, min(floor, _HIGHEST_FLOOR)) for floor in (level, bulk))
-        return max(found.level / level, found.bulk / bulk)
+        excess = max(found.level / level, found.bulk / bulk)
+        if self.coarse and self.by_dtype and found.level:
+            # One flipped element of an input, which its statistics hide, can move an extreme.
+            spread = found.bulk if found.statistic in ("Max", "Min") else found.level
+            return max(excess, spread / self._float32_floor(pair))
+        return excess
+
+    def _float32_floor(self, pair: Pair) -> float:
+        """A call in float32 has only the noise of its inputs, which earlier records show too."""
+        ours, theirs = pair.ours, pair.theirs
+        tensors = (t for r in (ours, theirs) for t in (*r.inputs.values(), *r.outputs.values()))
+        if ours.is_module or ours.kind != "forward" or not pair.firm:
+            return math.inf
+        if any(t.dtype != "float32" for t in tensors) or operators.communicates(ours):
+            return math.inf
+        inputs = self._gaps.inputs(pair).values()
+        arriving = [
+            hidden_noise(a, b) if b and a.numel == b.numel > 1 else math.inf for a, b in inputs
+        ]
+        return max(rounding_floor(0), GAIN * max([*(arriving or [math.inf]), *self._levels.levels]))
+
+    def _follow_fresh(self, record: Record) -> None:
+        """Their noise goes with their results, until those are added to something larger."""
+        twin = self._target.twin(self._target.reader(record))
+        given = [*self._target.inputs(record).values(), *twin.inputs.values()]
+        # Through a cast, a norm stays the same to a rounding step.
+        if operators.operator(twin) in operators.SUMMING or not any(
+            math.isclose(tensor.norm or 0, norm, rel_tol=2**-7)
+            for tensor in given
+            for norm in self._fresh.get(tensor.numel, ())
+        ):
+            return
+        self._from_fresh.add(record.key)
+        arriving = [tensor.norm for tensor in record.inputs.values()]
+        for tensor in record.outputs.values():
+            if tensor.norm and tensor.norm not in arriving:
+                self._fresh.setdefault(tensor.numel, []).append(tensor.norm)
 
     def _follow_routing(self, ours: Record, theirs: Record) -> None:
         if self.rerouted or not (self.worst["forward"] or self.inherited):
             return
-        if self._coarse and not self._routed:
+        if self.coarse and not self._routed:
             selects = operators.operator(ours) in operators.SELECTING
             self._routed = selects or "expert" in ours.name.lower()
         for own, other in ((ours.inputs, theirs.inputs), (ours.outputs, theirs.outputs)):
             for slot, tensor in own.items():
-                if slot in other and tensor.shape != other[slot].shape:
+                if (
+                    slot in other
+                    and tensor.shape != other[slot].shape
+                    and self._gaps.grain.is_exact
+                ):
                     noise = max(self.worst["forward"], self.inherited)
                     self.rerouted |= _few_rows_apart(tensor, other[slot], noise)
 
@@ -158,7 +220,7 @@ class Floor:
         return 0.0
 
     def _may_have_flipped(self, record: Record) -> bool:
-        if self._routed or (self._coarse and operators.communicates(record)):
+        if self._routed or (self.coarse and operators.communicates(record)):
             return True
         if not (self._kinked and self.worst["forward"]) or self._target.phase(record) == "forward":
             return False

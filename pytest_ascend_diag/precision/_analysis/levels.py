@@ -6,24 +6,100 @@ import functools
 import math
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from .._readers.records import Record, Tensor
 from . import operators
 from .alignment import Pair
 from .noise import NO_GAP, Gap, gap, gap_of_average, statistics_gap
+from .passes import Passes
 from .structure import Trace
 
 
+class Grain(NamedTuple):
+    """What two runs' tensors have in common."""
+
+    # They are pooled over micro-batches or ranks.
+    pooled: bool = False
+    # The target's number of tokens over the golden run's, where the two are padded differently.
+    padding: float | None = None
+    other_samples: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        return not (self.pooled or self.padding)
+
+
+def grain_of(target: Trace, golden: Trace, pooled_rows: tuple[int, int] | None) -> Grain:
+    entries = [Passes(trace).entry for trace in (target, golden)]
+    ours, theirs = (entry and entry.outputs.get("output.0") for entry in entries)
+    pooled = pooled_rows is not None
+    if not (ours and theirs and ours.numel and theirs.numel) or ours.numel == theirs.numel:
+        return Grain(pooled)
+    rows = pooled_rows or (ours.shape[0], theirs.shape[0])
+    has_tokens = entries[0] and (operators.is_lookup(entries[0]) or not Passes(target).takes_data)
+    # Megatron puts the sequence first.
+    same_samples = rows[0] == rows[1] or (
+        not pooled and ours.shape[1:] == theirs.shape[1:] and _is_sequence_first(ours, theirs)
+    )
+    if has_tokens and same_samples:
+        return Grain(pooled, ours.numel / theirs.numel)
+    return Grain(pooled, other_samples=pooled)
+
+
+def _is_sequence_first(*tensors: Tensor) -> bool:
+    return all(len(t.shape) == 3 and t.shape[0] > t.shape[1] for t in tensors)
+
+
 class Levels:
-    def __init__(self, target: Trace, pairs: Sequence[Pair]) -> None:
-        self._target = target
+    def __init__(self, target: Trace, golden: Trace, pairs: Sequence[Pair], grain: Grain) -> None:
+        self._target, self.grain = target, grain
         self.pairs = {pair.ours.key: pair for pair in pairs}
+
+    @functools.cached_property
+    def recomputed(self) -> Mapping[str, str]:
+        return Passes(self._target).recomputed
+
+    def is_compared(self, record: Record, in_full: bool = True) -> bool:
+        """Both runs have values for an output of it; digests say nothing between two devices.
+
+        Of a tensor with other padding, the extremes can still be compared.
+        """
+        if (pair := self.pairs.get(record.key)) is None:
+            return False
+        any_size = self.grain.is_exact or (
+            not in_full and (self.grain.padding or self.grain.other_samples)
+        )
+        return any(
+            theirs
+            and ((ours.max is not None and theirs.max is not None) or (ours.file and theirs.file))
+            and (any_size or self._fitted(pair, ours, theirs))
+            for slot, ours in pair.ours.outputs.items()
+            for theirs in [pair.theirs.outputs.get(slot)]
+        )
+
+    def outputs(self, pair: Pair) -> dict[str, tuple[Tensor, Tensor | None]]:
+        ours, theirs = self._target.results(pair.ours), pair.theirs.outputs
+        if pair.ours.kind == "backward" and _commutes(pair):
+            theirs = _best_order(ours, theirs, "output")
+        return {slot: (tensor, theirs.get(slot)) for slot, tensor in ours.items()}
+
+    def unreduced(self, pair: Pair) -> str | None:
+        """Of the gradients that clipping reads, one that pooled ranks each have their own of."""
+        if not (self.grain.pooled and operators.takes_norm(pair.ours)):
+            return None
+        inputs = {slot: both for slot, both in self.inputs(pair).items() if both[1]}
+        apart = [
+            slot for slot, (ours, theirs) in inputs.items() if theirs and ours.numel != theirs.numel
+        ]
+        return apart[0] if 0 < len(apart) < len(inputs) / 2 else None
 
     def of_outputs(self, pair: Pair) -> Gap:
         ours, theirs = pair.ours.outputs, pair.theirs.outputs
         if (
             len(ours) == 1 == len(theirs)
             and operators.operator(pair.ours) not in operators.PARTLY_MEANINGFUL
+            and not operators.is_triton(pair.ours)
         ):
             # Most records: with one output, there is nothing to match up or to rank.
             for slot, tensor in ours.items():
@@ -37,11 +113,11 @@ class Levels:
     def by_output(self, pair: Pair) -> dict[str, Gap]:
         return {
             slot: self._output_gap(pair, ours, theirs) if theirs else NO_GAP
-            for slot, (ours, theirs) in outputs(pair).items()
+            for slot, (ours, theirs) in self.outputs(pair).items()
         }
 
     def by_input(self, pair: Pair) -> dict[str, Gap]:
-        return {slot: _gap(pair, a, b) for slot, (a, b) in self.inputs(pair).items() if b}
+        return {slot: self._gap(pair, a, b) for slot, (a, b) in self.inputs(pair).items() if b}
 
     def inputs(self, pair: Pair) -> dict[str, tuple[Tensor, Tensor | None]]:
         """What the call read, by the target's slot, each with the golden run's counterpart."""
@@ -53,7 +129,10 @@ class Levels:
 
     def _output_gap(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Gap:
         """The plain gap, corrected for what the operator does to the errors that reach it."""
-        found, record = _gap(pair, ours, theirs), pair.ours
+        record = pair.ours
+        if self.grain.pooled and operators.is_loss(record) and ours.max is not None:
+            return _pooled_loss_gap(record, ours, theirs)
+        found = self._gap(pair, ours, theirs)
         if not found.level:
             return found
         op = operators.operator(record)
@@ -70,6 +149,28 @@ class Levels:
         if share == 1:
             return found
         return Gap(found.level * share, found.statistic, found.relative, found.bulk * share)
+
+    def _gap(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Gap:
+        if fitted := self._fitted(pair, ours, theirs):
+            return gap(ours, fitted)
+        # Fused kernels have extra outputs, and a backward record may cover another autograd node.
+        is_like = pair.ours.name == pair.theirs.name and pair.ours.kind != "backward"
+        if not (is_like and ours.is_float and self.grain.is_exact):
+            return NO_GAP
+        return Gap(1.0, "shape", abs(ours.numel - theirs.numel) / max(ours.numel, theirs.numel))
+
+    def _fitted(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Tensor | None:
+        """The golden run's tensor at the target's size. The gradient of padding is zero."""
+        if ours.shape == theirs.shape or ours.numel == theirs.numel:
+            return theirs
+        ratio = self.grain.padding
+        if self.grain.pooled and operators.is_loss(pair.ours) and not theirs.shape[1:]:
+            return theirs
+        if not (ratio and pair.ours.kind == "backward" and theirs.mean is not None):
+            return None
+        if not math.isclose(ours.numel, theirs.numel * ratio):
+            return None
+        return theirs._replace(shape=ours.shape, mean=theirs.mean / ratio)
 
     def _scale(self, record: Record, op: str, result: Tensor) -> float:
         """A sum keeps its terms' error however small it turns out, so they set its scale."""
@@ -100,21 +201,17 @@ class Levels:
         return statistics.median(norms) if norms else 0.0
 
 
-def outputs(pair: Pair) -> dict[str, tuple[Tensor, Tensor | None]]:
-    ours = operators.results(pair.ours)
-    swappable = pair.ours.kind == "backward" and _commutes(pair)
-    theirs = _best_order(ours, pair.theirs.outputs, "output") if swappable else pair.theirs.outputs
-    return {slot: (tensor, theirs.get(slot)) for slot, tensor in ours.items()}
+def _pooled_loss_gap(record: Record, ours: Tensor, theirs: Tensor) -> Gap:
+    """The pieces' losses are sums or means."""
+    terms = min((tensor.numel for tensor in record.inputs.values()), default=1)
 
+    def whole(tensor: Tensor, summed: bool) -> Tensor:
+        value = (tensor.mean or tensor.max or 0.0) * (tensor.numel if summed else 1)
+        return Tensor(tensor.dtype, (), value, value, value, abs(value))
 
-def is_comparable(pair: Pair) -> bool:
-    """Both runs recorded values for an output; digests say nothing between two devices."""
-    return any(
-        theirs
-        and ((ours.max is not None and theirs.max is not None) or (ours.file and theirs.file))
-        for slot, ours in pair.ours.outputs.items()
-        for theirs in [pair.theirs.outputs.get(slot)]
-    )
+    if theirs.max is None:
+        return NO_GAP
+    return min(gap_of_average(whole(ours, s), whole(theirs, s), terms) for s in (True, False))
 
 
 def _worst(gaps: Iterable[Gap]) -> Gap:
@@ -122,15 +219,6 @@ def _worst(gaps: Iterable[Gap]) -> Gap:
     if len(ranked) == 1:
         return ranked[0]
     return ranked[-1]._replace(bulk=max(found.bulk for found in ranked))
-
-
-def _gap(pair: Pair, ours: Tensor, theirs: Tensor) -> Gap:
-    if ours.shape == theirs.shape or ours.numel == theirs.numel:
-        return gap(ours, theirs)
-    # Fused kernels have extra outputs, and a backward record may cover another autograd node.
-    if pair.ours.name != pair.theirs.name or pair.ours.kind == "backward" or not ours.is_float:
-        return NO_GAP
-    return Gap(1.0, "shape", abs(ours.numel - theirs.numel) / max(ours.numel, theirs.numel))
 
 
 def _commutes(pair: Pair) -> bool:

@@ -1,31 +1,32 @@
-"""E01 and E02: the first record that differs from the golden run by more than noise."""
+"""E01 and E02: the first record that differs from the golden run beyond noise, and matters."""
 
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..._model.errors import InputError
 from .._settings import PrecisionSettings
-from . import noise, operators, parameters
+from . import noise, operators, parameters, thresholds
 from .alignment import Pair, align
 from .explanation import Explainer, differing_argument, differing_indices
 from .floor import Floor, working_dtype
-from .levels import Levels, is_comparable
+from .levels import Grain, Levels, grain_of
+from .padding import PaddedForward, is_rescaled
+from .reach import Reach
 from .series import Point, Series, stretch
 from .structure import Trace
 from .suspects import Cause, Suspect
 
-# A scalar computed from the data carries noise too; a setting differs by more than this.
-_ARGUMENT_TOLERANCE = 0.05
 _PAIRS_THAT_CONFIRM = 12
 _HIGHEST_EXCESS = 1e12
 
 
 @dataclass
 class Comparison:
-    """One step of one rank against the golden run."""
+    """One step of one rank, or of the joined ranks, against the golden run."""
 
     suspect: Suspect | None
     records: int
@@ -36,6 +37,9 @@ class Comparison:
     rerouted: bool
     # The error in units of the noise floor: the highest of each stretch of records.
     series: Series
+    grain: Grain
+    # The first record that differs, but whose difference reaches neither loss nor gradient.
+    harmless: str | None = None
 
 
 @dataclass
@@ -51,23 +55,35 @@ class History:
 
 
 def compare_with_golden(
-    target: Trace, golden: Trace, step: int, history: History, settings: PrecisionSettings
+    target: Trace,
+    golden: Trace,
+    step: int,
+    history: History,
+    settings: PrecisionSettings,
+    pooled_rows: tuple[int, int] | None = None,
 ) -> Comparison:
-    """Steps must come in order: this updates `history`."""
+    """Steps must come in order: this updates `history`. Joined runs give their samples' numbers."""
     dtype = working_dtype(target, golden)
     base = settings.tolerance.noise or noise.rounding_floor(noise.epsilon(dtype))
     pairs = align(target, golden, settings.mapping, closeness=max(base, 0.02))
     weights = parameters.paired_parameters(target, pairs) if step or history.goes_on else {}
-    levels = Levels(target, pairs)
-    floor = Floor(target, levels, base, parameters.drift(weights) if step else {}, history.rerouted)
+    levels = Levels(target, golden, pairs, grain_of(target, golden, pooled_rows))
+    floor = Floor(target, levels, base, weights if step else {}, history.rerouted)
+    floor.by_dtype = not settings.tolerance.noise
     walk = _Walk(target, golden, levels, floor, step)
     found = walk.first_divergence(_parameter_fault(weights, step, history, base))
     history.step, history.parameters = step, weights
     history.gradient_noise, history.rerouted = floor.worst["backward"], floor.rerouted
-    sampled = [levels.pairs[r.key] for r in target.dump._sample if r.key in levels.pairs]
-    compared = len(pairs) * sum(map(is_comparable, sampled)) // (len(sampled) or 1)
-    series = walk.series()
-    return Comparison(found, len(target.records), compared, dtype, base, history.rerouted, series)
+    sampled = [r for r in target.dump._sample if r.key in levels.pairs]
+    compared = (
+        len(pairs)
+        * sum(levels.is_compared(r, in_full=False) for r in sampled)
+        // (len(sampled) or 1)
+    )
+    counts = len(target.records), compared
+    return Comparison(
+        found, *counts, dtype, base, history.rerouted, walk.series(), levels.grain, walk.harmless
+    )
 
 
 class _WrongParameter(NamedTuple):
@@ -93,35 +109,27 @@ class _Walk:
     ) -> None:
         self.target, self.levels, self.floor, self.step = target, levels, floor, step
         self.pairs = list(levels.pairs.values())
-        self.explainer = Explainer(target, golden, self.levels, floor)
+        self.explainer = Explainer(target, golden, levels, floor)
+        self.reach = Reach(target, self.pairs, levels, floor)
+        self.harmless: str | None = None
         self._reached, self._stretch = 0, stretch(len(target.records))
         self._peaks: dict[int, Point] = {}
 
     def first_divergence(self, wrong: _WrongParameter | None) -> Suspect | None:
-        for index, pair in enumerate(self.pairs):
-            self._reached = index
-            if wrong and wrong.parameter.pair is pair:
-                return self.explainer.blame_input(pair, wrong.parameter.slot, wrong.cause)
-            phase = self.target.phase(pair.ours)
-            if phase == "update":
-                # Its results are judged in the next step, as parameters.
-                if pair.firm and differing_argument(pair, _ARGUMENT_TOLERANCE):
-                    return self.explainer.explain(pair)
-                continue
-            if phase == "forward" and (slot := self._wrong_as_loaded(pair)):
-                return self.explainer.blame_input(pair, slot, "weights")
-            if index == 0 and self._other_batch(pair):
-                return self.explainer.blame_input(pair, "input.0", "data")
-            self.floor.approach(pair)
-            found = self.levels.of_outputs(pair)
-            self._plot(pair, found)
-            if self._diverges(pair, found):
-                if pair.firm or self._persists(index):
-                    return self.explainer.explain(pair)
-            elif pair.ours.outputs:
-                self.floor.note(pair, found)
-        self._reached = len(self.pairs)
-        return None
+        found = self._scan(0, wrong)
+        if isinstance(found, Suspect) or found is None:
+            return found
+        suspect = self.explainer.explain(self.pairs[found])
+        expected = self._is_expected(found, suspect)
+        is_proven = suspect.cause in ("data", "labels") or self._is_rescaled(suspect)
+        if not is_proven and self.reach.fades(found, expected):
+            self.harmless = suspect.key
+            return None
+        if self.levels.grain.padding:
+            return self._in_padded_forward(0, found, suspect) or suspect
+        if expected or self._is_dead_end(found):
+            return self._look_further(found, expected) or suspect
+        return suspect
 
     def series(self) -> Series:
         """Call last. Past a fault, a sample shows whether the error lasts."""
@@ -133,43 +141,175 @@ class _Walk:
                     self._plot(pair, self.levels.of_outputs(pair))
         return Series(self._peaks.values())
 
+    def _scan(
+        self, start: int, wrong: _WrongParameter | None = None, gradients_only: bool = False
+    ) -> Suspect | int | None:
+        """What is wrong as it was loaded, or else the index of the first pair above the floor."""
+        for index in range(start, len(self.pairs)):
+            pair, self._reached = self.pairs[index], index
+            if gradients_only and pair.ours.kind == "forward":
+                continue
+            if wrong and wrong.parameter.pair is pair:
+                return self.explainer.blame_input(pair, wrong.parameter.slot, wrong.cause)
+            phase = self.target.phase(pair.ours)
+            if phase == "update":
+                # Its results are judged in the next step, as parameters.
+                if pair.firm and differing_argument(pair, thresholds.ARGUMENT_TOLERANCE):
+                    return self.explainer.explain(pair)
+                continue
+            if found := self._wrong_as_given(pair, index, phase):
+                return found
+            self.floor.approach(pair)
+            gap = self.levels.of_outputs(pair)
+            self._plot(pair, gap)
+            if self._diverges(pair, gap):
+                if self._stands(index):
+                    return index
+            elif self.levels.is_compared(pair.ours):
+                self.floor.note(pair, gap)
+        self._reached = len(self.pairs)
+        return None
+
+    def _is_expected(self, index: int, suspect: Suspect) -> bool:
+        """Attention may put anything in rows of padding, and a loss may be a sum or a mean."""
+        record = self.target.dump.by_key[suspect.key]
+        if operators.is_loss(record):
+            return suspect.cause == "argument"
+        if suspect.phase != "forward" or self._is_rescaled(suspect):
+            return False
+        around = self.target.dump.by_key.get(record.parent or "", record)
+        masked = self.explainer.has_mask(record) or self.explainer.has_mask(around)
+        return masked and suspect.cause in ("mask", "unverified", "input", "kernel")
+
+    def _is_dead_end(self, index: int) -> bool:
+        """Grossly wrong, as stale memory is, while all that follows agrees."""
+        pair, floor = self.pairs[index], self.floor
+        following = self.pairs[index + 1 :][:_PAIRS_THAT_CONFIRM]
+        if pair.ours.is_module or self.levels.of_outputs(pair).level < thresholds.AFTER_A_FLIP[0]:
+            return False
+        return all(floor.excess(later, self.levels.of_outputs(later)) < 1 for later in following)
+
+    def _look_further(self, index: int, expected: bool) -> Suspect | None:
+        """For a fault that the first difference does not explain."""
+        if expected and (found := self._in_padded_forward(index + 1)):
+            return found
+        later = self._scan(index + 1, gradients_only=expected)
+        if not isinstance(later, int):
+            return later
+        found = self.explainer.explain(self.pairs[later])
+        # A forward fault makes gradients differ too, but not by one factor from sound inputs.
+        is_own = found.cause == "kernel" and self._is_rescaled(found)
+        if is_own or not expected:
+            self.harmless = self.pairs[index].ours.key
+            return found
+        return None
+
+    def _in_padded_forward(
+        self, start: int, seen_at: int | None = None, seen: Suspect | None = None
+    ) -> Suspect | None:
+        forward = PaddedForward(self.pairs[start:seen_at], self.levels, self._extreme_noise)
+        place = forward.first_rescaled()
+        # A difference in the loss or in the very first gradient comes from the forward pass.
+        gradients = (p for p in self.pairs[:seen_at] if p.ours.kind != "forward")
+        is_first = not any(map(self._is_sizeable, gradients))
+        from_forward = seen and (is_first or self.floor.worst["backward"] > self.floor.base / 10)
+        if place is None and from_forward and not self.floor.coarse:
+            place = forward.first_after_agreement()
+        if place is None:
+            return None
+        pair, slot = place
+        found = self.explainer.explain_output(pair, slot, forward.rescaled_inputs(pair))
+        if found.cause == "kernel":
+            inputs = tuple(self.levels.inputs(pair))[:1]
+            return dataclasses.replace(found, cause="unverified", unverified=inputs)
+        return found
+
+    def _is_rescaled(self, found: Suspect) -> bool:
+        bad = next(slot for slot in found.slots if slot.name == found.tensor)
+        return is_rescaled(bad.tensor, bad.other, self._extreme_noise)
+
+    def _stands(self, index: int) -> bool:
+        pair = self.pairs[index]
+        if self.levels.grain.padding and pair.ours.kind == "backward" and not pair.ours.is_module:
+            # Padding on the left shifts the positions, which turns the gradients inside attention.
+            results = self.levels.outputs(pair).values()
+            return any(is_rescaled(*both, self._extreme_noise) for both in results)
+        return pair.firm or self._persists(index)
+
+    def _is_sizeable(self, pair: Pair) -> bool:
+        sized = any(tensor.numel > 1 for tensor in pair.ours.outputs.values())
+        return sized and self.levels.is_compared(pair.ours)
+
+    @property
+    def _extreme_noise(self) -> float:
+        return max(self.floor.base / 2, thresholds.MODEST_GAIN * self.floor.inherited)
+
     def _plot(self, pair: Pair, found: noise.Gap) -> None:
         record, base = pair.ours, self.floor.base
         position = self.target.position(record)
         peak = self._peaks.get(position // self._stretch)
-        # The floor is never below its base, so most records need not be held against it.
+        # The floor is seldom below its base, so most records need not be held against it.
         if peak and found.level <= peak.value * base:
             return
         excess = min(self.floor.excess(pair, found, excusing=found.level > base), _HIGHEST_EXCESS)
-        if (peak is None or excess > peak.value) and is_comparable(pair):
+        if (peak is None or excess > peak.value) and self.levels.is_compared(record):
             point = Point(position, record.key, self.target.phase(record), excess, excess > 1)
             self._peaks[position // self._stretch] = point
 
-    def _wrong_as_loaded(self, pair: Pair) -> str | None:
-        same_slots = pair.ours.is_module or pair.ours.name == pair.theirs.name
-        if self.step > 0 or not (pair.firm and same_slots):
+    def _wrong_as_given(self, pair: Pair, index: int, phase: str) -> Suspect | None:
+        """Weights, buffers and the batch are loaded, not computed, and so have no noise."""
+        record, blame = pair.ours, self.explainer.blame_input
+        if not pair.firm or record.kind != "forward":
             return None
-        for slot, ours in pair.ours.inputs.items():
+        if phase != "forward":
+            slot = self.levels.unreduced(pair) or self._wrong_gradient(pair)
+            return self.explainer.explain_reduction(pair, slot) if slot else None
+        if index == 0 and self._other_batch(pair):
+            return blame(pair, "input.0", "data")
+        if not (record.is_module or record.name == pair.theirs.name):
+            return None
+        for slot, ours in record.inputs.items():
             theirs = pair.theirs.inputs.get(slot)
-            if not theirs or ours == theirs or not self.target.is_parameter(pair.ours, slot):
+            if not theirs or ours == theirs:
                 continue
-            if parameters.differs_as_loaded(ours, theirs):
-                return slot
+            if self.step == 0 and self.target.is_parameter(record, slot):
+                if parameters.differs_as_loaded(ours, theirs):
+                    return blame(pair, slot, "weights")
+            elif parameters.buffers_differ(ours, theirs) and self._is_applied_buffer(pair, slot):
+                return blame(pair, slot, "buffer")
         return None
 
+    def _wrong_gradient(self, pair: Pair) -> str | None:
+        """Clipping reads the reduced gradients. Those of vectors may be nothing but noise."""
+        if not operators.takes_norm(pair.ours):
+            return None
+        gaps = self.levels.by_input(pair)
+        matrices = [slot for slot in gaps if len(pair.ours.inputs[slot].shape) > 1]
+        wrong = (s for s in matrices if self.floor.excess(pair, gaps[s], excusing=False) > 1)
+        return next(wrong, None)
+
+    def _is_applied_buffer(self, pair: Pair, slot: str) -> bool:
+        """It meets only what no weight has touched, as `inv_freq` meets the positions."""
+        others = [t for s, t in pair.ours.inputs.items() if s != slot]
+        counts = others and all(
+            float(t.max or 0).is_integer() and not t.requires_grad for t in others
+        )
+        return bool(counts) and not pair.ours.is_module and self.target.is_buffer(pair.ours, slot)
+
     def _other_batch(self, pair: Pair) -> bool:
-        """Like a weight, an image or a feature is loaded, not computed, and so has no noise."""
         ours = operators.read_inputs(pair.ours).get("input.0")
         theirs = pair.theirs.inputs.get("input.0")
         if ours is None or theirs is None or self.target.position(pair.ours) > 0:
             return False
-        is_batch = pair.firm and pair.ours.kind == "forward" and not ours.requires_grad
-        return is_batch and parameters.differs_as_loaded(ours, theirs)
+        if self.levels.grain.other_samples:
+            return True
+        return not ours.requires_grad and parameters.differs_as_loaded(ours, theirs)
 
     def _diverges(self, pair: Pair, found: noise.Gap) -> bool:
-        if found.level > self.floor.base and self.floor.excess(pair, found) > 1:
+        if self.floor.may_exceed(pair, found) and self.floor.excess(pair, found) > 1:
             return True
-        if operators.takes_the_batch(pair.ours) and pair.firm and differing_indices(pair):
+        takes_batch = self.levels.grain.is_exact and operators.takes_the_batch(pair.ours)
+        if takes_batch and pair.firm and differing_indices(pair):
             return True
         # Below the floor, an output that follows a different setting is still no noise.
         if not (found.level and pair.firm) or pair.ours.scalars == pair.theirs.scalars:
@@ -177,7 +317,7 @@ class _Walk:
         # Token counts are arguments too, and a dropout that is switched off ignores its rate.
         if self.floor.rerouted or operators.operator(pair.ours) in operators.RANDOM:
             return False
-        return bool(differing_argument(pair, max(_ARGUMENT_TOLERANCE, self.floor.base)))
+        return bool(differing_argument(pair, max(thresholds.ARGUMENT_TOLERANCE, self.floor.base)))
 
     def _persists(self, index: int) -> bool:
         """Two implementations of one formula differ on the way, and agree again at its end."""
@@ -185,4 +325,4 @@ class _Walk:
         enclosing = self.levels.pairs.get(record.parent or "") if record.kind == "forward" else None
         witnesses = [enclosing] if enclosing else self.pairs[index + 1 :][:_PAIRS_THAT_CONFIRM]
         apart = [self.floor.excess(w, self.levels.of_outputs(w)) > 0.5 for w in witnesses]
-        return sum(apart) >= len(apart) / 3
+        return bool(apart or not self.levels.grain.pooled) and sum(apart) >= len(apart) / 3

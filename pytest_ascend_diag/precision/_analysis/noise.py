@@ -16,18 +16,14 @@ import numpy as np
 
 from .._readers.records import Tensor
 from .._readers.tensors import load_tensor
+from .thresholds import GAIN, SHARED_IN_MEAN, SHARED_IN_NORM, SUMMATION_ERROR
 
 _EPSILONS = {"float64": 2.0**-52, "float32": 2.0**-23, "float16": 2.0**-10, "bfloat16": 2.0**-7}
 _EPSILON_OF_FP8 = 2.0**-3
-# A float32 sum over a large tensor is no better than this, whatever its elements.
-_SUMMATION_ERROR = 1e-5
-# The share of an element's error that is common to its neighbours, and does not average out.
-_SHARED_IN_NORM, _SHARED_IN_MEAN = 0.1, 0.05
 _ORDINARY_TAILS = 1.5
-_FLOOR_IN_EPSILONS, _LOWEST_FLOOR = 6, 5e-5
 # Small float16 numbers are subnormal, and move in steps of this size whatever their own.
 _FLOAT16_QUANTUM = 2.0**-24
-_MASK_FILL = -9e3
+MASK_FILL = -9e3
 _CHUNK = 1 << 22
 
 
@@ -50,7 +46,7 @@ def epsilon(dtype: str) -> float:
 
 
 def rounding_floor(machine_epsilon: float) -> float:
-    return max(_FLOOR_IN_EPSILONS * machine_epsilon, _LOWEST_FLOOR)
+    return GAIN * max(machine_epsilon, SUMMATION_ERROR)
 
 
 def is_masked(tensor: Tensor) -> bool:
@@ -58,7 +54,7 @@ def is_masked(tensor: Tensor) -> bool:
     low, high = tensor.min, tensor.max
     if low is None or high is None:
         return False
-    return low == -math.inf or (low <= _MASK_FILL and -low > 100 * abs(high))
+    return low == -math.inf or (low <= MASK_FILL and -low > 100 * abs(high))
 
 
 def gap(ours: Tensor, theirs: Tensor) -> Gap:
@@ -81,22 +77,20 @@ def statistics_gap(ours: Tensor, theirs: Tensor) -> Gap:
     # NaN and +Inf are the other analysis's business.
     if not (step and our_max < math.inf and their_max < math.inf) or ours[2:6] == theirs[2:6]:
         return NO_GAP
-    if (our_min <= _MASK_FILL and is_masked(ours)) or (
-        their_min <= _MASK_FILL and is_masked(theirs)
-    ):
+    if (our_min <= MASK_FILL and is_masked(ours)) or (their_min <= MASK_FILL and is_masked(theirs)):
         return _masked_gap(our_max, their_max, max(our_min, their_min))
     peak = max(abs(our_max), abs(our_min), abs(their_max), abs(their_min))
     if not 0 < peak < math.inf:
         return NO_GAP
     high, low = abs(our_max - their_max) / peak, abs(our_min - their_min) / peak
-    slack = _FLOOR_IN_EPSILONS * quantum / peak
+    slack = GAIN * quantum / peak
     gaps = [(0.0, "", 0.0), (high - slack, "Max", high), (low - slack, "Min", low)]
     bulk = in_norm = 0.0
     if our_norm is not None and their_norm is not None and 0 < our_norm + their_norm < math.inf:
         norm, root = our_norm if our_norm > their_norm else their_norm, _size(shape)[0]
         underflow = quantum * root / norm
         in_norm, largest_share = abs(our_norm - their_norm) / norm, peak / norm
-        unexplained, spread = in_norm - step - underflow, _SHARED_IN_NORM + largest_share
+        unexplained, spread = in_norm - step - underflow, SHARED_IN_NORM + largest_share
         if unexplained > 0:
             bulk = max(unexplained - largest_share**2, 0) / spread
         gaps.append((unexplained / spread if unexplained > 0 else 0.0, "Norm", in_norm))
@@ -110,6 +104,17 @@ def statistics_gap(ours: Tensor, theirs: Tensor) -> Gap:
     return tuple.__new__(Gap, (level, statistic, relative, bulk))
 
 
+def hidden_noise(ours: Tensor, theirs: Tensor) -> float:
+    """The most noise per element that these statistics leave room for, if it is independent."""
+    if ours.mean is None or theirs.mean is None or not (ours.norm and theirs.norm):
+        return 0.0 if ours == theirs else math.inf
+    in_norm, in_mean = abs(ours.norm - theirs.norm), abs(ours.mean - theirs.mean)
+    root = _size(ours.shape)[0]
+    # A smallest element is what a reciprocal makes the largest.
+    extremes = (abs(a / b - 1) for a, b in zip(ours[2:4], theirs[2:4], strict=True) if a and b)
+    return max([max(in_norm, in_mean * root) * root / ours.norm, *extremes])
+
+
 def _mean_gap(
     ours: float, theirs: float, norm: float, root: float, step: float, underflow: float
 ) -> tuple[float, str, float]:
@@ -117,7 +122,7 @@ def _mean_gap(
     error = abs(ours - theirs) * root / norm
     offset = abs(ours if abs(ours) > abs(theirs) else theirs) * root / norm
     unexplained = error - step * offset - underflow
-    spread = 2 / root + _SHARED_IN_MEAN + _SHARED_IN_NORM * offset
+    spread = 2 / root + SHARED_IN_MEAN + SHARED_IN_NORM * offset
     return 0.0 if unexplained < 0 else unexplained / spread, "Mean", error
 
 
@@ -149,7 +154,7 @@ def _resolution(ours: str, theirs: str) -> tuple[float, float]:
     Statistics are stored in the tensor's own dtype.
     """
     quantum = _FLOAT16_QUANTUM if "float16" in (ours, theirs) else 0.0
-    step = max(epsilon(ours), epsilon(theirs), _SUMMATION_ERROR)
+    step = max(epsilon(ours), epsilon(theirs), SUMMATION_ERROR)
     return quantum, step if "float" in ours and "float" in theirs else 0.0
 
 
@@ -157,7 +162,7 @@ def gap_of_average(ours: Tensor, theirs: Tensor, terms: int) -> Gap:
     """For one number, such as a loss, in which the errors of `terms` terms average out."""
     plain = statistics_gap(ours, theirs)
     unexplained = max(plain.relative - max(epsilon(ours.dtype), epsilon(theirs.dtype)), 0)
-    level = unexplained / (_SHARED_IN_NORM + 2 / math.sqrt(max(terms, 1)))
+    level = unexplained / (SHARED_IN_NORM + 2 / math.sqrt(max(terms, 1)))
     return Gap(level, "Mean", plain.relative, level)
 
 

@@ -56,7 +56,7 @@ class Scanner:
             self._scan.stale_buffers += any(
                 slot not in inputs and self._is_broken(t) for slot, t in record.inputs.items()
             )
-            if any(self._is_bad(record, t) for t in operators.results(record).values()):
+            if any(self._is_bad(record, t) for t in self._trace.results(record).values()):
                 broken.append(record)
             elif not broken:
                 self._follow_negative_infinity(record)
@@ -74,7 +74,7 @@ class Scanner:
         return self._scan
 
     def _magnitude(self, record: Record) -> tuple[float, bool] | None:
-        results = [t for t in operators.results(record).values() if t.is_float]
+        results = [t for t in self._trace.results(record).values() if t.is_float]
         extremes = [v for t in results for v in (t.max, None if is_masked(t) else t.min)]
         sizes = [abs(value) for value in extremes if value is not None and math.isfinite(value)]
         bad = record.key in self._scan.producers
@@ -97,7 +97,7 @@ class Scanner:
         return self._is_broken(tensor) or (is_gradient and fingerprint(tensor) not in self._masks)
 
     def _follow_negative_infinity(self, record: Record) -> None:
-        outputs = [t for t in operators.results(record).values() if t.min == -math.inf]
+        outputs = [t for t in self._trace.results(record).values() if t.min == -math.inf]
         incoming = [t for t in operators.read_inputs(record).values() if t.min == -math.inf]
         if not outputs or self._is_overflow_in(incoming):
             return
@@ -143,7 +143,7 @@ class Scanner:
                 t,
                 bad=self._is_bad(record, t) or (record is self._overflow and t.min == -math.inf),
             )
-            for s, t in operators.results(record).items()
+            for s, t in self._trace.results(record).items()
         ]
         first = next(slot for slot in [*inputs, *outputs] if slot.bad)
         cause: Cause = "kernel"

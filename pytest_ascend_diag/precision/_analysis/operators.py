@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 
+from ..._ascend.collectives import is_fused_collective
 from .._readers.records import Record, Tensor
 
 ATTENTION = "scaled_dot_product_attention"
@@ -36,14 +37,21 @@ _FILLS_FIRST = _names(
     "recv irecv scatter all_gather all_gather_into_tensor all_gather_base reduce_scatter "
     "reduce_scatter_tensor reduce_scatter_base all_to_all all_to_all_single"
 )
-_OVERWRITES = _names("fill zero copy normal uniform random bernoulli exponential")
+_OVERWRITES = _names(
+    "fill zero copy foreach_copy foreach_zero normal uniform random bernoulli exponential"
+)
 _SCALES_FIRST_BY_BETA = _names("baddbmm addbmm addmm addmv addr")
 _UNINITIALISED = _names("empty empty_like empty_strided new_empty resize empty_with_format")
-# Not all of their outputs are `results`.
-PARTLY_MEANINGFUL = _UNINITIALISED | {ATTENTION}
-_FUSED_COLLECTIVES = _names(
-    "npu_mm_all_reduce_base npu_all_gather_base_mm npu_mm_reduce_scatter_base"
+# They compute nothing, and what they show may be memory that is yet to be written.
+_VIEWS = _names("narrow split split_with_sizes chunk unbind select as_strided view view_as")
+_MOVING = _VIEWS | _names(
+    "cat concat stack reshape transpose permute contiguous clone to type type_as float expand "
+    "repeat repeat_interleave squeeze unsqueeze flatten pad index_copy"
 )
+# Not all of their outputs are `results`.
+PARTLY_MEANINGFUL = _UNINITIALISED | _VIEWS | {ATTENTION}
+SATURATING = _names("softmax sigmoid tanh sin cos dropout")
+_NORMS = _names("foreach_norm vector_norm norm")
 RECEIVES, SENDS = _names("recv irecv"), _names("send isend")
 RANDOM = _names(
     "dropout dropout1d dropout2d dropout3d alpha_dropout rand randn rand_like randn_like randint "
@@ -60,6 +68,7 @@ COMMUTING = _names("add mul")
 MASK_ENDING = _names(f"softmax exp sigmoid matmul linear npu_scaled_masked_softmax {ATTENTION}")
 REDUCING = _names("sum mean adaptive_avg_pool1d adaptive_avg_pool2d")
 SUMMING = _names("add sub rsub sum")
+_LOOKUP = re.compile(r"(\.|Word|VocabParallel)Embedding$")
 UPDATING = re.compile(
     r"lerp|addcdiv|addcmul|foreach_(?!norm|mul)\w+|fused_(adam|sgd)\w*|npu_apply_\w+"
 )
@@ -91,11 +100,38 @@ def communicates(record: Record) -> bool:
 
 @functools.cache
 def _is_collective(api: str) -> bool:
-    return api.startswith("Distributed.") or canonical(api) in _FUSED_COLLECTIVES
+    return api.startswith("Distributed.") or is_fused_collective(api.rpartition(".")[2])
+
+
+def is_fused(record: Record) -> bool:
+    vendors = ("NPU.", "MindSpeed.", "Triton.")
+    return record.name.startswith(vendors) or operator(record).startswith(("npu_", ATTENTION))
+
+
+def only_moves_data(record: Record) -> bool:
+    idle = operator(record) == "dropout" and not record.scalars.get("kwargs.p")
+    return idle or operator(record) in _MOVING or record.name.startswith("Distributed.")
+
+
+def takes_norm(record: Record) -> bool:
+    return record.kind == "forward" and operator(record) in _NORMS
+
+
+def is_triton(record: Record) -> bool:
+    return record.name.startswith("Triton.")
+
+
+def _changed_slots(record: Record) -> list[str]:
+    """A Triton launch lists its arguments before and after; its results are those that changed."""
+    before = {
+        slot: record.inputs.get(slot.replace("output", "input", 1)) for slot in record.outputs
+    }
+    after = record.outputs.items()
+    return [s for s, t in after if not (was := before[s]) or repr(was[2:7]) != repr(t[2:7])]
 
 
 def is_lookup(record: Record) -> bool:
-    looks_up = operator(record) == "embedding" or record.name.endswith(".Embedding")
+    looks_up = operator(record) == "embedding" or _LOOKUP.search(record.name) is not None
     return looks_up and record.kind == "forward"
 
 
@@ -131,6 +167,8 @@ def read_inputs(record: Record) -> dict[str, Tensor]:
 
 def _written_slots(record: Record) -> tuple[str, ...]:
     op = operator(record)
+    if is_triton(record):
+        return tuple(f"{slot.replace('output', 'input', 1)}." for slot in _changed_slots(record))
     if record.name.startswith("Distributed."):
         if op == "batch_isend_irecv":
             receives = (s for s, value in record.scalars.items() if str(value) in RECEIVES)
@@ -140,6 +178,8 @@ def _written_slots(record: Record) -> tuple[str, ...]:
             return ("input.0.", "kwargs.tensor." if op in RECEIVES else "kwargs.output.")
         return ("input.1.",) if op == "gather" else ()
     ignores_first = op in _SCALES_FIRST_BY_BETA and record.scalars.get("kwargs.beta") == 0
+    # A grouped layer scatters its results into a fresh buffer.
+    ignores_first |= op in _VIEWS or op == "index_copy"
     if ignores_first or op in _OVERWRITES or op.endswith("_like") or op.startswith("new_"):
         return ("input.0.",)
     return ()
@@ -148,8 +188,10 @@ def _written_slots(record: Record) -> tuple[str, ...]:
 def results(record: Record) -> dict[str, Tensor]:
     """The outputs that mean something."""
     op = operator(record)
-    if op in _UNINITIALISED:
+    if op in _UNINITIALISED or (op in _VIEWS and record.kind == "forward"):
         return {}
+    if is_triton(record):
+        return {slot: record.outputs[slot] for slot in _changed_slots(record)}
     if op == ATTENTION and record.kind == "forward":
         return {slot: tensor for slot, tensor in record.outputs.items() if slot == "output.0"}
     return dict(record.outputs)

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from .._readers.records import Tensor
+from . import thresholds
 from .alignment import Pair
 from .noise import epsilon, rounding_floor, statistics_gap
 from .structure import Trace, fingerprint
@@ -62,6 +63,25 @@ def differs_as_loaded(ours: Tensor, theirs: Tensor) -> bool:
     return ours.numel == theirs.numel and statistics_gap(ours, theirs).level > limit
 
 
+def buffers_differ(ours: Tensor, theirs: Tensor) -> bool:
+    """Each extreme by its own size: the smallest of a rotation's frequencies matters too."""
+    if ours.shape != theirs.shape or None in (*ours[2:4], *theirs[2:4]) or not ours.is_float:
+        return False
+    limit = rounding_floor(0)
+    return any(
+        abs(a - b) > limit * abs(b)
+        for a, b in zip(ours[2:4], theirs[2:4], strict=True)
+        if a is not None and b is not None
+    )
+
+
+def fresh(parameters: Parameters) -> list[Parameter]:
+    """Matrices that consist of updates alone. Adam's are signs, which noise can flip."""
+    matrices = [p for p in parameters.values() if p.is_matrix]
+    typical = statistics.median(_peak(p.ours) for p in matrices) if matrices else 0.0
+    return [p for p in matrices if _peak(p.ours) * thresholds.FRESH < typical]
+
+
 def drift(parameters: Parameters) -> dict[str, float]:
     """The noise that earlier updates left in the parameters, by the record that takes it in.
 
@@ -88,14 +108,21 @@ def already_apart(parameters: Parameters, floor: float) -> Parameter | None:
 
 def badly_updated(now: Parameters, before: Parameters, gradient_noise: float) -> Parameter | None:
     """The first matrix that the update took somewhere else than in the other run."""
+    noisy = [parameter.ours for parameter in fresh(now)]
     matrices = [(now[name], before[name]) for name in now if name in before and now[name].is_matrix]
     if gradient_noise < _TIGHT_GRADIENTS:
         for parameter, earlier in matrices:
             floor = rounding_floor(epsilon(parameter.ours.dtype))
+            floor = floor**0.5 if parameter.ours in noisy else floor
             if parameter.level > max(floor, 10 * gradient_noise, 10 * earlier.level):
                 return parameter
     # In half precision one wrong update is no larger than rounding, but it moves every matrix.
-    moves = [(p, off) for p, earlier in matrices for off in _extremes_off(p, earlier)]
+    moves = [
+        (p, off)
+        for p, earlier in matrices
+        if p.ours not in noisy
+        for off in _extremes_off(p, earlier)
+    ]
     parted = [parameter for parameter, off in moves if off]
     return parted[0] if len(parted) > max(len(moves) / 2, 3) else None
 

@@ -88,6 +88,29 @@ class Trace:
             return False
         return self.producer(tensor, record) is None
 
+    def is_buffer(self, record: Record, slot: str) -> bool:
+        """A vector such as `inv_freq`, which takes no gradient and which no call has made."""
+        tensor = record.inputs.get(slot)
+        if record.kind != "forward" or tensor is None or tensor.requires_grad:
+            return False
+        is_vector = tensor.is_float and sum(size > 1 for size in tensor.shape) == 1
+        return (
+            is_vector and not self.is_parameter(record, slot) and not self.producer(tensor, record)
+        )
+
+    def results(self, record: Record) -> dict[str, Tensor]:
+        """The outputs that mean something.
+
+        With `gemm_fusion`, MindSpeed adds a weight's gradient to `main_grad` and returns a dummy.
+        """
+        results = operators.results(record)
+        twin = self.twin(record) if record.kind == "backward" and "gmm" in record.name else record
+        if twin is record or twin.scalars.get("kwargs.gemm_fusion") is not True:
+            return results
+        weight = twin.inputs.get("input.1")
+        dummies = [slot for slot, t in results.items() if weight and t.shape == weight.shape]
+        return {slot: tensor for slot, tensor in results.items() if slot not in dummies[-1:]}
+
     def reader(self, record: Record) -> Record:
         """A parameter's gradient lists no inputs; it comes from its module's backward call."""
         calls = (
@@ -123,7 +146,9 @@ class Trace:
 
     def _producers_before(self, end: int) -> dict[Fingerprint, list[int]]:
         for position in range(self._indexed, end):
-            for tensor in self.records[position].outputs.values():
+            record = self.records[position]
+            made = operators.results(record) if operators.is_triton(record) else record.outputs
+            for tensor in made.values():
                 self._producers[fingerprint(tensor)].append(position)
         self._indexed = max(self._indexed, end)
         return self._producers
@@ -171,10 +196,15 @@ def _stated_phase(record: Record, differentiated: set[str]) -> str | None:
         return "backward"
     if record.is_module or record.key in differentiated:
         return "forward"
-    if record.parent and ".forward" in record.parent:
+    if record.parent and ".forward" in record.parent and not _is_backward_launch(record):
         return "forward"
     return _PHASE_OF_PSEUDO_PARENT.get(record.parent or "")
 
 
+def _is_backward_launch(record: Record) -> bool:
+    return operators.is_triton(record) and any(w in record.name for w in ("backward", "bwd"))
+
+
 def _hands_on(record: Record, tensor: Tensor) -> bool:
-    return record.is_module or fingerprint(tensor) in map(fingerprint, record.inputs.values())
+    given = operators.read_inputs(record) if operators.is_triton(record) else record.inputs
+    return record.is_module or fingerprint(tensor) in map(fingerprint, given.values())

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from ..._model.errors import InputError
 from ..._model.text import say
@@ -18,6 +20,7 @@ from .determinism import Repetition, compare_with_repeat
 from .mismatch import Comparison, History, compare_with_golden
 from .nonfinite import Scan, Scanner
 from .overflow_flags import scan_flags
+from .passes import Passes
 from .ranks import Exchanges, exchanges
 from .structure import Trace
 from .suspects import Suspect
@@ -37,6 +40,8 @@ class RankJob:
     saturating: bool
     # Steps that the log shows to be finite.
     healthy_steps: frozenset[int]
+    # False if the golden run has another number of ranks.
+    ranks_correspond: bool = True
 
 
 @dataclass
@@ -67,6 +72,17 @@ class StepSummary:
     scan: Scan | None = None
     repetition: Repetition | None = None
     comparison: Comparison | None = None
+    # The golden run's rank has another share of the work, so only the joined runs compare.
+    cut_differently: bool = False
+
+
+class _Sequence(NamedTuple):
+    outline: Outline
+    calls: list[str]
+    share: Hashable
+
+    def begins_with(self, other: _Sequence) -> bool:
+        return self.calls[: len(other.calls)] == other.calls
 
 
 def read_dump(folder: Path, readers: Sequence[DumpReader]) -> Dump:
@@ -104,7 +120,7 @@ class _Summariser:
         self.repeated: set[int] = set()
         # Past the first divergence, everything differs.
         self.diverged: set[str] = set()
-        self.sequences: list[tuple[Outline, list[str]]] = []
+        self.sequences: list[_Sequence] = []
 
     def step(self, step: int) -> StepSummary:
         summary = StepSummary(step, self.job.rank)
@@ -127,11 +143,10 @@ class _Summariser:
 
     def mark_prefixes(self) -> None:
         """msprobe rewrites its file as it goes, so a killed job can leave valid JSON."""
-        for outline, calls in self.sequences:
-            for longer, others in self.sequences:
-                cut = longer.backward_records > outline.backward_records
-                if cut and others[: len(calls)] == calls:
-                    outline.prefix_of = longer.file
+        for one, longer in itertools.permutations(self.sequences, 2):
+            is_shorter = longer.outline.backward_records > one.outline.backward_records
+            if is_shorter and one.share == longer.share and longer.begins_with(one):
+                one.outline.prefix_of = longer.outline.file
 
     def _load(self, summary: StepSummary, role: str) -> Trace | None:
         folder = self.job.folders[summary.step].get(role)
@@ -140,12 +155,16 @@ class _Summariser:
         try:
             dump = read_dump(folder, self.job.readers)
             summary.outlines[role] = _outline(dump)
+            rows = Passes(Trace(dump)).rows
         except InputError as error:
             summary.damage[role] = error
             return None
+        trace = Trace(dump)
+        # One large micro-batch makes the same calls as the first of two small ones.
+        share = rows, role == "golden" and not self.job.ranks_correspond
         calls = [part for record in dump.records for part in (record.name, record.kind)]
-        self.sequences.append((summary.outlines[role], calls))
-        return Trace(dump)
+        self.sequences.append(_Sequence(summary.outlines[role], calls, share))
+        return trace
 
     def _scan(self, target: Trace, golden: Trace | None, summary: StepSummary) -> Scan:
         step, saturating = summary.step, self.job.saturating
@@ -171,6 +190,9 @@ class _Summariser:
             first_step = summary.step - 1 not in self.repeated
             result = summary.repetition = compare_with_repeat(target, other, first_step)
             self.repeated.add(summary.step)
+        elif not self.job.ranks_correspond or _cut_differently(target, other):
+            summary.cut_differently = True
+            return
         else:
             self.history.goes_on = summary.step + 1 in self.job.folders
             result = summary.comparison = compare_with_golden(
@@ -179,6 +201,11 @@ class _Summariser:
         result.suspect = _placed(result.suspect, summary)
         if result.suspect:
             self.diverged.add(role)
+
+
+def _cut_differently(target: Trace, golden: Trace) -> bool:
+    ours, theirs = Passes(target), Passes(golden)
+    return bool(ours.entry and theirs.entry) and ours.cut != theirs.cut
 
 
 def _placed(found: Suspect | None, summary: StepSummary) -> Suspect | None:

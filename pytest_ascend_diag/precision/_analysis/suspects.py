@@ -13,13 +13,31 @@ from .structure import Trace
 # kernel         its inputs are sound, its output is not
 # communication  the same, in a collective or a transfer
 # random         the same, in an operator that draws random numbers
+# unverified     the same, but an input such as a mask or the labels could not be compared
+# buffer         a buffer differs, such as `inv_freq`
+# labels, mask   those differ
+# untied         only one run shares this weight between two modules
+# unreduced      a gradient was not summed over the ranks
 # argument       a scalar argument differs
 # weights        a parameter is already wrong in the first dumped step
 # update         a parameter is wrong although the step before was sound
 # data           an input from outside the model differs
 # input          an input is already bad, and no record made it so
 Cause = Literal[
-    "kernel", "communication", "random", "argument", "weights", "update", "data", "input"
+    "kernel",
+    "communication",
+    "random",
+    "unverified",
+    "buffer",
+    "labels",
+    "mask",
+    "untied",
+    "unreduced",
+    "argument",
+    "weights",
+    "update",
+    "data",
+    "input",
 ]
 
 
@@ -63,9 +81,15 @@ class Suspect:
     other_key: str | None = None
     argument: tuple[str, Any, Any] | None = None
     deviation: Deviation | None = None
+    # The inputs that could not be compared.
+    unverified: tuple[str, ...] = ()
     # Filled in by `summarise_rank`.
     step: int = 0
     rank: int = 0
+
+    @property
+    def blames_the_call(self) -> bool:
+        return self.cause in ("kernel", "unverified")
 
 
 def suspect(

@@ -101,7 +101,7 @@ def unfused(setup: Setup) -> Iterator[Proposal]:
 
 def higher_precision(origin: Suspect | None) -> Proposal:
     name, purpose = "higher-precision", say("Higher precision")
-    target = _computation(origin) if origin and origin.cause == "kernel" else None
+    target = _computation(origin) if origin and origin.blames_the_call else None
     if target is None:
         reason = say("It needs a candidate that blames one API or module.")
         return Proposal(name, "cause", purpose, obstacle=("blocked", reason))

@@ -182,9 +182,8 @@ def _dumps_reach(case: Investigation, seen: Investigation, step: int) -> bool:
     if case.symptom.route == "E04":
         return bool(summaries)
     results = [s.repetition if case.symptom.route == "E08" else s.comparison for s in summaries]
-    alike = len({seen.topology(role).world_size for role in case.roles}) == 1
     compared = (r is not None and r.compared >= LEAST_COMPARED * r.records for r in results)
-    return bool(results) and alike and all(compared)
+    return bool(results) and all(compared)
 
 
 def _logs_reach(case: Investigation, seen: Investigation, step: int) -> bool:

@@ -27,8 +27,7 @@ class _Weighing:
         damaged = any(map(seen.damage, _PAIR))
         self.flawed = damaged or any(map(seen.missing_ranks, _PAIR))
         origins, inherited = seen.locate(lambda s: s.comparison.suspect if s.comparison else None)
-        self.same_layout = len({seen.topology(role).world_size for role in _PAIR}) == 1
-        self.dumps_differ = self.same_layout and bool(origins)
+        self.dumps_differ = bool(origins)
         # The step before an update may only seem sound because its dump is incomplete.
         if not self.dumps_differ or (damaged and origins[0].cause == "update"):
             origins = inherited = ()
@@ -73,8 +72,7 @@ class _Weighing:
             default=0.0,
         )
         return (
-            self.same_layout
-            and any(compared)
+            any(compared)
             and shown <= _LOSS_ROUNDING * seen.epsilon
             and max(drift.first_loss or 0, drift.mean_loss or 0) <= _GROWTH * shown
             and (drift.mean_grad_norm or 0) <= seen.settings.tolerance.grad_norm

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from ..._workers import Workers
 from .._analysis import curves, description, noise
 from .._analysis.drift import Drift, drift, surviving_share
 from .._analysis.finiteness import Finiteness, finiteness
+from .._analysis.layouts import JoinJob, compare_joined
 from .._analysis.ranks import by_origin
 from .._analysis.summaries import Outline, RankJob, StepSummary, summarise_rank
 from .._analysis.suspects import Suspect
@@ -50,7 +52,38 @@ class Observations:
         files = [file for folder in folders for file in folder.glob("*") if file.is_file()]
         summaries = [one for rank in self.workers.map(summarise_rank, jobs, files) for one in rank]
         self._account_for(summaries)
+        if any(summary.cut_differently for summary in summaries):
+            self._compare_joined(summaries, files)
         return sorted(summaries, key=lambda summary: (summary.step, summary.rank))
+
+    def _compare_joined(self, summaries: list[StepSummary], files: list[Path]) -> None:
+        """Only of steps that are whole in both runs: a missing piece would pass for a fault."""
+        runs = {"target": self.target, "golden": self.golden}
+        flawed = {s.step for s in summaries if not s.damage.keys().isdisjoint(runs)}
+        for run in runs.values():
+            size = max(topology(run, Cluster(), 0).world_size or 1, len(run.dump.ranks))
+            flawed |= {step for step, ranks in run.dump.folders.items() if len(ranks) < size}
+        steps = [step for step in self.shared_steps(*runs) if step not in flawed]
+        folders = {s: {role: run.dump.folders[s] for role, run in runs.items()} for s in steps}
+        job = JoinJob(folders, self.dump_readers, self.settings)
+        (results,) = self.workers.map(compare_joined, [job], files)
+        for summary in summaries:
+            summary.comparison = None
+            if summary.step in results and "target" in summary.outlines:
+                comparison, suspects = results[summary.step]
+                if comparison.grain.other_samples and self._logs_agree():
+                    # One dump lacks a micro-batch.
+                    comparison, suspects = dataclasses.replace(comparison, compared=0), []
+                own = next((found for found in suspects if found.rank == summary.rank), None)
+                summary.comparison = dataclasses.replace(comparison, suspect=own)
+
+    def _logs_agree(self) -> bool:
+        both = self.target.logs[-1:] + self.golden.logs[-1:]
+        samples = curves.shared_samples(*both) if len(both) == 2 else []
+        limit = self.settings.tolerance.first_loss
+        return bool(samples) and all(
+            abs(s.ours - s.theirs) <= 2 * limit * abs(s.theirs) for s in samples
+        )
 
     def _account_for(self, summaries: list[StepSummary]) -> None:
         inventory, found = self.evidence.inventory, {(s.step, s.rank): s for s in summaries}
@@ -221,9 +254,9 @@ class Observations:
             for s in folders
             if finite and s <= finite.last_healthy_step and s not in finite.skipped_steps
         }
-        return RankJob(
-            rank, folders, self.dump_readers, self.settings, self.saturating, frozenset(healthy)
-        )
+        alike = len({topology(r, Cluster(), 0).world_size for r in (self.target, self.golden)}) == 1
+        options = self.settings, self.saturating, frozenset(healthy), alike
+        return RankJob(rank, folders, self.dump_readers, *options)
 
 
 def _cut_short(outline: Outline) -> InputError:

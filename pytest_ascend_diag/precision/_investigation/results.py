@@ -59,6 +59,9 @@ class Coverage:
     compared: int
     # The coarsest dtype that the runs compute in. A repeat has none: it must be equal.
     dtype: str | None
+    # Whether micro-batches or ranks were pooled first, and whether the runs pad differently.
+    pooled: bool = False
+    padded: bool = False
 
 
 @dataclass(frozen=True)
@@ -128,8 +131,12 @@ class Run:
         golden = [s.comparison for s in summaries if s.comparison and self.role == "golden"]
         if not (results := repeated or golden):
             return None
+        if pooled := any(found.grain.pooled for found in golden):
+            # Every rank of a step holds the same comparison.
+            results = list({s.step: s.comparison for s in summaries if s.comparison}.values())
         records, compared = sum(r.records for r in results), sum(r.compared for r in results)
-        return Coverage(records, compared, golden[0].dtype if golden else None)
+        padded = any(found.grain.padding for found in golden)
+        return Coverage(records, compared, golden[0].dtype if golden else None, pooled, padded)
 
     def variable(self, name: str) -> str | None:
         """An environment variable, from the first node that records it. It is not masked."""

@@ -18,6 +18,7 @@ def risks(case: Investigation) -> Iterator[Finding]:
     for name, text in (
         *_coverage(case),
         *_comparison(case),
+        *_grain(case),
         *_log_limits(case),
         *_unverified_indices(case),
         *_harmless_nonfinite(case),
@@ -133,6 +134,31 @@ def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
         )
 
 
+def _grain(case: Investigation) -> Iterator[tuple[str, Text]]:
+    if case.symptom.route in ("E04", "E08"):
+        return
+    comparisons = [summary.comparison for summary in case.summaries if summary.comparison]
+    if key := next((found.harmless for found in comparisons if found.harmless), None):
+        text = say(
+            "`{key}` differs from the golden run, but that reaches neither the loss nor a "
+            "gradient, so it was set aside.",
+            key=key,
+        )
+        yield "difference_set_aside", text
+    if any(found.grain.padding for found in comparisons):
+        text = say(
+            "The runs pad differently. The loss and the gradients were compared in full, and "
+            "activations only by their Max and Min."
+        )
+        yield "other_padding", text
+    if any(found.grain.pooled for found in comparisons):
+        text = say(
+            "Micro-batches and ranks were pooled. Partial sums, such as a gradient before it is "
+            "reduced, were not compared."
+        )
+        yield "pooled", text
+
+
 def _log_limits(case: Investigation) -> Iterator[tuple[str, Text]]:
     if case.symptom.route == "none" and any(d.beyond_tolerance for d in case.drift.values()):
         yield (
@@ -190,7 +216,11 @@ def _log_limits(case: Investigation) -> Iterator[tuple[str, Text]]:
 
 def _unverified_indices(case: Investigation) -> Iterator[tuple[str, Text]]:
     origin = case.symptom.origin
-    if origin is None or origin.cause != "kernel" or case.symptom.route == "E04":
+    if (
+        origin is None
+        or origin.cause not in ("kernel", "unverified")
+        or case.symptom.route == "E04"
+    ):
         return
     unverified = [
         s.name for s in origin.slots if not (s.tensor.is_float or s.tensor.digest or s.tensor.file)

@@ -115,6 +115,8 @@ def record_series(case: Investigation) -> dict[str, Any] | None:
         return None
     series, summary = max(found, key=lambda one: one[0].peak)
     comparison, records = summary.comparison, summary.outlines["target"].records
+    if comparison and route not in ("E04", "E08"):
+        records = comparison.records
     return {
         "measure": {"E04": "magnitude", "E08": "inequality"}.get(route, "error"),
         "step": summary.step,

@@ -114,6 +114,6 @@ def _granularity(candidate: Candidate) -> str:
     """The finest thing that the evidence blames."""
     if candidate.cause in ("input", "update"):
         return "interval"
-    if candidate.cause in ("weights", "data"):
+    if candidate.cause in ("weights", "data", "buffer", "labels", "mask", "untied", "unreduced"):
         return "tensor"
     return "module" if candidate.api.startswith("Module.") else "api"

@@ -169,7 +169,8 @@ def place(found: Suspect, node: str | None) -> Text:
 
 def explanation(found: Suspect, route: str) -> Text:
     """What is wrong at the place."""
-    names = {"key": found.key, "tensor": found.tensor}
+    names: dict[str, object] = {"key": found.key, "tensor": found.tensor}
+    names |= {"slots": list(found.unverified)} if found.unverified else {}
     if found.cause == "update" or found.phase == "update":
         if route == "E04":
             return say(
@@ -233,6 +234,23 @@ _MISMATCH = {
     "communication": say(
         "`{key}` returns a different `{tensor}`, although what the dumped ranks gave it agrees."
     ),
+    "unverified": say(
+        "`{key}` returns a different `{tensor}`. The dumps cannot show that its `{slots}` is the "
+        "same in both runs, so the fault is there or in the call."
+    ),
+    "buffer": say(
+        "`{key}` works from a buffer that differs from the golden run's, as `{tensor}` shows."
+    ),
+    "labels": say("`{key}` is given other labels in `{tensor}` than in the golden run."),
+    "mask": say("`{key}` is not given the same mask as in the golden run, as `{tensor}` shows."),
+    "untied": say(
+        "`{key}` has another gradient of `{tensor}`: only one of the runs shares that weight "
+        "between two modules."
+    ),
+    "unreduced": say(
+        "The gradient `{tensor}` of `{key}` reaches clipping as this rank computed it: it was not "
+        "reduced over the ranks."
+    ),
     "random": say("`{key}` draws other random numbers than in the golden run."),
     "weights": say(
         "The parameter `{tensor}` of `{key}` differs from the golden run's when the step begins."
@@ -268,6 +286,25 @@ def deviation(found: Suspect) -> Text | None:
     return say("{size}, which is {times} times the noise floor.", size=size, times=times)
 
 
+_STEPS = {
+    "argument": say("Give that argument the golden run's value, change nothing else, and rerun."),
+    "unverified": say(
+        "Dump this call's tensors with `msprobe_config.json` in both runs, with the same padding. "
+        "If its inputs are equal, rerun with only that call unfused or on the CPU."
+    ),
+    "buffer": say(
+        "Compare how the buffer is made: its settings, such as `rope_theta`, and whether it was "
+        "cast to half precision with the model."
+    ),
+    "labels": say("Compare how the labels are made: their shift, and what is ignored."),
+    "mask": say("Compare the masks that both runs build, and pass the golden run's to this call."),
+    "untied": say("Tie the weights in both runs or in neither, as with `tie_word_embeddings`."),
+    "unreduced": say(
+        "Find why this parameter is left out of the gradient reduction, and put it back in."
+    ),
+}
+
+
 def next_step(found: Suspect, route: str) -> Text:
     """The smallest experiment that would confirm or clear the suspect."""
     key, module = found.key, found.module or found.key
@@ -276,8 +313,8 @@ def next_step(found: Suspect, route: str) -> Text:
             "Rerun with a plain, unfused optimizer, and check its epsilon and the gradient "
             "clipping."
         )
-    if found.cause == "argument":
-        return say("Give that argument the golden run's value, change nothing else, and rerun.")
+    if found.cause in _STEPS:
+        return _STEPS[found.cause]
     if found.cause == "weights":
         return say(
             "Compare the checkpoint and its conversion for `{module}`; load verified weights and "

@@ -30,7 +30,7 @@ _DUMP_AGAIN = say("Dump that call's tensors and run the case again.")
 
 
 def is_replayable(found: Suspect) -> bool:
-    return found.cause == "kernel" and found.key.startswith(_FAMILIES)
+    return found.blames_the_call and found.key.startswith(_FAMILIES)
 
 
 def write_replay(folder: Path, found: Suspect, route: str, dumps: Iterable[Path]) -> bool:

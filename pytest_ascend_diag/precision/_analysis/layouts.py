@@ -1,0 +1,119 @@
+"""Compares two runs that cut a step differently, and finds the ranks behind a difference."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..._workers import without_collection
+from .._readers.records import DumpReader, Tensor
+from .._settings import PrecisionSettings
+from .alignment import align
+from .joining import Joined, Origin, join
+from .mismatch import Comparison, History, compare_with_golden
+from .pooling import scaled
+from .summaries import read_dump
+from .suspects import Suspect
+
+# A gradient's scale is put down to the layout if it is this near to what that implies.
+_NEAR = 1.3
+
+
+@dataclass(frozen=True)
+class JoinJob:
+    # By step, then by role and rank.
+    folders: Mapping[int, Mapping[str, Mapping[int, Path]]]
+    readers: Sequence[DumpReader]
+    settings: PrecisionSettings
+
+
+def compare_joined(job: JoinJob) -> dict[int, tuple[Comparison, list[Suspect]]]:
+    """By step, up to the first that differs, with a suspect for each rank that may be at fault."""
+    results, history = {}, History()
+    read = functools.partial(read_dump, readers=job.readers)
+    with without_collection():
+        for step, runs in sorted(job.folders.items()):
+            target, golden = join(runs["target"], read), join(runs["golden"], read)
+            _match_gradient_scale(target, golden, job.settings)
+            history.goes_on = step + 1 in job.folders
+            rows = target.rows, golden.rows
+            found = compare_with_golden(
+                target.trace, golden.trace, step, history, job.settings, pooled_rows=rows
+            )
+            suspects = _on_ranks(found.suspect, target, golden, found.floor, step)
+            if found.harmless:
+                found.harmless = target.origins[found.harmless].call.first.key
+            results[step] = found, suspects
+            if suspects:
+                break
+    return results
+
+
+def _match_gradient_scale(target: Joined, golden: Joined, settings: PrecisionSettings) -> None:
+    """Until data-parallel ranks average their gradients, each one's are that much larger."""
+    factors = {a / b for a in _divisors(target.stage_size) for b in _divisors(golden.stage_size)}
+    ratios = (
+        ours.norm / theirs.norm
+        for pair in align(target.trace, golden.trace, settings.mapping, closeness=0.02)
+        if pair.ours.kind == "backward"
+        for slot, ours in pair.ours.inputs.items()
+        if (theirs := pair.theirs.inputs.get(slot)) and ours.norm and theirs.norm
+    )
+    ratio = next((ratio for ratio in ratios if 0 < ratio < math.inf), 1.0)
+    factor = min(factors, key=lambda factor: abs(math.log(ratio / factor)))
+    if factor == 1 or not 1 / _NEAR < ratio / factor < _NEAR:
+        return
+    for record in golden.trace.records:
+        if record.kind == "backward":
+            record.inputs, record.outputs = (
+                {slot: scaled(tensor, factor) for slot, tensor in tensors.items()}
+                for tensors in (record.inputs, record.outputs)
+            )
+    # What a trace has worked out from the values no longer holds.
+    golden.trace = type(golden.trace)(golden.trace.dump)
+
+
+def _divisors(number: int) -> list[int]:
+    return [divisor for divisor in range(1, number + 1) if number % divisor == 0]
+
+
+def _on_ranks(
+    found: Suspect | None, target: Joined, golden: Joined, floor: float, step: int
+) -> list[Suspect]:
+    if found is None:
+        return []
+    origin, other = target.origins[found.key], golden.origins.get(found.other_key or "")
+    previous = target.origins.get(found.previous_key or "")
+    theirs = next((slot.other for slot in found.slots if slot.name == found.tensor), None)
+    found = dataclasses.replace(
+        found,
+        key=origin.call.first.key,
+        forward_key=origin.call.first.forward_key,
+        module=origin.module,
+        previous_key=previous and previous.call.first.key,
+        other_key=other and other.call.first.key,
+        other_file=other and next(iter(other.ranks.values())),
+        step=step,
+    )
+    ranks = _ranks_at_fault(origin, found.tensor, theirs, floor)
+    return [dataclasses.replace(found, rank=rank, file=origin.ranks[rank]) for rank in ranks]
+
+
+def _ranks_at_fault(origin: Origin, slot: str, theirs: Tensor | None, floor: float) -> list[int]:
+    """A rank that holds the golden run's Max or Min is sound, and one that exceeds it is not."""
+    pool = origin.call.outputs.get(slot) or origin.call.inputs.get(slot)
+    if not (pool and theirs and theirs.max and theirs.min and theirs.norm and pool.pieces > 1):
+        return list(origin.ranks)
+    growth = {pool.high_rank: pool.high / theirs.max - 1, pool.low_rank: pool.low / theirs.min - 1}
+    in_norm = math.sqrt(pool.squares) / theirs.norm - 1
+    # If every rank is wrong alike, Norm moves as far as the extremes do.
+    if all(abs(moved - in_norm) < abs(in_norm) / 4 for moved in growth.values()):
+        return list(origin.ranks)
+    limit = min(floor, abs(in_norm) / 2)
+    beyond = [rank for rank, moved in growth.items() if moved > limit]
+    unproven = [rank for rank in origin.ranks if abs(growth.get(rank, 1)) > limit]
+    return beyond or unproven or list(origin.ranks)

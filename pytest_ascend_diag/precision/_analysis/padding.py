@@ -1,0 +1,72 @@
+"""Finds a forward fault in tensors that also hold rows of padding.
+
+Those rows may differ freely between two sound runs. They spoil Mean and Norm, but a Max or a Min
+that lies in a real row is still the same in both.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._readers.records import Tensor
+from . import operators
+from .alignment import Pair
+from .levels import Levels
+from .noise import is_masked
+
+
+def growth(ours: Tensor, theirs: Tensor | None) -> tuple[float, float] | None:
+    """How much larger the Max and the Min are, as shares."""
+    if not (theirs and ours.is_float and ours.max and ours.min and theirs.max and theirs.min):
+        return None
+    if is_masked(ours) or is_masked(theirs) or ours.numel == 1:
+        return None
+    return ours.max / theirs.max - 1, ours.min / theirs.min - 1
+
+
+def is_rescaled(ours: Tensor, theirs: Tensor | None, noise: float) -> bool:
+    """Both extremes moved by one factor, which neither padding nor rounding does."""
+    high, low = growth(ours, theirs) or (0.0, 0.0)
+    alike = abs(high - low) <= min(2 * noise, max(abs(high), abs(low)) / 2)
+    return alike and min(abs(high), abs(low)) > noise and ours.max != -(ours.min or 0)
+
+
+class PaddedForward:
+    """`noise` is how far rounding moves an extreme."""
+
+    def __init__(self, pairs: Sequence[Pair], levels: Levels, noise: float) -> None:
+        self._pairs = [pair for pair in pairs if pair.firm and pair.ours.kind == "forward"]
+        self._levels, self._noise = levels, noise
+
+    def first_rescaled(self) -> tuple[Pair, str] | None:
+        for pair in self._pairs:
+            for slot, (ours, theirs) in self._levels.outputs(pair).items():
+                if is_rescaled(ours, theirs, self._noise) and not self._is_inner(pair):
+                    return pair, slot
+        return None
+
+    def first_after_agreement(self) -> tuple[Pair, str] | None:
+        """The first result that differs once no new extreme agrees any more."""
+        seen: set[float | None] = set()
+        first = None
+        for pair in self._pairs:
+            for slot, (ours, theirs) in self._levels.outputs(pair).items():
+                if (moved := growth(ours, theirs)) is None or not ours.requires_grad:
+                    continue
+                extremes = zip((ours.max, ours.min), moved, strict=True)
+                agreeing = {value for value, share in extremes if abs(share) <= self._noise}
+                if agreeing - seen and not self._is_inner(pair):
+                    first = None
+                elif not agreeing:
+                    first = first or (pair, slot)
+                seen |= agreeing
+        return first
+
+    def rescaled_inputs(self, pair: Pair) -> list[str]:
+        inputs = self._levels.inputs(pair).items()
+        return [slot for slot, both in inputs if is_rescaled(*both, self._noise)]
+
+    def _is_inner(self, pair: Pair) -> bool:
+        """Saturating results, and one number for each row, have their extremes in the padding."""
+        op, made = operators.operator(pair.ours), next(iter(pair.ours.outputs.values()))
+        return op in operators.SATURATING or (made.shape[-1:] == (1,) and op != "rsqrt")

@@ -1,0 +1,78 @@
+"""Which of the calls that have no counterpart made a tensor go wrong."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from .._readers.records import Record, Tensor
+from . import operators
+from .levels import Levels
+from .structure import Trace
+
+
+class Unpaired:
+    def __init__(self, target: Trace, levels: Levels) -> None:
+        self._target, self._levels = target, levels
+
+    def behind(self, tensor: Tensor, consumer: Record) -> list[Record]:
+        """The calls that compute something between the last sound tensors and this one."""
+        chain = self._chain(tensor, consumer)
+        if chain is None or (consumer.kind != "forward" and chain):
+            # The step from one record to the next was not recorded, so only their order tells.
+            chain = [*(chain or ()), *self._just_before(consumer)]
+        computing = [r for r in dict.fromkeys(chain) if not operators.only_moves_data(r)]
+        # Tables such as a rotation's sines are no step of the way.
+        on_the_way = [r for r in computing if any(t.requires_grad for t in r.outputs.values())]
+        return on_the_way if on_the_way and consumer.kind == "forward" else computing
+
+    def most_likely(
+        self, calls: list[Record], tensor: Tensor, other: Tensor | None
+    ) -> Record | None:
+        if len(calls) == 1:
+            return calls[0]
+        if broken := [call for call in calls if _is_unnormalised(call)]:
+            return broken[0]
+        fused = [call for call in calls if operators.is_fused(call)]
+        wrong = {tensor.max, tensor.min} - ({other.max, other.min} if other else set())
+        sharing = [
+            call
+            for call in fused
+            if any(wrong & {t.max, t.min} for t in self._target.results(call).values())
+        ]
+        return next(iter(sharing or fused), None)
+
+    def _chain(self, tensor: Tensor, consumer: Record) -> list[Record] | None:
+        if (producer := self._target.producer(tensor, consumer)) is None:
+            return None
+        chain: list[Record] = []
+        waiting = [producer]
+        while waiting:
+            call = waiting.pop()
+            if call not in chain and not self._levels.is_compared(call):
+                chain.append(call)
+                feeders = (self._target.producer(t, call) for t in self._fed_to(call))
+                waiting += filter(None, feeders)
+        return chain
+
+    def _fed_to(self, call: Record) -> list[Tensor]:
+        return [t for t in operators.read_inputs(call).values() if t.is_float and t.max is not None]
+
+    def _just_before(self, consumer: Record) -> Iterator[Record]:
+        phase = self._target.phase(consumer)
+        for position in range(self._target.position(consumer) - 1, -1, -1):
+            record = self._target.records[position]
+            if self._levels.is_compared(record) or self._target.phase(record) != phase:
+                return
+            made = self._target.results(record).values()
+            if not record.is_module and any(t.is_float and t.numel > 1 for t in made):
+                yield record
+
+
+def _is_unnormalised(call: Record) -> bool:
+    """The rows of a softmax sum to 1, which needs no other run to check."""
+    made = call.outputs.get("output.0")
+    if operators.operator(call) != "softmax" or call.kind != "forward" or not (made and made.mean):
+        return False
+    slack = 2**-6 if "16" in made.dtype else 1e-4
+    return not any(math.isclose(made.mean * size, 1, rel_tol=slack) for size in made.shape)

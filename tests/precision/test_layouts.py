@@ -1,0 +1,68 @@
+"""Runs that cut the same step differently."""
+
+import pytest
+
+from pytest_ascend_diag.precision import diagnose
+
+from ..cases import megatron
+from .jobs import TOKENS, job
+
+LAYOUTS = [
+    {"micro_batches": 2},
+    {"data": 2},
+    {"tensor": 2},
+    {"stages": 2},
+    {"padding": 3},
+    {"data": 2, "tensor": 2, "stages": 2, "micro_batches": 2},
+    {"data": 4, "padding": 2},
+]
+each_layout = pytest.mark.parametrize("layout", LAYOUTS, ids="+".join)
+
+
+def pair(case, target, golden):
+    for role, steps in (("target", target), ("golden", golden)):
+        for rank, step in enumerate(steps):
+            case.dump(role, step, rank=rank)
+    return case
+
+
+@each_layout
+def test_a_sound_run_agrees_in_any_layout(case, layout):
+    assert pair(case, job(**layout), job()).place() == ("none", None, None)
+    coverage = diagnose(case.path).runs["golden"].coverage
+    assert (coverage.pooled, coverage.padded) == (list(layout) != ["padding"], "padding" in layout)
+
+
+@each_layout
+@pytest.mark.parametrize(("phase", "route"), [("forward", "E01"), ("backward", "E02")])
+def test_a_fault_is_placed_in_the_targets_own_dump(case, layout, phase, route):
+    found = diagnose(pair(case, job(**layout, fault=(1, phase, None)), job()).path)
+    first, staged = found.candidates[0], "stages" in layout
+    assert (found.route, first.api) == (route, f"Functional.tanh.{int(not staged)}.{phase}")
+    assert first.module == f"layers.{int(not staged)}.act"
+    assert (first.rank >= found.runs["target"].world_size / 2) == staged
+
+
+def test_as_many_ranks_may_still_be_another_layout(case):
+    assert pair(case, job(tensor=2), job(data=2)).place() == ("none", None, None)
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_the_rank_that_exceeds_the_golden_run_is_named(case, rank):
+    found = diagnose(pair(case, job(tensor=2, fault=(0, "forward", rank)), job()).path)
+    assert [candidate.rank for candidate in found.candidates] == [rank]
+
+
+def test_other_samples_are_not_taken_for_padding(case):
+    assert pair(case, job(data=2, tokens=TOKENS[:4]), job()).place()[::2] == ("E01", "data")
+
+
+def test_a_lost_micro_batch_is_no_fault_where_the_logs_agree(case):
+    pair(case, job(tokens=TOKENS[:4]), job()).logs("target", megatron()).logs("golden", megatron())
+    verdict = case.verdict()
+    assert (verdict["route"], verdict["failed_gates"]) == (None, ["runs_comparable"])
+
+
+def test_pooling_needs_every_rank(case):
+    pair(case, job(data=2)[:1], job()).config("target", world_size=2).set(ranks=[0])
+    assert case.verdict()["failed_gates"] == ["runs_comparable"]

@@ -14,6 +14,7 @@ import pytest
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from ._model.checks import Check
     from ._model.skills import Report, Section, Skill
     from .precision import DumpReader, LogReader
 
@@ -24,8 +25,8 @@ def pytest_ascend_diag_skills() -> Sequence[Skill] | None:
 
 
 @pytest.hookspec
-def pytest_ascend_diag_checks(skill: str) -> Sequence[str] | None:
-    """Return the names of modules that hold checks for `skill`, in running order."""
+def pytest_ascend_diag_checks(skill: str) -> Sequence[Check | str] | None:
+    """Return checks for `skill`, or the names of modules that hold them, in running order."""
 
 
 @pytest.hookspec

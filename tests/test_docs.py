@@ -37,10 +37,10 @@ def test_every_case_key_is_documented(skill):
 
 
 def test_the_plugin_guide_quotes_the_example():
-    example = "".join(p.read_text("utf-8") for p in ROOT.glob("examples/plugin/diag_*/*.py"))
+    example = "".join(p.read_text("utf-8") for p in ROOT.glob("examples/plugin/*/*.py"))
     quoted = re.findall(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text("utf-8"), re.S)
     assert quoted
-    assert [code for code in quoted if code not in example] == []
+    assert [code for code in quoted if code not in example and "conftest.py" not in code] == []
 
 
 def test_every_message_has_chinese_with_the_same_fields():

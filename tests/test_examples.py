@@ -6,8 +6,11 @@ from importlib import metadata
 
 import pytest
 
+from pytest_ascend_diag.testing import SampleCase
+
 from .bundled import FIXTURES, ROOT
 from .cases import CaseFolder
+from .dumps import SILU, network
 
 PLUGIN = ROOT / "examples/plugin"
 INDEX = json.dumps({"weight_map": {"a.weight": "one.safetensors", "b.weight": "two.safetensors"}})
@@ -28,9 +31,22 @@ def checkpoint(pytester, name):
     return case.file("model.safetensors.index.json", INDEX).file("one.safetensors", "123")
 
 
-def test_the_plugin_is_short():
-    files = [PLUGIN / "pyproject.toml", *PLUGIN.glob("diag_checkpoint/*.py")]
-    assert sum(file.read_text("utf-8").count("\n") for file in files) < 100
+def test_the_plugin_passes_its_own_tests(run):
+    result = run(PLUGIN / "tests", "-p", "no:cacheprovider", "--import-mode=importlib")
+    result.assert_outcomes(passed=8)
+
+
+def test_the_guides_conftest_judges_records_and_kernels(pytester):
+    guide = (ROOT / "docs/plugins.md").read_text("utf-8")
+    pytester.makeconftest(re.search(r"# conftest.py\n(.*?)```", guide, re.S)[1])
+    CaseFolder(pytester.path / "c/small").healthy()
+    CaseFolder(pytester.path / "c/large").dump("target", network().spoil(SILU, 1e4))
+    for name, duration in {"quick": 99, "slow": 101}.items():
+        table = f"Name,Start Time(us),Duration(us)\nMatMul_1,0,{duration}\n"
+        SampleCase(pytester.path / "c" / name, "perf").write("kernel_details.csv", table)
+    result = pytester.runpytest_subprocess("--case=c", "-m", "site")
+    result.assert_outcomes(passed=2, failed=2)
+    result.stdout.fnmatch_lines([f"{SILU} is too large.*", "Too slow: MatMul_1."])
 
 
 def test_the_plugin_adds_a_check_to_precision(pytester, run):

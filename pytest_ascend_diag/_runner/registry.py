@@ -37,14 +37,16 @@ class Registry:
         """In running order: by stage, and within a stage as declared."""
         if skill not in self._checks:
             found = self.hooks.pytest_ascend_diag_checks(skill=skill)
-            modules = dict.fromkeys(name for names in found for name in names)
-            checks = [check for name in modules for check in self._declared_in(name)]
+            declared = [c for offers in found for offer in offers for c in self._declared_in(offer)]
+            checks = list({id(check): check for check in declared}.values())
             _validate(skill, checks)
             stages = list(dict.fromkeys(check.stage for check in checks))
             self._checks[skill] = sorted(checks, key=lambda check: stages.index(check.stage))
         return self._checks[skill]
 
-    def _declared_in(self, name: str) -> list[Check]:
+    def _declared_in(self, name: str | Check) -> list[Check]:
+        if isinstance(name, Check):
+            return [name]
         # Several files may be called `conftest`, and only the last keeps that name for imports.
         plugins = [
             plugin

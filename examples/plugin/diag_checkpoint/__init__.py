@@ -3,6 +3,13 @@
 import pytest
 
 hook = pytest.hookimpl(optionalhook=True)
+MODULES = {
+    "precision": "training",
+    "perf": "kernels",
+    "triage": "logs",
+    "fracture": "agents",
+    "checkpoint": "shards",
+}
 
 
 @hook
@@ -14,7 +21,7 @@ def pytest_ascend_diag_skills():
 
 @hook
 def pytest_ascend_diag_checks(skill):
-    return {"precision": [f"{__name__}.clipping"], "checkpoint": [f"{__name__}.shards"]}.get(skill)
+    return [f"{__name__}.{MODULES[skill]}"] if skill in MODULES else None
 
 
 @hook

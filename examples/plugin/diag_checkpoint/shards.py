@@ -11,11 +11,12 @@ SKILL = Skill(name="checkpoint", settings=CheckpointSettings, evidence={"index":
 
 
 def shard_files(case):
-    index = case.folder / case.settings.index
-    try:
-        names = json.loads(index.read_bytes())["weight_map"].values()
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(index, "holds no weight map.", "Point `index` at the index.") from error
+    index = case.evidence.named(case.settings.index, "index")
+    with case.evidence.reading(index):
+        try:
+            names = json.loads(index.read_bytes())["weight_map"].values()
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(index, "holds no weight map.", "Point `index` at it.") from error
     return [index.parent / name for name in sorted(set(names))]
 
 

@@ -9,3 +9,13 @@ def clips_gradients(case):
     if config.get("clip_grad"):
         return Result.passed()
     return Result.warned(Finding(id="no_clipping", text=say("`clip_grad` is not set.")))
+
+
+@check("Every activation would fit into float16.", stage="site", needs=["dump_intact"])
+def fits_float16(case):
+    outputs = diagnose(case).records("target").query("phase == 'forward' and side == 'output'")
+    if outputs.empty:
+        return Result.skipped("The target has no dump.")
+    for row in outputs[outputs["max"] > 65504].itertuples():
+        return Result.failed(say("`{key}` reaches {value}.", key=row.key, value=row.max))
+    return Result.passed()

@@ -91,7 +91,13 @@ class Accounting:
 
     def _below(self, folder: Path, key: Path, here: _Above) -> list[EvidenceEntry]:
         self._seen.add(key)
-        return [
+        remedy = say("Rename it, or list it under `waive` in case.yaml.")
+        hidden = [
+            self._entry(Note(path, "unread", say("looks like evidence, but is hidden."), remedy))
+            for path in self._tree.hidden_files(folder)
+            if key / path.name not in self._notes and self._is_recognised(path)
+        ]
+        return hidden + [
             entry
             for child in self._tree.children(folder)
             for entry in self._account(
@@ -128,10 +134,14 @@ class Accounting:
             return _empty(path)
         if here.holds_evidence:
             return Note(path, "unread", say("lies among the evidence, but was not read."), _WAIVE)
-        with suppress(InputError):
-            if self._recognises and self._recognises(path):
-                return Note(path, "unread", say("looks like evidence, but was not read."), _WAIVE)
+        if self._is_recognised(path):
+            return Note(path, "unread", say("looks like evidence, but was not read."), _WAIVE)
         return Note(path, "ignored", say("no evidence for this skill"))
+
+    def _is_recognised(self, path: Path) -> bool:
+        with suppress(InputError):
+            return bool(self._recognises and self._recognises(path))
+        return False
 
     def _as_one(self, folder: Path, entries: list[EvidenceEntry]) -> list[EvidenceEntry]:
         """A folder stands for files that fared alike. A few gaps are better named one by one."""

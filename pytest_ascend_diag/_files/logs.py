@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .._model.errors import InputError
+from .._model.text import say
 from .kinds import plainly_other
 from .text import LONGEST_LINE, colourless, line_too_long, read_blocks
 
@@ -19,12 +20,14 @@ _CRI = re.compile(rb"(?:%s)?%s (std(?:out|err)) ([FP]) ?" % (_POD, _UTC))
 _KUBECTL = re.compile(rb"(?m)^(?:%s(?:%s ?)?|%s ?)" % (_POD, _UTC, _UTC))
 _DOCKER = re.compile(rb'\{(?:"(?:attrs|stream|time)":[^\n]{0,500}?)?"log":')
 # Up to the level, as Python's logging and its like print it.
+_FAILURE = (
+    rb"Traceback \(most recent call last\)|[\w.]{0,200}(?:Error|Exception): |Killed\b"
+    rb"|Segmentation fault|Bus error|Aborted\b|terminate called|Fatal Python error|E[A-Z0-9]\d{4}: "
+)
 _RELAYED = re.compile(
-    rb"(?m)^([^\n]{0,100}?\b(?:INFO|DEBUG)\b[^\n]{0,120}?)(?:\[rank\d+\]: ?)?"
-    rb"Traceback \(most recent call last\):\r?$"
+    rb"(.{0,100}?\b(?:INFO|DEBUG)\b.{0,120}?)(?<![\w.])(?:\[rank\d+\]: ?)?(?:%s)" % _FAILURE
 )
 _TRACEBACK = b"Traceback (most recent call last):"
-_NUL_RUN = re.compile(rb"\0+")
 # Not NUL, nor what a terminal obeys.
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 _LOG_LINE = re.compile(
@@ -33,8 +36,7 @@ _LOG_LINE = re.compile(
     rb"|\d%\|"
 )
 _FAILURE_LINE = re.compile(
-    rb"(?m)Traceback \(most recent call last\)|^[\w.]{0,200}(?:Error|Exception): |^Killed\b"
-    rb"|Segmentation fault|core dumped|\bE[A-Z0-9]\d{4}: |\bERR\d{5}\b"
+    rb"(?m)^(?:%s)|Traceback \(most recent call last\)|core dumped|\bERR\d{5}\b" % _FAILURE
 )
 _SETTINGS = (".yaml", ".yml", ".json", ".toml", ".ini", ".cfg", ".conf", ".env")
 _SAMPLE_BYTES = 1 << 16
@@ -60,9 +62,16 @@ def looks_like_log(path: Path) -> bool:
 
 def read_log_blocks(path: Path) -> Iterator[bytes]:
     """As `read_blocks`, without wrappers and NUL bytes. Every line keeps its number."""
-    unwrapper = _Unwrapper()
+    unwrapper, size, lost = _Unwrapper(), 0, 0
     for block in read_blocks(path):
-        yield unwrapper.unwrapped(_NUL_RUN.sub(b"", block) if b"\0" in block else block)
+        text = block.replace(b"\0", b"") if b"\0" in block else block
+        size, lost = size + len(block), lost + len(block) - len(text)
+        yield unwrapper.unwrapped(text)
+    if 0 < size == lost:
+        problem = say("holds nothing but NUL bytes.")
+        raise InputError(
+            path, problem, say("Copy it again, or list it under `waive` in case.yaml.")
+        )
     if rest := b"".join(unwrapper.unfinished.values()):
         yield rest
 
@@ -138,20 +147,30 @@ class _Unwrapper:
 
     def _unrelayed(self, block: bytes) -> bytes:
         """A launcher that logs its child's output gives even a traceback the level INFO."""
-        self._relay = self._relay or _relay_prefix(block)
+        self._relay = self._relay or _traceback_prefix(block) or _last_words_prefix(block)
         return self._relay.sub(b"", block) if self._relay else block
 
 
-def _relay_prefix(block: bytes) -> re.Pattern[bytes] | None:
+def _traceback_prefix(block: bytes) -> re.Pattern[bytes] | None:
     position = 0
     while (found := block.find(_TRACEBACK, position)) >= 0:
         window = max(found - 300, 0)
         start = block.rfind(b"\n", window, found) + 1 or window
         position = block.find(b"\n", found) + 1 or len(block)
-        if relayed := _RELAYED.match(block[start:position].rstrip(b"\n")):
-            # The frames carry the prefix too, unless the job itself logged an exception.
-            shape = re.sub(rb"\d+", rb"\\d+", re.escape(relayed[1].rstrip()))
-            prefix = re.compile(rb"(?m)^%s ?" % shape)
-            if prefix.match(block, position):
-                return prefix
+        # The frames carry the prefix too, unless the job itself logged an exception.
+        if (prefix := _prefix_of(block[start:position])) and prefix.match(block, position):
+            return prefix
     return None
+
+
+def _last_words_prefix(block: bytes) -> re.Pattern[bytes] | None:
+    """For a crash with no traceback. Only a prefix that every line has is a launcher's."""
+    lines = block[-2048:].splitlines()[len(block) > 2048 :]
+    prefixes = filter(None, map(_prefix_of, lines[-3:] if len(lines) > 1 else ()))
+    return next((prefix for prefix in prefixes if all(map(prefix.match, lines))), None)
+
+
+def _prefix_of(line: bytes) -> re.Pattern[bytes] | None:
+    if not (relayed := _RELAYED.match(line)):
+        return None
+    return re.compile(rb"(?m)^%s ?" % re.sub(rb"\d+", rb"\\d+", re.escape(relayed[1].rstrip())))

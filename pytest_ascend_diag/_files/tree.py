@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import filecmp
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -13,6 +14,8 @@ from .._model.errors import InputError, shown_path
 from .archives import Unpacked, is_archive
 from .kinds import is_checkpoint_folder, is_hidden, stand_in
 from .outputs import earlier_outputs
+
+_LITTER = re.compile(r"^\.(ascend-diag|_|nfs)|\.(sw[a-p]|lock|[0-9a-f]{32})$")
 
 
 class Tree:
@@ -38,6 +41,11 @@ class Tree:
             self._ours.update(here / name for name in earlier_outputs(folder))
             self._children[folder] = [path for path in found if here / path.name not in self._ours]
         return self._children[folder]
+
+    def hidden_files(self, folder: Path) -> list[Path]:
+        """Apart from ours, and the copies that editors, macOS and NFS leave."""
+        hidden = (path for path in sorted(folder.glob(".*")) if not _LITTER.search(path.name))
+        return [path for path in hidden if path.is_file() and not self.is_waived(path)]
 
     def is_waived(self, path: Path) -> bool:
         if not self._waived:

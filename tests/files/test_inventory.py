@@ -64,8 +64,11 @@ def test_a_gap_outlasts_a_later_note(case):
 
 
 def test_elsewhere_only_what_the_skill_recognises_is_unread(case):
-    inventory, _ = logs_read(case.write("hosts", "n1").write("old/nohup.out", "x"))
+    for name in ("hosts", "old/nohup.out", ".hidden.out", "._copy.out", ".gitignore"):
+        case.write(name, "x")
+    inventory, _ = logs_read(case)
     found = uses(inventory, lambda path: path.suffix == ".out")
+    assert found.pop(".hidden.out") == "unread"
     assert found == {"hosts": "ignored", "logs": "read", "old/nohup.out": "unread"}
 
 

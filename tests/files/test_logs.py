@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from pytest_ascend_diag._files import text
 from pytest_ascend_diag._files.logs import looks_like_log, read_log_lines
 from pytest_ascend_diag._files.text import read_lines
+from pytest_ascend_diag.api import InputError
 
 from ..bundled import FIXTURES
 
@@ -56,6 +57,25 @@ def test_a_line_that_a_collector_split_is_whole_again(tmp_path):
     docker = '{"log":"Runtime","stream":"stderr"}\n{"log":"Error: x\\n","stream":"stderr"}\n'
     assert lines_of(tmp_path, docker)[-1] == (2, "RuntimeError: x")
     assert lines_of(tmp_path, f"{WHEN} stderr P Killed\n")[-1][1] == "Killed"
+
+
+@pytest.mark.parametrize(
+    "crash", ["Killed", "Bus error (core dumped)", "torch.OutOfMemoryError: x"]
+)
+@pytest.mark.parametrize("wrapper", ["logging", "root logger", "airflow"])
+def test_a_relayed_crash_needs_no_traceback(tmp_path, wrapper, crash):
+    wrapped = "".join(f"{WRAPPERS[wrapper](line)}\n" for line in ["step 1"] * 99 + [crash])
+    assert lines_of(tmp_path, wrapped)[-1] == (100, crash)
+
+
+def test_an_error_that_the_job_mentions_keeps_its_level(tmp_path):
+    logged = "INFO step 1\nINFO going on after ValueError: x\n"
+    assert lines_of(tmp_path, logged)[-1] == (2, "INFO going on after ValueError: x")
+
+
+def test_a_log_of_nothing_but_nul_bytes_is_lost(tmp_path):
+    with pytest.raises(InputError, match="nothing but NUL"):
+        lines_of(tmp_path, b"\0" * 4096)
 
 
 def test_an_exception_that_the_job_logged_keeps_its_level(tmp_path):

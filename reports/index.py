@@ -9,6 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from pytest_ascend_diag._files.outputs import (
+    INDEX,
+    RESULT,
+    is_our_page,
+    remove_outputs,
+    replace_outputs,
+)
 from pytest_ascend_diag._files.writing import write_atomically
 from pytest_ascend_diag._model.checks import REGRESSION_STAGE
 from pytest_ascend_diag._model.results import CheckRecord
@@ -16,7 +23,7 @@ from pytest_ascend_diag._model.text import Text, say
 
 from . import html
 
-_MARK = b'<meta name="generator" content="pytest-ascend-diag">'
+_PARTIAL = "index-partial.html"
 # The most urgent first.
 _STANDINGS = {
     "broken": (say("error"), "red"),
@@ -38,6 +45,8 @@ class Entry:
     # Those worth a link, the main one first.
     files: list[Path] = field(default_factory=list)
     trouble: Text | None = None
+    # An overview's files, by name.
+    pages: dict[str, str] = field(default_factory=dict)
 
     @property
     def regression(self) -> CheckRecord | None:
@@ -54,18 +63,24 @@ class Entry:
         return "held" if any(r.expected for r in self.records) else "passed"
 
 
-def write(
+def exists(root: Path) -> bool:
+    return any(is_our_page(root / name) for name in (INDEX, f"ascend-diag-{INDEX}"))
+
+
+def write_overviews(root: Path, overviews: Sequence[Entry]) -> None:
+    if pages := {name: text for overview in overviews for name, text in overview.pages.items()}:
+        names = replace_outputs(root, pages)
+        for overview in overviews:
+            overview.files = [root / names[name] for name in overview.pages][:1]
+    elif not (root / RESULT).exists():
+        remove_outputs(root)
+
+
+def render(
     root: Path, cases: Sequence[Entry], overviews: Sequence[Entry], complete: bool, language: str
-) -> Path:
-    path = root / "index.html"
-    if not complete and any(
-        _is_ours(root / name) for name in (path.name, f"ascend-diag-{path.name}")
-    ):
-        path = root / "index-partial.html"
-    while os.path.lexists(path) and not _is_ours(path):
-        path = root / f"ascend-diag-{path.name}"
+) -> str:
     ordered = sorted(cases, key=lambda case: list(_STANDINGS).index(case.standing))
-    page = html.render_page(
+    return html.render_page(
         "index.html.j2",
         language,
         cases=ordered,
@@ -75,14 +90,13 @@ def write(
         counts=Counter(case.standing for case in ordered),
         address=lambda file: quote(os.fsencode(Path(os.path.relpath(file, root)).as_posix())),
     )
+
+
+def write(root: Path, page: str, replaces: bool) -> Path:
+    path = root / (INDEX if replaces or not exists(root) else _PARTIAL)
+    while os.path.lexists(path) and not is_our_page(path):
+        path = root / f"ascend-diag-{path.name}"
     write_atomically(path, page)
-    if complete and _is_ours(root / "index-partial.html"):
-        (root / "index-partial.html").unlink()
+    if replaces and is_our_page(root / _PARTIAL):
+        (root / _PARTIAL).unlink()
     return path
-
-
-def _is_ours(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as page:
-        return _MARK in page.read(1024)

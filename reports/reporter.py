@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from pytest_ascend_diag._files.outputs import replace_outputs
 from pytest_ascend_diag._files.secrets import masked_text
 from pytest_ascend_diag._model.errors import BAD_CASE_FILE, shown_path
-from pytest_ascend_diag._model.skills import Overview, Report, Skill
+from pytest_ascend_diag._model.skills import Report, Skill
 from pytest_ascend_diag._model.text import Text, as_text, one_line, say
 from pytest_ascend_diag._runner import known
 from pytest_ascend_diag._runner.discovery import requested_cases, run_folder
@@ -42,9 +41,10 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         cases = [self._case(gathered) for _, gathered in sorted(self._gathered.items())]
-        overviews = list(self._overviews())
+        overviews = self._overviews()
         self._entries = [*cases, *overviews]
-        if cases and len(self._requested) > 1 and self._root:
+        # An earlier run's index would contradict even a single new result.
+        if cases and self._root and (len(self._requested) > 1 or index.exists(self._root)):
             self._entries.append(self._index(self._root, cases, overviews))
         # pytest counts a check behind a closed gate as a harmless skip; it is not one.
         is_red = any(entry.standing not in ("passed", "held") for entry in self._entries)
@@ -101,31 +101,29 @@ class Reporter:
             return publishing.pages(report, skill)
         return publishing.plain_pages(report)
 
-    def _overviews(self) -> Iterator[Entry]:
+    def _overviews(self) -> list[Entry]:
+        entries = []
         for name, skill in sorted(self._registry.skills.items()):
             reports = [report for report in self._reports if report.skill == name]
             if skill.overview and len(reports) > 1:
-                yield self._overview(name, skill.overview, reports)
-
-    def _overview(
-        self, name: str, make: Callable[[Sequence[Report]], Overview], reports: list[Report]
-    ) -> Entry:
-        entry = Entry(name)
-        with _noting_trouble(entry):
-            overview = make(reports)
-            entry.heading = as_text(overview.title).render(self._language)
-            entry.lines += map(publishing.masked, overview.lines)
-            # A partial run must not replace the overview of a full one.
-            if self._root and overview.files and all(report.complete for report in reports):
-                files = {Path(name).name: text for name, text in overview.files.items()}
-                names = replace_outputs(self._root, files, others_are_stale=False)
-                entry.files = [self._root / name for name in names.values()][:1]
-        return entry
+                entries.append(entry := Entry(name))
+                with _noting_trouble(entry):
+                    overview = skill.overview(reports)
+                    entry.heading = as_text(overview.title).render(self._language)
+                    entry.lines += map(publishing.masked, overview.lines)
+                    if all(report.complete for report in reports):
+                        entry.pages = {Path(f).name: text for f, text in overview.files.items()}
+        return entries
 
     def _index(self, root: Path, cases: list[Entry], overviews: list[Entry]) -> Entry:
         entry = Entry(say("{count} cases", count=len(cases)).render(self._language))
+        # A partial run does not replace the pages of a full one, unless a crash made it partial.
+        replaces = self._complete or any(case.has_crashed for case in self._gathered.values())
         with _noting_trouble(entry):
-            entry.files = [index.write(root, cases, overviews, self._complete, self._language)]
+            if replaces or not index.exists(root):
+                index.write_overviews(root, overviews)
+            page = index.render(root, cases, overviews, self._complete, self._language)
+            entry.files = [index.write(root, page, replaces)]
         return entry
 
     def _accept(self, report: Report, skill: Skill, entry: Entry) -> None:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from .._model.errors import ARCHIVE_NAME_FILE, UNPACKED_PREFIX, InputError
 from .._model.text import say
+from .kinds import plainly_other
 from .text import DECOMPRESSION_ERRORS, refuse_a_bomb
 
 _ENDING = re.compile(r"(?<=.)\.(zip|tar|tgz|txz|tbz2|tar\.(gz|xz|bz2))$", re.IGNORECASE)
@@ -24,7 +25,8 @@ _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, OSError, RuntimeError, ValueErr
 
 
 def is_archive(path: Path) -> bool:
-    return bool(_ENDING.search(path.name)) and os.path.isfile(path)  # noqa: PTH113 - Path's can raise
+    is_named_so = bool(_ENDING.search(path.name)) and not plainly_other(path)
+    return is_named_so and os.path.isfile(path)  # noqa: PTH113 - Path's can raise
 
 
 def archive_stem(archive: Path) -> str:

@@ -17,6 +17,8 @@ _OTHER_FILES = [
             say("a checkpoint, tensor or data set"),
             r"""\.(safetensors(\.index\.json)?|pt|pth|ckpt|distcp|bin|gguf|onnx|om|h5|npy|npz|idx
             |parquet|arrow|model)$ | ^latest_checkpointed_iteration\.txt$
+            | \.(pt|pth|ckpt|safetensors)\.(tar|zip)\b
+            | ^(checkpoint-|iter_|global_step)\d+\.(t|zip)
             | ^(tokenizer(_config)?|vocab|merges|special_tokens_map)\.(json|txt)$""",
         ),
         (

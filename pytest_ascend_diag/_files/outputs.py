@@ -16,9 +16,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from .writing import write_atomically
 
-RESULT = "result.json"
+RESULT, INDEX = "result.json", "index.html"
+_MARK = b'<meta name="generator" content="pytest-ascend-diag">'
 _LEDGER, _LOCK = ".ascend-diag-outputs.json", ".ascend-diag-outputs.lock"
-# What runs wrote before they kept a ledger. result.json came last.
+# What runs wrote before they kept a ledger. result.json, or the index of cases, came last.
 _UNLISTED = (
     *(RESULT, "final_report.md", "report.html", "*_record.md", "experiment_matrix.md"),
     *("evidence_index.md", "msprobe_config.json", "fracture-point-*.md", "issues/*.md"),
@@ -34,6 +35,14 @@ def earlier_outputs(folder: Path) -> list[str]:
     return [name for name in ledger.digests if ledger.is_unchanged(name)]
 
 
+def is_our_page(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as page:
+                return _MARK in page.read(1024)
+    return False
+
+
 def holds_full_run(folder: Path) -> bool:
     ours = {RESULT, _beside(RESULT)} & _Ledger(folder).digests.keys()
     return any(_json_object(folder / name).get("complete") is True for name in ours)
@@ -44,7 +53,6 @@ def replace_outputs(
     files: Mapping[str, str | Path],
     kept: Sequence[str] = (),
     evidence: Collection[str] = (),
-    others_are_stale: bool = True,
 ) -> dict[str, str]:
     """Writes `files`, moving those that are paths, and returns the name that each one got.
 
@@ -65,8 +73,7 @@ def replace_outputs(
         *others, last = contents
         for name in others:
             ledger.put(name, contents[name])
-        if others_are_stale:
-            ledger.retire(contents.keys(), evidence)
+        ledger.retire(contents.keys(), evidence)
         # Whoever finds the last file can count on the rest.
         ledger.put(last, contents[last])
         ledger.latest = list(new)
@@ -171,12 +178,14 @@ class _Ledger:
 
 
 def _unlisted(folder: Path) -> _Stored:
-    result = folder / RESULT
-    if _json_object(result).get("schema") != "ascend_diag.result.v1":
+    if _json_object(last := folder / RESULT).get("schema") == "ascend_diag.result.v1":
+        paths = [path for glob in _UNLISTED for path in folder.glob(glob)]
+    elif is_our_page(last := folder / INDEX):
+        paths = list(folder.glob("fracture-ranking.*"))
+    else:
         return _Stored(files={})
-    paths = [path for glob in _UNLISTED for path in folder.glob(glob)]
     # A copy of the folder has new times, which are close together.
-    latest = result.stat().st_mtime + 2
+    latest = last.stat().st_mtime + 2
     files = {
         path.relative_to(folder).as_posix(): [
             _digest(path) if path.stat().st_mtime < latest else ""

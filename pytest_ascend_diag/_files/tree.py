@@ -27,6 +27,8 @@ class Tree:
         self._ours = {real(path) for path in leave_out} - {real(folder)}
         self._children: dict[Path, list[Path]] = {}
         self._stand_ins: dict[Path, InputError | None] = {}
+        self._beside: dict[Path, bool] = {}
+        # By the archive, and by the folder that it was unpacked to.
         self._unpacked: dict[Path, Unpacked] = {}
 
     def shown(self, path: Path) -> str:
@@ -62,7 +64,8 @@ class Tree:
     def unpacked(self, archive: Path) -> Unpacked:
         key = real(archive)
         if key not in self._unpacked:
-            self._unpacked[key] = Unpacked(archive, self.shown(archive), self._holder(key))
+            unpacked = Unpacked(archive, self.shown(archive), self._holder(key))
+            self._unpacked |= {key: unpacked, unpacked.folder: unpacked}
         return self._unpacked[key]
 
     def content(self, archive: Path) -> Path:
@@ -72,16 +75,9 @@ class Tree:
 
     def is_unpacked_beside(self, archive: Path) -> bool:
         """People leave the archive where they unpacked it."""
-        unpacked = self.unpacked(archive)
-        files = [
-            path.relative_to(unpacked.folder)
-            for path in unpacked.folder.rglob("*")
-            if path.is_file() and not is_hidden(path)
-        ]
-        homes = (archive.parent, archive.with_name(unpacked.folder.name))
-        return bool(files and not unpacked.problem) and any(
-            all(_same_file(unpacked.folder / file, home / file) for file in files) for home in homes
-        )
+        if archive not in self._beside:
+            self._beside[archive] = self._has_its_files_beside(archive)
+        return self._beside[archive]
 
     def matches(self, folder: Path, pattern: str) -> list[Path]:
         """What `folder` holds under a name that matches, were its archives unpacked in place."""
@@ -119,11 +115,20 @@ class Tree:
             and not (is_archive(path) and self.is_unpacked_beside(path))
         ]
 
+    def _has_its_files_beside(self, archive: Path) -> bool:
+        unpacked = self.unpacked(archive)
+        files = [
+            path.relative_to(unpacked.folder)
+            for path in unpacked.folder.rglob("*")
+            if path.is_file() and not is_hidden(path)
+        ]
+        homes = (archive.parent, archive.with_name(unpacked.folder.name))
+        return bool(files and not unpacked.problem) and any(
+            all(_same_file(unpacked.folder / file, home / file) for file in files) for home in homes
+        )
+
     def _holder(self, path: Path) -> Unpacked | None:
-        if not self._unpacked:
-            return None
-        by_folder = {unpacked.folder: unpacked for unpacked in self._unpacked.values()}
-        return next((by_folder[p] for p in (path, *path.parents) if p in by_folder), None)
+        return next(filter(None, map(self._unpacked.get, (path, *path.parents))), None)
 
     def _is_wrapper(self, folder: Path) -> bool:
         holder = self._holder(folder)

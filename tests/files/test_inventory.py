@@ -73,7 +73,15 @@ def test_elsewhere_only_what_the_skill_recognises_is_unread(case):
 
 
 @pytest.mark.parametrize(
-    "name", ["train.py", "model.safetensors", "README", "plot.png", "checkpoint-50/state.json"]
+    "name",
+    [
+        "train.py",
+        "model.safetensors",
+        "README",
+        "best.pth.tar",
+        "checkpoint-9.tgz",
+        "checkpoint-50/state.json",
+    ],
 )
 def test_checkpoints_and_source_are_ignored_even_as_pointers(case, name):
     inventory = Inventory(case.write(f"logs/{name}", POINTER).path)

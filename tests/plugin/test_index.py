@@ -66,3 +66,14 @@ def test_a_partial_run_leaves_the_full_index(cases, pytester, run, selection):
     run("--case=group", "--diag-out=out", *selection)
     assert (pytester.path / "out/index.html").read_bytes() == full
     assert "partial run" in (pytester.path / "out/index-partial.html").read_text("utf-8")
+
+
+def test_an_earlier_index_does_not_outlast_a_single_new_result(cases, pytester, run):
+    out = pytester.mkdir("out")
+    run("--case=group", "--diag-out=out")
+    (out / "fracture-ranking.md").write_text("as a release without a ledger left it")
+    (out / "index.html").touch()
+    cases[0].mismatch()
+    run("--case=group/good", "--diag-out=out")
+    assert "passed" not in (out / "index.html").read_text("utf-8")
+    assert not (out / "fracture-ranking.md").exists()

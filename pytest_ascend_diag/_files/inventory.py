@@ -13,7 +13,7 @@ from .._model.results import EvidenceEntry, Use
 from .._model.text import Text, as_text, say
 from .accounting import Accounting, Note
 from .archives import is_archive
-from .structured import yaml_line
+from .paths import existing
 from .tree import Tree, real
 
 # Of several notes on one path, the later in this order stands.
@@ -39,7 +39,7 @@ class Inventory:
 
     def named(self, given: str, key: str, file: str = "case.yaml") -> Path:
         """What `key` in the case's `file` points at. An archive comes unpacked."""
-        path = self._existing(given, key, self._folder / file)
+        path = self._existing(given, key, file)
         self._places[real(path)] = path
         if problem := self._tree.stand_in(path):
             raise problem
@@ -112,16 +112,13 @@ class Inventory:
         if _PRECEDENCE.index(note.use) > _PRECEDENCE.index(earlier.use):
             self._notes[real(note.path)] = note
 
-    def _existing(self, given: str, key: str, file: Path) -> Path:
-        # It may have been written on Windows.
-        for spelling in (given, given.replace("\\", "/")):
-            # Path's own methods raise for an unknown user and for an overlong name.
-            path = self._folder / os.path.expanduser(spelling)  # noqa: PTH111
-            if os.path.lexists(path):
-                return path
-            if packed := self.find(self._folder, glob.escape(Path(spelling).as_posix())):
+    def _existing(self, given: str, key: str, file: str) -> Path:
+        try:
+            return existing(self._folder, given, key, file)
+        except InputError:
+            in_an_archive = glob.escape(Path(given.replace("\\", "/")).as_posix())
+            if packed := self.find(self._folder, in_an_archive):
                 return packed[0]
-        remedy = say("Correct the path. A relative one starts at the case folder.")
-        self._note(Note(path, "unread", say("does not exist."), remedy))
-        line = yaml_line(file, tuple(key.split("."))) if file.is_file() else None
-        raise InputError(file, say("`{path}` does not exist.", path=given), remedy, line, key)
+            remedy = say("Correct the path. A relative one starts at the case folder.")
+            self._note(Note(self._folder / given, "unread", say("does not exist."), remedy))
+            raise

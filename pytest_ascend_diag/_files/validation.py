@@ -51,12 +51,6 @@ def without_blanks(content: dict[Any, Any]) -> dict[Any, Any]:
     }
 
 
-def read_settings(model: type[Model], folder: Path) -> Model:
-    """For use outside a run."""
-    path = folder / "case.yaml"
-    return validated(model, without_blanks(read_mapping(path)), path)
-
-
 def validated(model: type[Model], content: Any, path: Path) -> Model:
     try:
         return model.model_validate(content)

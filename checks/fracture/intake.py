@@ -75,7 +75,7 @@ def records_intact(case: Case) -> Result:
 @check(say("The work of every subagent is part of the analysis."), needs=["transcript_readable"])
 def children_included(case: Case) -> Result:
     transcript = read_transcript(case)
-    analysed = len(transcript.sessions) - 1
+    analysed = len(transcript.sessions[1:])
     if not transcript.subagents and not analysed:
         return Result.skipped(say("The agent started no subagent."))
     if transcript.subagents <= analysed:

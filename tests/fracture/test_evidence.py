@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -58,18 +59,41 @@ def test_a_damaged_transcript_is_red_and_the_terminal_names_it(form, damage, tmp
 @pytest.mark.parametrize(
     ("form", "old", "new"),
     [
-        ("claude", '"name": "', '"name": "New'),
+        ("claude", '"name": "', '"name": "Other", "was": "'),
         ("claude", '"tool_use"', '"tool_request"'),
         ("claude", '"tool_result"', '"tool_answer"'),
         ("codex", '_call"', '_request"'),
-        ("export-1", '"tool": "', '"tool": "new_'),
+        ("export-1", '"tool": "', '"tool": "other", "was": "'),
     ],
 )
 def test_a_transcript_of_which_no_call_was_understood(form, old, new, tmp_path):
     case = broken().says("Done.").case(tmp_path, form)
     path = transcript_of(case)
     path.write_text(path.read_text().replace(old, new))
-    assert "none of its tool calls" in case.failed()[ALL_READ]
+    assert re.search("none of its tool calls|calls of an unknown form", case.failed()[ALL_READ])
+
+
+@pytest.mark.parametrize(
+    ("form", "types"),
+    [
+        ("claude", '"(tool_use|tool_result)"'),
+        ("codex", '"(function_call|function_call_output)"'),
+        ("export-1", '(?<="type": )"(tool)"'),
+        ("export-2", '(?<="type": )"(tool)"'),
+    ],
+)
+def test_some_calls_of_an_unknown_form_are_a_gap(form, types, tmp_path):
+    case = Work().recovers().recovers().case(tmp_path, form)
+    text = transcript_of(case).read_text()
+    middle = text.index("2 passed") + 99
+    transcript_of(case).write_text(text[:middle] + re.sub(types, r'"\1_v9"', text[middle:]))
+    assert "calls of an unknown form" in case.failed()[ALL_READ]
+
+
+def test_a_shell_under_another_name_is_a_shell(tmp_path):
+    case = broken().case(tmp_path)
+    text = transcript_of(case).read_text().replace('"Bash"', '"mcp__box__run_command"')
+    assert case.write("transcript.jsonl", text).found() == {"A1 lerp"}
 
 
 def test_a_talk_without_calls_is_whole(tmp_path):

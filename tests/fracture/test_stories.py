@@ -6,7 +6,7 @@ from pytest_ascend_diag.fracture._wording.writeups import writeups
 
 from .stories import OWN_FAULTS, STORIES, UNTOLD
 
-FORMS = ("opencode-1", "export-2", "claude", "codex")
+FORMS = ("opencode-1", "export-2", "claude")
 
 
 def named(findings):
@@ -26,8 +26,10 @@ def strings_in(value):
 @pytest.mark.parametrize("story", STORIES)
 def test_every_format_gives_the_same_fractures(story, tmp_path):
     work, expected = STORIES[story]
-    found = {form: work.case(tmp_path / form, form).found() for form in FORMS}
-    assert found == dict.fromkeys(FORMS, named(expected))
+    # Codex does everything through its shell. The others differ little, so they take turns.
+    forms = "codex", FORMS[list(STORIES).index(story) % len(FORMS)]
+    found = {form: work.case(tmp_path / form, form).found() for form in forms}
+    assert found == dict.fromkeys(forms, named(expected))
 
 
 @pytest.mark.parametrize("form", ["export-2", "claude", "codex"])

@@ -15,7 +15,7 @@ from .signatures import Signatures
 
 _PYTHON = ("", "python", "python3", "py", "pycon")
 _FENCE = re.compile(r"\s*(?:```|~~~)+\s*\{?\.?(\w*)")
-_NOT_CODE = re.compile(r"""\"\"\"[\s\S]*?\"\"\"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*""")
+_NOT_CODE = re.compile(r"""\"\"\"[\s\S]*?\"\"\"|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|#.*""")
 _METHOD = re.compile(r"(?<![\w.])(\w+)\.(\w+)(?=\()")
 _ON_PURPOSE = re.compile(
     r"\b(wrong|incorrect|bad|invalid|don't)\b|错误的?(示例|写法|用法|代码|用例)|反例|[❌✗]|# ?错误",

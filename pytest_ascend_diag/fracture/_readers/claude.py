@@ -15,6 +15,7 @@ from .events import (
     Session,
     Status,
     Transcript,
+    looks_like_a_call,
     mapping,
     mappings,
     seconds,
@@ -31,6 +32,7 @@ _NO_OUTPUT = re.compile(
 _IN_BACKGROUND = re.compile(r"Command .{0,100}?background.{0,20}?ID: ([\w-]+)")
 _OUTPUT_FILE = re.compile(r"Output is being written to: (\S+?)\.?(?:\s|$)")
 _EXIT_IN_SUMMARY = re.compile(r"exit code (-?\d+)\)?$")
+_KNOWN_BLOCKS = re.compile(r"text|thinking|((server|mcp)_)?tool_use|(\w+_)?tool_result")
 _TITLES = ("customTitle", "aiTitle", "summary")
 
 
@@ -77,6 +79,8 @@ class _File:
         main = self._main
         for number, record in json_lines.records(main.file, main.damaged):
             kind = record.get("type")
+            if _has_unknown_call(record):
+                main.unknown.append(number)
             if kind not in ("user", "assistant", "attachment"):
                 main.title = next(filter(None, map(string, map(record.get, _TITLES))), main.title)
             elif not self._repeats(string(record.get("uuid"))):
@@ -86,6 +90,7 @@ class _File:
         # A subagent's file, given by itself, is its own main session.
         if not main.events and self._sidechains:
             sessions[1].parent, sessions[1].damaged = None, main.damaged
+            sessions[1].unknown = main.unknown
             return sessions[1:]
         return sessions
 
@@ -190,6 +195,16 @@ class _File:
         elif state in ("completed", "failed"):
             stated = re.fullmatch(r"-?\d{1,9}", code)
             run.status, run.exit = "ok", int(code) if stated else int(state == "failed")
+
+
+def _has_unknown_call(record: dict[str, Any]) -> bool:
+    known = record.get("type") in ("user", "assistant")
+    for block in mappings(mapping(record.get("message")).get("content")):
+        if not (known and _KNOWN_BLOCKS.fullmatch(string(block.get("type")))) and looks_like_a_call(
+            block
+        ):
+            return True
+    return False
 
 
 def _tagged(text: str, tag: str) -> str:

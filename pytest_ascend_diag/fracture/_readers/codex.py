@@ -16,6 +16,7 @@ from .events import (
     Status,
     Transcript,
     family,
+    looks_like_a_call,
     mapping,
     seconds,
     string,
@@ -98,6 +99,8 @@ class _Rollout:
                 events = self._inner_call(mapping(payload.get("item")) or payload)
             elif payload.get("type") == "turn_aborted":
                 events = [Event("stop", string(payload.get("reason")), status="aborted")]
+            elif kind != "event_msg" and looks_like_a_call(payload):
+                session.unknown.append(self._line)
             if events:
                 session.add(events, seconds(record.get("timestamp")), self._line)
         session.id = session.id or session.file.stem
@@ -118,6 +121,8 @@ class _Rollout:
         if kind == "web_search_call":
             return tools.called("web_search", mapping(item.get("action")))
         if kind not in ("message", "reasoning"):
+            if kind != "tool_search_call" and looks_like_a_call(item):
+                self._session.unknown.append(self._line)
             return []
         words = texts(item.get("content")) + texts(item.get("summary"))
         if item.get("role") == "user":

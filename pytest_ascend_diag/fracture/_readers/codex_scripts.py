@@ -12,7 +12,8 @@ from .events import Event, mapping, string
 
 Call = tuple[str, dict[str, Any] | None]
 
-_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`"""
+# With the closing quote optional, a string that lacks it is scanned only once.
+_STRING = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\]|\\.)*`?"""
 _TOKEN = re.compile(rf"{_STRING}|//[^\n]*|[\w.$]+|\S", re.S)
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.S)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}

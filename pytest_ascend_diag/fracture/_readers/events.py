@@ -82,6 +82,8 @@ class Session:
     damaged: list[int] = field(default_factory=list)
     # Lines with a script whose calls are neither recorded nor spelt out in it.
     opaque: list[int] = field(default_factory=list)
+    # The places of records that look like calls, and are of a type that we do not know.
+    unknown: list[int | str] = field(default_factory=list)
 
     @property
     def short_id(self) -> str:
@@ -103,6 +105,13 @@ class Session:
             )
             remedy = say("Copy the file again once the agent has stopped.")
             yield InputError(self.file, problem, remedy, self.damaged[0])
+        if self.unknown:
+            problem = say(
+                "calls of an unknown form were left out: {count}.", count=len(self.unknown)
+            )
+            remedy = say("If it is whole, its agent writes a form that this release cannot read.")
+            first = self.unknown[0]
+            yield InputError(self.file, problem, remedy, first if isinstance(first, int) else None)
         if self.opaque:
             problem = say(
                 "scripts whose calls are computed and not recorded were left out: {count}.",
@@ -192,6 +201,14 @@ def mappings(value: Any) -> list[dict[str, Any]]:
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def looks_like_a_call(record: dict[str, Any]) -> bool:
+    """Or like a call's result."""
+    record = mapping(record.get("state")) or record
+    if "call_id" in record or "tool_use_id" in record:
+        return not record.keys().isdisjoint(("arguments", "input", "output", "content"))
+    return "input" in record and ("name" in record or "status" in record)
 
 
 def texts(content: Any) -> list[str]:

@@ -19,6 +19,7 @@ from .events import (
     Status,
     Transcript,
     family,
+    looks_like_a_call,
     mapping,
     mappings,
     seconds,
@@ -43,7 +44,7 @@ def add_v1(
     # A compaction's summary retells what the rows before it still hold.
     for part in () if message.get("summary") is True else parts:
         if not is_user:
-            events += _answer(part)
+            events += _answer(part, session, place)
         elif part.get("type") == "text":
             text = string(part.get("text"))
             events += [Event("prompt", text)] if part.get("synthetic") else tools.typed(text)
@@ -55,7 +56,11 @@ def add_v2(session: Session, kind: Any, message: dict[str, Any], place: str) -> 
     if kind == "user":
         events = tools.typed(string(message.get("text")))
     elif kind == "assistant":
-        events = [event for item in mappings(message.get("content")) for event in _answer(item)]
+        events = [
+            event
+            for item in mappings(message.get("content"))
+            for event in _answer(item, session, place)
+        ]
         events += _stopped(message)
     elif kind == "synthetic" and mapping(message.get("metadata")).get("source") == "shell":
         _finish_in_background(session, message["metadata"], string(message.get("text")))
@@ -64,6 +69,8 @@ def add_v2(session: Session, kind: Any, message: dict[str, Any], place: str) -> 
     elif kind == "idle" and message.get("outcome") in ("failed", "interrupted"):
         failed = message["outcome"] == "failed"
         events = [Event("stop", message["outcome"], status="error" if failed else "aborted")]
+    elif any(map(looks_like_a_call, mappings(message.get("content")))):
+        session.unknown.append(place)
     session.add(events, _created(message), place)
 
 
@@ -126,11 +133,12 @@ def _stopped(message: dict[str, Any]) -> list[Event]:
     return [Event("stop", reason, status="aborted" if "abort" in name.lower() else "error")]
 
 
-def _answer(part: dict[str, Any]) -> list[Event]:
+def _answer(part: dict[str, Any], session: Session, place: str) -> list[Event]:
     kind = part.get("type")
     if kind in ("text", "reasoning"):
         return [Event("agent", string(part.get("text")))]
     if kind != "tool":
+        session.unknown += [place] * looks_like_a_call(part)
         return []
     state = mapping(part.get("state"))
     call = tools.called(string(part.get("tool") or part.get("name")), mapping(state.get("input")))

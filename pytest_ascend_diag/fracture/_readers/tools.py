@@ -16,6 +16,7 @@ _TOOLS: dict[Kind, str] = {
     "delegate": "task agent subagent spawn_agent",
 }
 _KINDS = {name: kind for kind, names in _TOOLS.items() for name in names.split()}
+_SHELL_NAME = re.compile("shell|bash|exec|terminal|run")
 # The place of a search that looked on the web.
 WEB = "web:"
 _PATCHED_FILE = re.compile(r"\n\*\*\* (Add|Update|Delete) File: (.+)")
@@ -46,6 +47,9 @@ def called(tool: str, arguments: dict[str, Any]) -> list[Event]:
     """The events of one call, still without their result."""
     tool = tool.lower()
     kind = _KINDS.get(tool, "other")
+    # A shell under a new name, or one that an MCP server offers.
+    if kind == "other" and _SHELL_NAME.search(tool) and _first(arguments, "command", "cmd"):
+        kind = "shell"
     path = _first(arguments, "filePath", "file_path", "path", "url", "workdir")
     paths = (path,) if path else ()
     if kind == "shell":

@@ -14,7 +14,7 @@ errors:
   banner: '^(?:ERROR:root:Record function \w+ failed:|(?:ERROR|INTERNAL BUG) \S+:\d+:\d+:) '
   heading: '(?:CHECK|ASSERT) FAILED.*|Err[Cc]ode: \w+[!,]?(?: Enum: \S+)?|\[[A-Z]+\]:'
   noise: ', func \S+, file \S+, line \d+|^location: .*'
-  native_frame: '^lib\S+.* \[0x[0-9a-f]+\]'
+  native_frame: '^(?:E +)?[\w./+-]+\(.*\) \[0x[0-9a-f]+\]'
   # After an error in a kernel, what was built of it is still compiled, without its settings.
   side_effect: 'op \[\w+\]tile shape not set'
   # Two scripts that draw the simulation print this in a run that succeeds.

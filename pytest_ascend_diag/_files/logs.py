@@ -43,7 +43,11 @@ _SAMPLE_BYTES = 1 << 16
 
 
 def is_text(path: Path) -> bool:
-    start = _sample(path)[:8192]
+    return begins_as_text(_sample(path))
+
+
+def begins_as_text(block: bytes) -> bool:
+    start = block[:8192]
     return len(_CONTROL.findall(start)) <= len(start) / 50
 
 

@@ -12,7 +12,6 @@ from .._model.text import say
 
 # Of a longer line, this much is kept on each side of the match.
 _REACH_BYTES = 4000
-_WORTH_NUMPY_BYTES = 1 << 19
 _PATTERN_BYTES, _UNION_BYTES = 1 << 20, 48 << 20
 # Compiling hundreds of patterns takes as long as passing over thousands of lines. So spent
 # patterns are dropped only after so many of their lines, and more patiently each time.
@@ -69,7 +68,11 @@ class Sieve:
     def feed(self, block: bytes) -> Iterator[tuple[int, str]]:
         """Numbered lines. A progress bar's redraws share one number."""
         self._held.append(block)
-        if sum(map(len, self._held)) >= 4 * self._end_bytes:
+        # Joining would copy the whole file, and most blocks end with a line.
+        if len(block) >= self._end_bytes and len(self._held) > 1 and self._held[-2].endswith(b"\n"):
+            text, self._held = b"".join(self._held[:-1]), [block]
+            yield from self._pick(text, len(text), block)
+        elif sum(map(len, self._held)) >= 8 * self._end_bytes:
             text = b"".join(self._held)
             cut = text.rfind(b"\n", 0, -self._end_bytes) + 1 or len(text) - self._end_bytes
             self._held = [text[cut:]]
@@ -83,7 +86,7 @@ class Sieve:
         self._sought, self._in_vain = _union(self._patterns), 0
         yield from self._pick(self.end, len(self.end))
 
-    def _pick(self, text: bytes, stop: int) -> Iterator[tuple[int, str]]:
+    def _pick(self, text: bytes, stop: int, then: bytes = b"") -> Iterator[tuple[int, str]]:
         position = counted = 0
         while (
             self._left and position < stop and (match := self._sought.search(text, position, stop))
@@ -94,7 +97,7 @@ class Sieve:
             matched = matching(self._patterns, line)
             if self._spend(matched):
                 if reach := max((n for p, n in self._context.items() if p in matched), default=0):
-                    self.following[self._number] = text[end : end + reach]
+                    self.following[self._number] = (text[end : end + reach] + then[:reach])[:reach]
                 yield self._number, line
                 continue
             self._in_vain += 1
@@ -113,12 +116,8 @@ class Sieve:
 
 
 def _newlines(text: bytes, start: int, stop: int) -> int:
-    if stop - start < _WORTH_NUMPY_BYTES:
-        return text.count(b"\n", start, stop)
-    # Several times faster, and a small run is spared the import.
-    import numpy as np
-
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8, stop - start, start) == ord("\n")))
+    """`replace` finds them with memchr, which is three times as fast as `count`."""
+    return stop - start - len(text[start:stop].replace(b"\n", b""))
 
 
 def _line_around(text: bytes, at: int, earliest: int, latest: int) -> tuple[int, int]:

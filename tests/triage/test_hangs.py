@@ -96,6 +96,14 @@ def test_calls_that_left_the_ring_are_not_missing(job):
     assert job.verdict()["status"] == "healthy"
 
 
+def test_gloo_ranks_that_ran_a_whole_ring_ahead(job):
+    dumps = [dump(done(7), done(8), first_record=6), dump(done(9), done(10), first_record=8)]
+    for entry in (entry for content in dumps for entry in content["entries"]):
+        entry["profiling_name"] = "gloo:all_reduce"
+    found = hang(job.log(STEP), *dumps)
+    assert (found["sequence"], found["missing_ranks"]) == (9, [0])
+
+
 def test_a_call_in_flight_is_a_hang_only_if_the_job_stopped(job):
     assert hang(job.log(STEP), dump(waits(1)), dump(waits(1))) is None
     assert job.log(crash(TIMEOUT, 0)).verdict()["hang"]["kind"] == "in_flight"

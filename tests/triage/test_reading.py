@@ -24,6 +24,14 @@ LATE = (
 )
 
 
+CORE = (
+    "RuntimeError: ACL stream synchronize failed, error code:507035\n[Error]: The vector core is "
+    "abnormal.\nEZ9999: The error from device(chipId:1), serial number is 2, dump info: "
+    f"{'0x1 ' * 99}\n  The extend info: errcode:(0x8, 0, 0) errorStr: The address is past the "
+    "buffer.\n  Aicore kernel execute failed, fault kernel_name=Spin_0123456789abcdef_1, id=4"
+)
+
+
 def chained(one, other, how):
     return f"{one}\n{how} exception:\n\n{other}"
 
@@ -56,10 +64,11 @@ def test_the_owner_lies_past_dispatchers(job, files, owner):
         (REFUSED, "vllm_ascend", ["aclnnSort", "dim 9 is past rank 3", "ops/norm.py:2"]),
         (LATE, "cann", ["Gather", "should be below 4, but is 7", "noticed in"]),
         (LATE.replace("\n", "\\n"), "cann", ["Gather", "should be below 4, but is 7"]),
+        (CORE, "cann", ["Spin", "507035", "The address is past the buffer"]),
         ("TypeError: 'NoneType' object is not callable", "vllm_ascend", ["work()", "NoneType"]),
         ("OSError: the load broke:\n  part 3 is short", "vllm_ascend", ["part 3 is short"]),
     ],
-    ids=["refused", "asynchronous", "repr", "python", "several_lines"],
+    ids=["refused", "asynchronous", "repr", "core_fault", "python", "several_lines"],
 )
 def test_the_summary_has_the_facts(job, error, owner, facts, prefix, spacing):
     log = traceback(error, PLUGIN, OPS, prefix=prefix).replace("\n", spacing)
@@ -80,6 +89,18 @@ def test_the_summary_has_the_facts(job, error, owner, facts, prefix, spacing):
 def test_of_a_chain_the_exception_that_says_most(job, first, how, owner):
     one, other = traceback(first, f"{SITE}/peft/a.py"), traceback(UNKNOWN, f"{SITE}/trl/b.py")
     assert job.log(chained(one, other, how)).verdict()["reading"]["owner"] == owner
+
+
+def test_the_block_above_an_asynchronous_error_gives_its_reason(job):
+    above = "[E105 10:00:00.1 Op.cpp:4] call aclnnPool failed\nEZ1001: the window must be odd\n"
+    log = above + traceback(LATE.partition("\n")[0], PLUGIN)
+    assert "the window must be odd" in job.log(log).verdict()["reading"]["summary"]
+
+
+def test_a_block_that_straddles_two_reads_is_whole(job):
+    filler = STEP * ((1 << 20) // len(STEP) - 6)
+    log = filler + traceback(LATE, PLUGIN) + "shutting down\n" * 100_000
+    assert "should be below 4, but is 7" in job.log(log).verdict()["reading"]["summary"]
 
 
 def test_the_plog_gives_the_reason_that_the_exception_lacks(job):

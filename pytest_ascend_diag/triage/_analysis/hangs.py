@@ -94,12 +94,14 @@ def _stalls(recordings: dict[int, Recording], logged_ranks: Collection[int]) -> 
             stall = Hang("in_flight", group, sequence, calls, missing, unknown)
             if len(stall.variants) > 1 or missing:
                 stall.kind = "mismatch" if len(stall.variants) > 1 else "missing"
-            if stall.kind != "in_flight" or all(_is_open(calls[r], recordings[r]) for r in calls):
+            is_newest = sequence == max(highest.values())
+            is_open = all(_is_open(calls[r], recordings[r], is_newest) for r in calls)
+            if stall.kind != "in_flight" or is_open:
                 yield stall
                 break
 
 
-def _is_open(call: Call, recording: Recording) -> bool:
+def _is_open(call: Call, recording: Recording, is_newest: bool) -> bool:
     if call.completed is None:
-        return not call.retired or call is recording.calls[-1]
+        return not call.retired or (is_newest and call is recording.calls[-1])
     return not call.completed

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -41,11 +42,14 @@ _NOISE = re.compile(
     r"|(?<!\S)\[?[^\s\[]{0,200}\.(?:cpp|cc|h|ts):\d+\]?:?|\(function \w+\)|\(?Please ask .*"
     r"|The Inner error is reported as above\.|The process exits for this inner error, and"
     r"|(?:NPU|OPS) function error:|AclNN_\w+_Error(?=\()|, detail:(?:E\w9999: Inner Error!?)?"
+    r"|dump info: .*|fixp_error0 info.*|The extend info: errcode:\([^)]*\) errorStr:|\[Error\]:"
+    r"|The error from device\([^)]*\), serial number is \d+,"
     r"|Rectify the fault .*|For details.*|If reserved memory is >> .*|\(E[A-Z\d]9999\):"
 )
 # They stand in every block of their kind.
 _BOILERPLATE = re.compile(
-    r"Inner Error|TraceBack \(most|ASCEND_LAUNCH_BLOCKING|\bERR\d{5}|^\W*\[Error\]: |^\W*$"
+    r"Inner Error|TraceBack \(most|ASCEND_LAUNCH_BLOCKING|\bERR\d{5}|^\W*$"
+    r"|Internal error!|Rectify the fault|\[AIC_INFO\]|^[\w.]+:\s*$"
     r"|^\s*(?:Possible Cause|Solution|Exception raised from|frame #|\d\. |hint:|note:|help:)"
     r"|HYDRA_FULL_ERROR|TORCH_LOGS|TORCHDYNAMO_VERBOSE|For further information|rtGetDevMsg"
     r"|for more information|The conflict is caused by|To fix this|exit code: \d|lines? of output"
@@ -77,7 +81,9 @@ _INSTALLER = re.compile(
     r"|requires a different Python|is not a supported wheel"
 )
 _BUILT = re.compile(r"(?:Failed to build|(?:wheel|editable) for) `?(?!installable)([A-Za-z][\w-]*)")
-_IN_EVERY_ERROR = re.compile(r"call aclnn|error code is|operator name is|The argument is invalid")
+_IN_EVERY_ERROR = re.compile(
+    r"call aclnn|error code is|operator name is|argument is invalid|execute failed"
+)
 _RELAYED = re.compile(r"Worker failed with error|Caught \w+ in DataLoader|^\W*\S+ ray::")
 
 
@@ -128,8 +134,13 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
     failure = stacked if is_echo or _says_the_same(first, stacked) else first
     root = _root(failure, classes)
     block = list(_block(root.line, lines))
-    if failure is not first or not root.frames:
-        block += [line.message for line in first.errors[:_BLOCK_LINES] if line is not root.line]
+    others = first.errors
+    if failure is first and root.frames:
+        # CANN may have printed its block above the stack.
+        above = itertools.takewhile(lambda line: line.kind != "frame", first.lines)
+        others = [line for line in above if line in others and _CANN.search(root.line.message)]
+        others = list(itertools.dropwhile(lambda line: not _CANN.search(line.message), others))
+    block += [line.message for line in others[:_BLOCK_LINES] if line is not root.line]
     block = [piece for text in [root.line.message, *block] for piece in text.split("\\n")]
     text = "\n".join(map(without_advice, block))
     frame = responsible(root.frames)
@@ -210,10 +221,8 @@ def _root(failure: Failure, classes: LineClasses) -> _Raised:
 def _after(start: Line, lines: Sequence[Line]) -> Iterator[Line]:
     """The lines that the same process printed next, as far as they were kept without a gap."""
     number = start.number
-    for kept in lines:
-        if kept.file != start.file or kept.number < start.number:
-            continue
-        if kept.number > number + 10:
+    for kept in itertools.dropwhile(lambda line: line is not start, lines):
+        if kept.file != start.file or kept.number > number + 10:
             return
         following = (parse_line(kept.file, kept.number + n, t) for n, t in enumerate(kept.after, 1))
         for line in (kept, *following):
@@ -226,7 +235,8 @@ def _block(start: Line, lines: Sequence[Line]) -> Iterator[str]:
     """The rest of a message of several lines."""
     for count, line in enumerate(_after(start, lines)):
         ends = line.kind in ("traceback", "frame", "chain", "note")
-        is_new = line.time != start.time and line.text != line.message and line.kind == "plain"
+        is_later = abs((line.time or 0) - (start.time or 0)) > 2
+        is_new = is_later and line.text != line.message and line.kind == "plain"
         is_indented = line.message[:1].isspace()
         if ends or count >= _BLOCK_LINES or (is_new and not _CANN.search(line.message)):
             return
@@ -247,20 +257,32 @@ def _operator(text: str) -> str | None:
 
 
 def _messages(block: list[str]) -> list[str]:
-    """The error, then at most two lines that add to it: those that state a constraint first."""
+    """The error, then the few lines of its block that add most to it."""
     error, *rest = block
-    rest = [_cleaned(text) for text in rest if not _BOILERPLATE.search(text)]
     head = _cleaned(error) or quotable(error)
-    if rest and re.search(r"^[\w.]+:$|working operator name is \w+$", head):
-        # It only announces the block below it.
-        return list(dict.fromkeys([*filter(_CONSTRAINT.search, rest[:6]), *rest]))[:3]
-    rest = [text for text in dict.fromkeys(rest) if len(text) > 8 and text not in head]
+    rest = [text for text in rest if not _BOILERPLATE.search(text)]
+    from_cann = any(map(_CANN.search, block))
+    if from_cann:
+        # CANN's first line is its innermost, and those below it are its callers.
+        rest.sort(key=_vagueness)
+    details = [text for text in map(_cleaned, rest) if len(text) > 8 and text not in head]
+    details = [text for text in details if head[-40:] not in text]
+    details = list(dict.fromkeys(details))
+    if details and re.search(r"^[\w.]+:$|working operator name is \w+$", head):
+        # It only announces its block.
+        return details[:3]
     if head.endswith(":") or re.search("No solution found|Cannot install", head):
-        return [head, *rest[:3]]
-    if not _CANN.search("\n".join(block)):
-        return [head, *[text for text in rest[:4] if _CONSTRAINT.search(text)][:2]]
-    # CANN's first line is its innermost; those below it are its callers.
-    return [head, *list(dict.fromkeys([*filter(_CONSTRAINT.search, rest[:6]), *rest]))[:2]]
+        return [head, *details[:3]]
+    return [head, *(details if from_cann else list(filter(_CONSTRAINT.search, details[:4])))[:2]]
+
+
+def _vagueness(text: str) -> int:
+    """First the core's own account, then a constraint, then the rest, last a code's gloss."""
+    if "errorStr:" in text:
+        return 0
+    if "[Error]:" in text:
+        return 3
+    return 1 if _CONSTRAINT.search(text) and "execute failed" not in text else 2
 
 
 def _cleaned(text: str) -> str:

@@ -135,19 +135,15 @@ def _sort_measurement(path: Path, name: str, files: Files, evidence: Inventory) 
 def _sort_log(
     path: Path, name: str, files: Files, evidence: Inventory, is_expected: bool, is_named: bool
 ) -> None:
-    has_log_name = is_named or bool(_LOG_NAME.search(path.name))
-    if not has_log_name and (_CODE.search(path.name) or _BINARY_DATA.search(path.name)):
+    if is_named or _LOG_NAME.search(path.name):
+        files.logs[name] = path
+    elif _CODE.search(path.name) or _BINARY_DATA.search(path.name):
         evidence.ignore(path, plainly_other(path) or _NO_LOG)
     elif is_text(path):
         is_wanted = (is_expected and path.suffix != ".csv") or _FACTS_NAME.search(path.name)
-        if has_log_name or is_wanted or recognises(path):
+        if is_wanted or recognises(path):
             files.logs[name] = path
         else:
             evidence.ignore(path, plainly_other(path) or _NO_LOG)
-    elif has_log_name:
-        # It may be a log with a damaged start, so it is searched all the same.
-        files.logs[name] = path
-        remedy = say("Give the log as text, or copy it again.")
-        files.problems.append(InputError(path, say("is not text."), remedy))
     elif (kind := plainly_other(path)) or not is_expected:
         evidence.ignore(path, kind or _NO_LOG)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..._files.logs import read_log_blocks
+from ..._files.logs import begins_as_text, read_log_blocks
 from ..._files.patterns import Sieve, matching
 from ..._model.errors import InputError
+from ..._model.text import say
 from . import facts, lines, metrics
 from .lines import Line, parse_line, without_advice
 from .livelock import Livelock, find_livelock
@@ -54,7 +55,19 @@ def budgets_for(patterns: Iterable[str]) -> dict[str, int]:
 
 
 def scan_file(path: Path, name: str, budgets: Mapping[str, int]) -> Scan:
-    return scan_blocks(read_log_blocks(path), name, budgets)
+    first: list[bytes] = []
+
+    def blocks() -> Iterator[bytes]:
+        for block in read_log_blocks(path):
+            first[:] = filter(None, first or [block])
+            yield block
+
+    # What is not text may be a log with a damaged start, so it is searched all the same.
+    scan = scan_blocks(blocks(), name, budgets)
+    if all(map(begins_as_text, first)):
+        return scan
+    remedy = say("Give the log as text, or copy it again.")
+    return replace(scan, problem=InputError(path, say("is not text."), remedy))
 
 
 def search_file(path: Path, name: str, pattern: str, most: int) -> list[Line]:

@@ -241,6 +241,12 @@ def _further_steps(found: Investigation) -> Iterator[Text]:
 def _lacks_recordings(found: Investigation) -> bool:
     is_recorded = any(recording.calls for recording in found.recordings)
     waits = found.timed_out and "interrupt" in found.route.categories
+    # The recorder is torch's, and shows nothing of a timeout that has another known reason.
+    frames = found.reading.frames if found.reading else []
+    if any(frame.package.startswith(("mindspore", "paddle")) for frame in frames):
+        return False
+    if found.hit and "first-rank" not in found.hit.entry.references:
+        return False
     return waits and not (is_recorded or found.observed.livelock or found.is_emergency)
 
 

@@ -33,6 +33,10 @@ _FORMS = [
         # A plain word after these is prose, as in "Basic usage".
         r"\b (Bearer | Basic | (?i:authorization: \s* (bearer|token))) \s+"
         r"(?![a-z]{4,12}\b[^\w=]?(\s|$)) (?P<secret> [\w.+/=-]+ )",
+        # In an error's prose, only what no name of a class or model looks like.
+        r"\b (?i: token | password | secret | (api|access) [ _-]? key) ([ ] [a-z]{2,10})?"
+        r":? [ ] ['\"]? (?= ([A-Za-z]{0,64} \d{1,64} [A-Za-z]){3})"
+        r"(?P<secret> [A-Za-z0-9]{16,} ) (?! [\w/] | \.\w)",
         r"\b curl \b [^;&|\n]{0,256}? \s (-u|--user) \s+ (?P<secret> \S+ )",
         r"\b (login \b [^;&|]{0,256}? \s -p | sshpass \s+ -p | wandb \s+ login) \s*"
         rf"(?P<secret> {_QUOTED} | \S+ )",

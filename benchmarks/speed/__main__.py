@@ -65,6 +65,17 @@ def table(case: Path, scale: float) -> Prepared:
     )
 
 
+def large_step(case: Path, scale: float) -> Prepared:
+    evidence.write_step(path := _case(case, "perf") / "kernel_details.csv", int(1e5 * scale))
+    return ["-c", "import pandas, sys; pandas.read_csv(sys.argv[1])", str(path)], "bound", "compute"
+
+
+def cluster(case: Path, scale: float) -> Prepared:
+    slow = evidence.write_ranks(_case(case, "perf"), max(8, int(128 * scale) * 8))
+    load = "import glob, json, sys\nfor path in glob.glob(sys.argv[1]): json.load(open(path))"
+    return ["-c", load, f"{case}/*/*/*.json"], "slow_ranks", [slow]
+
+
 def trace(case: Path, scale: float) -> Prepared:
     path = evidence.write_trace(_case(case, "perf"), int(1e9 * scale))
     read = "import sys\nfile = open(sys.argv[1])\nwhile file.read(1 << 20): pass"
@@ -99,7 +110,17 @@ def session_opencode(case: Path, scale: float) -> Prepared:
 
 BENCHMARKS: dict[str, Callable[[Path, float], Prepared]] = {
     make.__name__: make
-    for make in (faulty_pair, clean_pair, many_ranks, table, trace, logs, session)
+    for make in (
+        faulty_pair,
+        clean_pair,
+        many_ranks,
+        table,
+        large_step,
+        cluster,
+        trace,
+        logs,
+        session,
+    )
 }
 BENCHMARKS |= {make.__name__: make for make in (session_codex, session_opencode)}
 

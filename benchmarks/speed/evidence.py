@@ -7,7 +7,8 @@ import random
 from pathlib import Path
 from typing import Any
 
-from tools.profilelab.dense import pipeline_training
+from tools.profilelab.cluster import Job
+from tools.profilelab.dense import Decoder, pipeline_training
 from tools.profilelab.device import EPOCH_NS, LEVEL1, Device
 
 _MODULES = {
@@ -61,6 +62,27 @@ def write_table(path: Path, rows: int) -> None:
             for line in tables[step % len(tables)][1:]:
                 later = line.partition(",")[2].replace(f",{second}", f",{second + step}", 1)
                 file.write(f"{step},{later}")
+
+
+def write_step(path: Path, kernels: int) -> None:
+    """One training step of 60 layers, with as many micro-batches as it takes."""
+    model = Decoder(Device(), layers=60, qk_norm=True)
+    while len(model.device.launches) < kernels:
+        model.forward(head=False)
+        model.device.run("hcom_batchSendRecv_", 300)
+        model.backward()
+        model.device.run("hcom_batchSendRecv_", 300)
+    model.update()
+    path.write_text(model.device.table(LEVEL1))
+
+
+def write_ranks(folder: Path, ranks: int) -> int:
+    """The tables of four stages, 500 collectives a rank, and rank 0's kernels. One card is slow."""
+    slow = ranks // 2 + 1
+    Job(ranks, stages=4, computing={slow: 1.2}, collectives=500).write(folder)
+    table = pipeline_training(Device(), layers=38).table(LEVEL1)
+    (folder / "rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv").write_text(table)
+    return slow
 
 
 def write_trace(folder: Path, size: int) -> Path:

@@ -34,7 +34,7 @@ from ._analysis.theory import Theory
 from ._outputs.metrics import metrics
 from ._outputs.split_plan import plan_splits
 from ._outputs.staging import Splits
-from ._readers.captures import OPERATOR_ANALYSIS, is_profile_file
+from ._readers.captures import OPERATOR_ANALYSIS, is_profile_file, set_aside
 from ._readers.kernels import Kernel, Step
 from ._readers.side_tables import read_operator_analysis
 from ._readers.user_files import Decisions, Inputs, NetworkSpec
@@ -111,8 +111,10 @@ class Diagnosis:
         profile = Profile(self._folder, root, self.settings, self._evidence, inputs, left_out)
         if root != self._folder:
             for other in set(self._evidence.files(self._folder)) - {*profile.files, *left_out}:
-                reason = say("another profile is analysed") if is_profile_file(other) else None
-                self._evidence.ignore(other, reason or say("not needed for the breakdown"))
+                if is_profile_file(other):
+                    self._evidence.ignore(other, say("another profile is analysed"))
+                else:
+                    set_aside(other, self._evidence)
         return profile
 
     @property
@@ -136,8 +138,8 @@ class Diagnosis:
     @functools.cached_property
     def shares(self) -> list[overview.TimeShare]:
         """The same for each type of component and of part."""
-        components = ((one.type, one.timed) for one in self.structure.components)
-        parts = ((part.kind, part.kernels) for part in self.structure.parts)
+        components = ((one.type, one.window) for one in self.structure.components)
+        parts = ((part.kind, part.window) for part in self.structure.parts)
         # What is left of a backward pass lies on both sides of its layers.
         last = sorted(parts, key=lambda part: part[0] in ("backward", "optimizer"))
         return self._timeline.shares([*components, *last])
@@ -224,13 +226,11 @@ class Diagnosis:
         with without_collection():
             return metrics(self)
 
-    def _layers(self) -> Iterator[tuple[str, int, list[Kernel]]]:
-        """Forward and backward."""
+    def _layers(self) -> Iterator[tuple[str, int, int]]:
+        """The kind, layer and TOTAL of each, forward and backward."""
         for one in self.structure.components:
-            yield f"mtp/{one.type}" if one.phase.endswith("mtp") else one.type, one.layer, one.timed
-        yield from (
-            (p.kind, p.layer, p.kernels) for p in self.structure.parts if p.layer is not None
-        )
+            yield f"mtp/{one.type}" if one.phase.endswith("mtp") else one.type, one.layer, one.total
+        yield from ((p.kind, p.layer, p.total) for p in self.structure.parts if p.layer is not None)
 
     @property
     def _history_dir(self) -> Path:

@@ -130,12 +130,10 @@ def _place(one: Component | Part) -> dict[str, Any]:
 
 
 def _piece(one: Component | Part) -> dict[str, Any]:
-    timed = one.timed if isinstance(one, Component) else one.kernels
-    total = intervals.span(timed)
     return _place(one) | {
-        "rows": sorted(kernel.org_index for kernel in one.kernels),
-        "total_us": us(total),
-        "bubble_us": us(total - intervals.busy(timed)),
+        "rows": sorted([kernel.org_index for kernel in one.kernels]),
+        "total_us": us(one.total),
+        "bubble_us": us(one.bubble),
     }
 
 

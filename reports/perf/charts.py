@@ -24,7 +24,7 @@ _KINDS = {
     "other": "#97bbf5",
 }
 _HEAT_STEPS = (0.05, 0.2, 0.5)
-_MOST_RANKED, _MOST_RANKS_LISTED = 8, 32
+_MOST_RANKED, _MOST_RANKS_LISTED, _MOST_TABLES = 8, 32, 8
 
 
 def colours(sections: list[dict[str, Any]]) -> dict[str | None, str]:
@@ -93,6 +93,11 @@ def phases(instances: list[dict[str, Any]], most: int) -> list[list[int]]:
         else:
             tables.append(row)
     return tables
+
+
+def with_the_slowest(tables: list[list[int]], totals: list[float]) -> list[list[int]]:
+    """Of more tables of layers than anyone would read, those with the slowest ones."""
+    return sorted(sorted(tables, key=lambda table: -max(totals[i] for i in table))[:_MOST_TABLES])
 
 
 def spans(instances: list[dict[str, Any]], positions: list[int]) -> list[tuple[str, int]]:

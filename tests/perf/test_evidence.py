@@ -32,6 +32,7 @@ def capture(case):
     case.write(f"{OUTPUT}/trace_view.json", case.device.trace())
     case.write(f"{OUTPUT}/op_statistic.csv", "OP Type,Count\n").write(f"{OUTPUT}/analysis.db", "")
     case.json(f"{HOME}/profiler_info_0.json", {"rank_id": 0}).write(f"{HOME}/logs/p.log", "x")
+    case.json(f"{HOME}/profiler_metadata.json", {}).json(f"{OUTPUT}/communication.json", {})
     case.write(f"{HOME}/FRAMEWORK/torch.op_mark", b"\0\1")
     case.profile(case.device, name=f"{HOME}/PROF_1/mindstudio_profiler_output/op_summary_1.csv")
     for number in range(40):
@@ -43,7 +44,7 @@ def capture(case):
 def test_a_whole_capture_is_green_and_its_inventory_short(capture):
     assert failed(capture) == []
     uses = {entry.path.removeprefix(f"{HOME}/"): entry.use for entry in capture.evidence()}
-    assert len(uses) == 10
+    assert len(uses) == 12
     assert (uses["PROF_1"], uses["ASCEND_PROFILER_OUTPUT/trace_view.json"]) == ("ignored", "read")
 
 

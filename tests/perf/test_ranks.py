@@ -2,6 +2,7 @@
 
 import pytest
 
+from pytest_ascend_diag.api import Text
 from tools.profilelab.cluster import Job
 
 from .cases import decoder
@@ -97,3 +98,8 @@ def test_another_ranks_broken_table_is_not_passed_over(case, name, kept):
     path.write_bytes(path.read_bytes()[: kept if name.endswith("json") else kept and -20])
     gaps = [entry.path for entry in case.evidence() if entry.is_gap]
     assert gaps == [f"{OUTPUT.format(2)}/{name}"]
+
+
+def test_ranks_that_only_the_links_show_are_missed(case):
+    lines = job(case, has_groups=False, without=[2, 3]).view()["headline"]
+    assert str(Text.model_validate(lines[0])).endswith("are alike, but it lacks rank 2.")

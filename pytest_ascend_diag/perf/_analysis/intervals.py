@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
+from operator import attrgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._readers.kernels import Interval, Kernel
 
+_START, _NEVER = attrgetter("start"), 1 << 64
+
 
 def of(kernels: Iterable[Kernel]) -> list[Interval]:
-    return union((kernel.start, kernel.end) for kernel in kernels)
+    return union(map(attrgetter("start", "end"), kernels))
 
 
 def union(intervals: Iterable[Interval]) -> list[Interval]:
@@ -36,16 +41,22 @@ def shared(first: list[Interval], second: list[Interval]) -> int:
 
 
 def busy(kernels: Iterable[Kernel]) -> int:
-    return length(of(kernels))
+    time = reached = 0
+    for kernel in sorted(kernels, key=_START):
+        if kernel.end > reached:
+            time += kernel.end - (kernel.start if kernel.start > reached else reached)
+            reached = kernel.end
+    return time
 
 
 def envelope(kernels: Iterable[Kernel]) -> Interval:
-    everything = list(kernels)
-    timed = [kernel for kernel in everything if kernel.end > kernel.start]
-    if not timed:
-        moment = everything[0].start if everything else 0
-        return moment, moment
-    return min(kernel.start for kernel in timed), max(kernel.end for kernel in timed)
+    first, last, moment = _NEVER, 0, 0
+    for kernel in kernels:
+        start, end = kernel.start, kernel.end
+        if end > start:
+            first, last = start if start < first else first, end if end > last else last
+        moment = moment or start
+    return (first, last) if last else (moment, moment)
 
 
 def span(kernels: Iterable[Kernel]) -> int:
@@ -57,12 +68,16 @@ class Coverage:
     """Tells how much of many windows some disjoint, sorted intervals fill."""
 
     def __init__(self, intervals: list[Interval]) -> None:
-        self._starts, self._ends = np.array([(0, 0), *intervals], np.int64).T
+        self._starts, self._ends = _as_array([(0, 0), *intervals]).T
         self._sums = np.cumsum(self._ends - self._starts)
         self.length = int(self._sums[-1])
 
     def within(self, windows: list[Interval]) -> int:
-        moments = np.array(windows, np.int64).reshape(-1, 2)
+        moments = _as_array(windows)
         latest = np.searchsorted(self._starts, moments, side="right") - 1
         until = self._sums[latest] - np.maximum(0, self._ends[latest] - moments)
         return int((until[:, 1] - until[:, 0]).sum())
+
+
+def _as_array(intervals: list[Interval]) -> NDArray[np.int64]:
+    return np.fromiter(itertools.chain.from_iterable(intervals), np.int64).reshape(-1, 2)

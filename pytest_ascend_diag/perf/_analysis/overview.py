@@ -55,11 +55,11 @@ class Timeline:
         )
         [self.whole] = self.shares([])
 
-    def shares(self, groups: Iterable[tuple[str, list[Kernel]]]) -> list[TimeShare]:
+    def shares(self, groups: Iterable[tuple[str, Interval]]) -> list[TimeShare]:
         """By name, and last `outside`. Where groups overlap, the time is the earlier name's."""
         windows: dict[str, list[Interval]] = {}
-        for name, kernels in groups:
-            windows.setdefault(name, []).append(intervals.envelope(kernels))
+        for name, window in groups:
+            windows.setdefault(name, []).append(window)
         shares: list[TimeShare] = []
         covered: list[Interval] = []
         before = 0, 0, 0
@@ -91,7 +91,7 @@ def gaps_between(components: list[Component]) -> dict[tuple[str, str], list[int]
     gaps: dict[tuple[str, str], list[int]] = {}
     for first, second in itertools.pairwise(components):
         if first.phase == second.phase:
-            gap = intervals.envelope(second.timed)[0] - intervals.envelope(first.timed)[1]
+            gap = second.window[0] - first.window[1]
             gaps.setdefault((first.type, second.type), []).append(max(0, gap))
     return gaps
 
@@ -105,7 +105,7 @@ def by_operator(kernels: list[Kernel]) -> dict[str, list[Kernel]]:
 
 
 def summed(kernels: Iterable[Kernel]) -> int:
-    return sum(kernel.end - kernel.start for kernel in kernels)
+    return sum([kernel.end - kernel.start for kernel in kernels])
 
 
 @dataclass(frozen=True)

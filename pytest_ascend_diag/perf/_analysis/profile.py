@@ -74,6 +74,8 @@ class Profile:
             unclear = say("the case does not point at exactly one profile.")
             raise self._wrong("profile", unclear, say("Run the case, and follow its advice."))
         chosen = self.choices[0]
+        for file in filter(None, (chosen.communication, chosen.matrix, chosen.metadata)):
+            self._evidence.ignore(file, say("only a comparison of ranks needs it"))
         for capture in self.all_captures:
             if capture is not chosen:
                 for file in (*capture.files, *capture.traces, *capture.rank_tables):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ..._files.inventory import Inventory
 from ..._model.errors import InputError
-from ..._model.text import say
 from ..._workers import Workers
 from .._readers.captures import Capture
 from .._readers.kernels import Step
@@ -55,8 +54,6 @@ def compare_ranks(
     ]
     ranks = workers.map(read_rank, jobs, [file for job in jobs for file in job.files])
     for job, times in zip(jobs, ranks, strict=True):
-        for file in job.capture.rank_tables:
-            evidence.ignore(file, say("only a comparison of ranks needs it"))
         for file in job.files:
             evidence.read(file)
         for problem in times.problems:
@@ -107,7 +104,7 @@ def read_rank(job: RankJob) -> RankTimes:
         with noting_problems():
             metadata = read_metadata(capture.metadata)
     times.stage = metadata.stage_of(times.rank)
-    times.world_size = metadata.distributed_args.world_size
+    times.world_size = metadata.world_size
     if capture.communication:
         with noting_problems():
             times.traffic = read_communication(
@@ -115,5 +112,7 @@ def read_rank(job: RankJob) -> RankTimes:
             )
     if capture.matrix:
         with noting_problems():
-            times.traffic.keep(read_links(capture.matrix, job.step, times.rank, metadata))
+            links, largest_group = read_links(capture.matrix, job.step, times.rank, metadata)
+            times.traffic.keep(links)
+            times.world_size = max(times.world_size, largest_group)
     return times

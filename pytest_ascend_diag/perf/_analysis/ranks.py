@@ -36,7 +36,8 @@ class RankTimes:
     idle: float = 0
     # None where the parallel groups do not tell.
     stage: int | None = None
-    world_size: int | None = None
+    # The job has at least so many ranks.
+    world_size: int = 0
     traffic: Traffic = field(default_factory=Traffic)
     problems: list[InputError] = field(default_factory=list)
 
@@ -74,7 +75,7 @@ class RankComparison:
 
     def __init__(self, ranks: list[RankTimes]) -> None:
         self.times = sorted((rank for rank in ranks if rank.span), key=lambda rank: rank.rank)
-        world = max((rank.world_size or 0 for rank in ranks), default=0)
+        world = max((rank.world_size for rank in ranks), default=0)
         known = {*range(min(world, 1 << 20)), *(rank.rank for rank in ranks)}
         self.missing = sorted(known - {rank.rank for rank in self.times})
         self.stages: dict[int | None, list[RankTimes]] = {}

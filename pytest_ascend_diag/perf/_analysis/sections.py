@@ -79,10 +79,8 @@ class ComponentStats:
             self._series(name, text, [own.get(name, []) for own in members])
             for name, text in {c.cluster: c.description for c in clusters}.items()
         ]
-        self.total = self._series(TOTAL, "", timed, intervals.span)
-        self.bubble = self._series(
-            BUBBLE, "", timed, lambda kernels: intervals.span(kernels) - intervals.busy(kernels)
-        )
+        self.total = self._series(TOTAL, "", timed, [instance.total for instance in instances])
+        self.bubble = self._series(BUBBLE, "", timed, [instance.bubble for instance in instances])
         self.unclustered = Counter(k.name for k, name in self.cluster_of.items() if name is None)
 
     def _series(
@@ -90,9 +88,9 @@ class ComponentStats:
         name: str,
         description: str,
         kernels: list[list[Kernel]],
-        measure: Callable[[list[Kernel]], int] = intervals.busy,
+        values: list[int] | None = None,
     ) -> Series:
-        values = list(map(measure, kernels))
+        values = values or list(map(intervals.busy, kernels))
         outliers = [i for i in self._test.positions(values) if i not in self.one_off]
         return Series(name, description, values, kernels, outliers)
 
@@ -101,28 +99,33 @@ class ComponentStats:
 
         They compute what all layers share, wait for the launch, or meet the other ranks.
         """
-        later = [instance.timed for instance in self.instances if instance.layer]
+        later = [instance for instance in self.instances if instance.layer]
         if not later:
             return set()
-        typical = sorted(later, key=len)[len(later) // 2]
+        typical = sorted((instance.timed for instance in later), key=len)[len(later) // 2]
         usual = Counter(kernel.operator for kernel in typical if not kernel.is_exchange)
+        size = usual.total()
 
         def usual_work(instance: Component) -> int:
+            own = [kernel for kernel in instance.timed if not kernel.is_exchange]
+            if len(own) <= size:
+                return sum([kernel.end - kernel.start for kernel in own])
             left, time = usual.copy(), 0
-            for kernel in sorted(instance.timed, key=lambda kernel: -kernel.duration):
+            for kernel in sorted(own, key=lambda kernel: -kernel.duration):
                 left[kernel.operator] -= 1
                 time += kernel.duration * (left[kernel.operator] >= 0)
             return time
 
         work = list(map(usual_work, self.instances))
         slow = {*self._test.positions(work), *self._test.far_above(work)}
-        total = statistics.median(map(intervals.span, later))
+        median_work = statistics.median(work)
+        total = statistics.median(instance.total for instance in later)
         return {
             i
             for i, instance in enumerate(self.instances)
             if not instance.layer
-            and intervals.span(instance.timed) > total
-            and not (i in slow and work[i] > statistics.median(work))
+            and instance.total > total
+            and not (i in slow and work[i] > median_work)
         }
 
     @property
@@ -164,11 +167,10 @@ class ComponentStats:
         found: dict[tuple[str, str, int], dict[int, Kernel]] = {}
         for series in self.clusters:
             for position, kernels in enumerate(series.kernels):
-                seen: Counter[str] = Counter()
+                seen: dict[str, int] = {}
                 for kernel in _in_stable_order(kernels, self.instances[position].primary_stream):
-                    key = series.name, kernel.name, seen[kernel.name]
-                    found.setdefault(key, {})[position] = kernel
-                    seen[kernel.name] += 1
+                    seen[kernel.name] = nth = seen.get(kernel.name, -1) + 1
+                    found.setdefault((series.name, kernel.name, nth), {})[position] = kernel
         return [KernelSlot(*key, ks, self._slot_outliers(ks)) for key, ks in found.items()]
 
     def _slot_outliers(self, kernels: dict[int, Kernel]) -> list[int]:
@@ -193,6 +195,8 @@ class ComponentStats:
 
 def _in_stable_order(kernels: list[Kernel], primary: str) -> list[Kernel]:
     """Streams interleave differently in each layer, so time alone would mix up their kernels."""
+    if len(kernels) < 2:
+        return kernels
     return sorted(
         kernels, key=lambda k: (k.stream != primary, (k.stream != primary) * k.input_shapes)
     )

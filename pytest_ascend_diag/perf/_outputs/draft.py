@@ -14,7 +14,7 @@ _AMBIGUOUS = ("op_membership_conflict", "auxiliary_stream_ambiguous")
 
 
 def indices(kernels: Iterable[Kernel]) -> list[int]:
-    return sorted(kernel.index for kernel in kernels)
+    return sorted([kernel.index for kernel in kernels])
 
 
 def structure_draft(

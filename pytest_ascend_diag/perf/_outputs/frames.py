@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from .._analysis import intervals
 from .._analysis.structure.model import Component, Part
 
 if TYPE_CHECKING:
@@ -34,9 +33,7 @@ def kernels(found: Diagnosis) -> pd.DataFrame:
 def pieces(found: Sequence[Component | Part], origin: int) -> pd.DataFrame:
     rows = []
     for one in found:
-        timed = one.timed if isinstance(one, Component) else one.kernels
-        start, end = intervals.envelope(timed)
-        times = start - origin, end - start, end - start - intervals.busy(timed)
+        times = one.window[0] - origin, one.total, one.bubble
         rows.append((one.type, one.phase, one.layer, len(one.kernels), *(t / 1000 for t in times)))
     return _frame(rows, "type phase layer kernels start_us total_us bubble_us")
 

@@ -31,14 +31,17 @@ def metrics(found: Diagnosis) -> dict[str, Any]:
     described = {"structure": spec and spec.phases, "samples": ack and ack.components}
     stretches = found._timeline.shares(
         [
-            *(("", component.timed) for component in structure.components),
-            *((stretch.kind, stretch.kernels) for stretch in structure.stretches),
+            *(("", component.window) for component in structure.components),
+            *(
+                (stretch.kind, intervals.envelope(stretch.kernels))
+                for stretch in structure.stretches
+            ),
         ]
     )
     repeats = len(structure.repeats) if found.step.id is None else 0
     layers: Counter[str] = Counter()
-    for kind, layer, kernels in found._layers():
-        layers[f"{kind} L{layer}"] += intervals.span(kernels)
+    for kind, layer, total in found._layers():
+        layers[f"{kind} L{layer}"] += total
 
     def each(times: Mapping[str, int]) -> dict[str, float]:
         return {name: ms(time / (repeats or 1)) for name, time in times.items()}
@@ -196,8 +199,10 @@ def _theoretical(instances: list[InstanceTheory]) -> dict[str, Any] | None:
 
 def _kernels(section: ComponentStats, series: Series) -> dict[str, Any]:
     slots = [slot for slot in section.slots if slot.cluster == series.name]
-    counts = [Counter(kernel.name for kernel in kernels) for kernels in series.kernels]
-    usual = {slot.name: statistics.mode(count[slot.name] for count in counts) for slot in slots}
+    # A slot that every instance has is the same in all, and most are.
+    uneven = {slot.name for slot in slots if len(slot.kernels) < len(section.instances)}
+    counts = [Counter(k.name for k in kernels) for kernels in series.kernels] if uneven else []
+    usual = {name: statistics.mode(count[name] for count in counts) for name in sorted(uneven)}
     places = [instance.position for instance in section.instances]
     return {
         "kernel_outliers": [

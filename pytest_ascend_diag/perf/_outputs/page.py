@@ -16,12 +16,13 @@ from .._investigation import Diagnosis
 from .._readers.kernels import Kernel
 
 # Beyond this a page gets slow to open. The splits hold every layer.
-_MOST_KERNELS_SHOWN = 6000
+_MOST_KERNELS_SHOWN, _MOST_OF_A_LARGE_STEP = 6000, 600
 _MOST_OPERATORS = 30
 
 
 def page(found: Diagnosis) -> dict[str, Any]:
-    shown = _instances_shown(found.sections)
+    room = _MOST_KERNELS_SHOWN if found.splits.is_detailed else _MOST_OF_A_LARGE_STEP
+    shown = _instances_shown(found.sections, room)
     types = {section.type for section in found.sections}
     return {
         "whole": _share(found.time),
@@ -74,8 +75,8 @@ def _both_passes(found: Diagnosis) -> dict[str, Any] | None:
     if all(part.layer is None for part in found.structure.parts):
         return None
     times: dict[tuple[str, int], list[int]] = {}
-    for kind, layer, kernels in found._layers():
-        times.setdefault((kind, layer), []).append(intervals.span(kernels))
+    for kind, layer, total in found._layers():
+        times.setdefault((kind, layer), []).append(total)
     kinds = sorted(dict.fromkeys(kind for kind, _ in times), key=lambda k: k.rpartition("/")[2])
     rows = [
         {"layer": layer, "times": [statistics.median(times.get((k, layer), [0])) for k in kinds]}
@@ -108,7 +109,7 @@ def _slot(slot: KernelSlot, theory: Theory | None) -> dict[str, Any]:
     }
 
 
-def _instances_shown(sections: list[ComponentStats]) -> set[tuple[str, int]]:
+def _instances_shown(sections: list[ComponentStats], room: int) -> set[tuple[str, int]]:
     """The slowest of each type first, then the outliers, then the others by layer."""
 
     longest = {section: max(section.total.values) for section in sections}
@@ -117,7 +118,7 @@ def _instances_shown(sections: list[ComponentStats]) -> set[tuple[str, int]]:
         return section.total.values[i] != longest[section], i not in section.total.outliers, i
 
     everything = [(section, i) for section in sections for i in range(len(section.instances))]
-    shown, room = set(), _MOST_KERNELS_SHOWN
+    shown = set()
     for section, i in sorted(everything, key=lambda instance: priority(*instance)):
         room -= len(section.instances[i].timed)
         if room >= 0:

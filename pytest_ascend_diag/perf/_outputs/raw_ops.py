@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import re
 from collections import Counter
@@ -48,8 +49,10 @@ def _write(path: Path, head: dict[str, Any], operators: Iterable[dict[str, Any]]
     opening = json.dumps(head, indent=1, ensure_ascii=False)[:-2] + ',\n "operators": ['
     with path.open("wb") as file:
         file.write(opening.encode())
-        for number, operator in enumerate(operators):
-            file.write((b",\n  " if number else b"\n  ") + msgspec.json.encode(operator))
+        lines, joint = map(msgspec.json.Encoder().encode, operators), b"\n  "
+        while batch := list(itertools.islice(lines, 1000)):
+            file.write(joint + b",\n  ".join(batch))
+            joint = b",\n  "
         file.write(b"\n ]\n}\n")
 
 
@@ -59,7 +62,7 @@ def _operator(kernel: Kernel) -> dict[str, Any]:
         "org_index": kernel.org_index,
         "original_name": kernel.original_name,
         "normalized_name": kernel.name,
-        "duration_us": us(kernel.duration),
+        "duration_us": (kernel.end - kernel.start) / 1000,
         "start_time_us": kernel.start / 1000,
         "start_time_ns": kernel.start,
         "stream_id": kernel.stream,

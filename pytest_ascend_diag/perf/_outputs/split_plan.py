@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections import Counter
@@ -47,8 +48,12 @@ def plan_splits(
 
 
 def _name(component: Component) -> str:
-    phase, kind = (re.sub(r"\W", "_", n)[:_LONGEST_NAME] for n in (component.phase, component.type))
-    return f"L{component.global_layer:03}_{phase}_{kind}"
+    return f"L{component.global_layer:03}_{_plain(component.phase)}_{_plain(component.type)}"
+
+
+@functools.lru_cache(maxsize=1 << 8)
+def _plain(name: str) -> str:
+    return re.sub(r"\W", "_", name)[:_LONGEST_NAME]
 
 
 def _gap(before: Split | None, after: Split | None, kernels: list[Kernel], suspect: bool) -> Split:

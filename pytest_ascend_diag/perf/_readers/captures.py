@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from ..._files.inventory import Inventory
+from ..._files.kinds import plainly_other
 from ..._files.structured import read_json
 from ..._model.errors import InputError, shown_path
 from ..._model.text import say
@@ -102,7 +103,7 @@ def find_captures(
                 tables = []
         found = [_capture(parts, own, places, evidence) for parts in tables or [[]]]
         found = [capture for capture in found if capture.files or capture.step_times]
-        _set_aside(own, found, evidence)
+        _account_for_the_rest(own, found, evidence)
         captures += found
     return captures
 
@@ -171,7 +172,7 @@ def _rank(own: list[Path], evidence: Inventory) -> int | None:
     return None
 
 
-def _set_aside(own: list[Path], captures: list[Capture], evidence: Inventory) -> None:
+def _account_for_the_rest(own: list[Path], captures: list[Capture], evidence: Inventory) -> None:
     used = {file for c in captures for file in (*c.files, *c.traces, *c.rank_tables)}
     needed = {folder for file in used for folder in file.parents}
     raw: dict[Path, Path | None] = {}
@@ -186,7 +187,13 @@ def _set_aside(own: list[Path], captures: list[Capture], evidence: Inventory) ->
         elif captures and raw[file.parent]:
             evidence.ignore(raw[file.parent] or file, say("the profiler's raw data or logs"))
         else:
-            evidence.ignore(file, say("not needed for the breakdown"))
+            set_aside(file, evidence)
+
+
+def set_aside(file: Path, evidence: Inventory) -> None:
+    # The inventory has its own words for these.
+    if file.name not in ("case.yaml", "expected.yaml") and not plainly_other(file):
+        evidence.ignore(file, say("not needed for the breakdown"))
 
 
 def _is_raw(folder: Path) -> bool:

@@ -11,9 +11,8 @@ from typing import Any
 
 from ..._model.errors import InputError
 from ..._model.text import say
-from .kernels import NO_STREAM, Kernel, microseconds, pack
-from .roles import role_of
-from .source import Extent, Place, Timing, bare, operator_name, operator_of
+from .kernels import Kernel, microseconds, pack
+from .source import Extent, Place, Timing, described
 
 _TEXT_COLUMNS = {
     "name": "Name",
@@ -105,25 +104,13 @@ def _rows(database: sqlite3.Connection) -> Iterator[tuple[int, tuple[Any, Any], 
 def _kernel(row: int, values: tuple[Any, ...], strings: dict[int, str]) -> Kernel:
     start, end, *ids = values[:5]
     texts = [str(strings.get(value, value or "N/A")) for value in values[5:]]
-    cell = {column: bare(text) for column, text in zip(_TEXT_COLUMNS, texts, strict=True)}
-    name = cell["opType"] or operator_name(cell["name"])
+    cell = dict(zip(_TEXT_COLUMNS, texts, strict=True))
     shown_ids = ["N/A" if value is None else str(value) for value in ids]
+    cells = [microseconds(int(start)), microseconds(int(end - start)), *shown_ids, *texts]
     return Kernel(
-        org_index=row,
-        original_name=cell["name"],
-        name=name,
-        type=cell["opType"],
-        operator=(operator := operator_of(name, cell["name"])),
-        role=role_of(operator),
-        core=cell["taskType"].upper(),
-        stream=NO_STREAM if ids[1] is None else shown_ids[1],
-        has_task=ids[2] is not None,
-        start=int(start),
-        end=max(int(start), int(end)),
-        input_shapes=cell["inputShapes"],
-        input_formats=cell["inputFormats"],
-        output_shapes=cell["outputShapes"],
-        packed_cells=pack(
-            [microseconds(int(start)), microseconds(int(end - start)), *shown_ids, *texts]
+        *(row, int(start), max(int(start), int(end)), ids[2] is not None, pack(cells)),
+        *described(
+            *(cell["name"], cell["opType"], cell["taskType"], shown_ids[1]),
+            *(cell["inputShapes"], cell["inputFormats"], cell["outputShapes"]),
         ),
     )

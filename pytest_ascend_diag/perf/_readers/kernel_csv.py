@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from itertools import count
+from operator import itemgetter
 from pathlib import Path
 
 from ..._files.tables import Table, find_table, not_a_number, short_row
 from ..._model.errors import InputError
 from ..._model.text import say
-from .kernels import NO_STREAM, Kernel, pack
-from .roles import role_of
+from .kernels import Kernel
 from .row_scan import scan, whole_number
-from .source import MISSING, Extent, Place, Timing, bare, operator_name, operator_of
+from .source import (
+    DESCRIBING,
+    MISSING,
+    Extent,
+    Place,
+    Timing,
+    described,
+)
 
 # Headers in lower case, with only their letters.
 _COLUMNS = {
@@ -76,6 +83,7 @@ class _Block:
     first_line: int
     first_row: int
     places: set[Place]
+    rows: int
 
 
 class KernelCsv:
@@ -88,7 +96,7 @@ class KernelCsv:
         # How many of a row's cells it takes to place it.
         self._placing = 1 + max(position or 0 for position in self._ids)
         self._start_in_ns = letters(self.header[self._at["start"]]).endswith("ns")
-        self._surveyed: list[_Block] = []
+        self._indexed: list[_Block] = []
         for table in self._tables:
             if table.header != self.header:
                 problem = say("its columns differ from those of `{first}`.", first=paths[0].name)
@@ -96,16 +104,17 @@ class KernelCsv:
 
     def extents(self) -> list[Extent]:
         found: dict[Place, Extent] = {}
-        self._surveyed, row = [], 0
+        self._indexed, row = [], 0
         for table in self._tables:
             line = table.header_line + 1
             for block in table.blocks():
-                parts, lines = self._survey(table, block, line)
-                self._surveyed.append(_Block(line, row, {part.place for part in parts}))
+                parts, lines = self._index(table, block, line)
+                rows = sum(part.count for part in parts)
+                self._indexed.append(_Block(line, row, {part.place for part in parts}, rows))
                 for part in sorted(parts, key=lambda part: part.first_row):
                     extent = found.setdefault(part.place, Extent(*part.place, row + part.first_row))
                     extent.add(row + part.last_row, part.count)
-                row, line = row + sum(part.count for part in parts), line + lines
+                row, line = row + rows, line + lines
             if table.last_row_is_cut:
                 if table is not self._tables[-1]:
                     raise short_row(table.path, line)
@@ -117,33 +126,51 @@ class KernelCsv:
         start, duration = self._at["start"], self._at["duration"]
         leading = max(start + 1, duration + 1, self._placing)
         for table, block, known in self._blocks_of(extents):
+            began, lasted = self._clock("start", table), self._clock("duration", table)
             for number, cells in table.rows_of(block, known.first_line, leading):
                 timing = timings.get(self._place(cells, table, number))
                 if timing and cells[start] not in MISSING and cells[duration] not in MISSING:
-                    timing.add(
-                        self._time(cells[start], "start", table, number),
-                        self._time(cells[duration], "duration", table, number),
-                    )
+                    timing.add(began(cells, number), lasted(cells, number))
         return timings
 
     def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
+        describing = itemgetter(*(self._at.get(key, -1) for key in DESCRIBING))
+        task = self._at.get("task", -1)
         for table, block, known in self._blocks_of([extent]):
-            rows = table.rows_of(block, known.first_line, self._placing)
-            lines = block.decode(errors="replace").split("\n")
-            for row, (number, ids) in enumerate(rows, known.first_row):
-                if wanted(row) and self._place(ids, table, number) == extent.place:
-                    cells = table.whole_cells(lines[number - known.first_line], number)
-                    yield self._kernel(row, cells, table, number)
+            start, duration = self._clock("start", table), self._clock("duration", table)
+            for row, number, cells in self._rows_of(extent, table, block, known):
+                if wanted(row):
+                    packed, began = "\n".join(cells), start(cells, number)
+                    # This cell stands for the columns that the table lacks.
+                    cells.append("")
+                    has_task = cells[task].strip() not in MISSING
+                    end = began + duration(cells, number)
+                    yield Kernel(row, began, end, has_task, packed, *described(*describing(cells)))
+
+    def _rows_of(
+        self, extent: Extent, table: Table, block: bytes, known: _Block
+    ) -> Iterator[tuple[int, int, list[str]]]:
+        """The row, the line and the cells of those of `extent`."""
+        lines = block.decode(errors="replace").split("\n")
+        # Most blocks of a large step hold nothing else, and are decoded at once.
+        is_alone = known.places == {extent.place} and known.rows == len(lines) - 1
+        if is_alone and (whole := table.whole_rows(lines[:-1])):
+            yield from zip(count(known.first_row), count(known.first_line), whole)
+            return
+        rows = table.rows_of(block, known.first_line, self._placing)
+        for row, (number, ids) in enumerate(rows, known.first_row):
+            if self._place(ids, table, number) == extent.place:
+                yield row, number, table.whole_cells(lines[number - known.first_line], number)
 
     def _blocks_of(self, extents: list[Extent]) -> Iterator[tuple[Table, bytes, _Block]]:
         places, last_row = {e.place for e in extents}, max(e.last_row for e in extents)
-        needed = [known for known in self._surveyed if known.first_row <= last_row]
+        needed = [known for known in self._indexed if known.first_row <= last_row]
         blocks = ((table, block) for table in self._tables for block in table.blocks())
         for known, (table, block) in zip(needed, blocks, strict=False):
             if known.places & places:
                 yield table, block, known
 
-    def _survey(self, table: Table, block: bytes, first_line: int) -> tuple[list[Extent], int]:
+    def _index(self, table: Table, block: bytes, first_line: int) -> tuple[list[Extent], int]:
         """What `scan` returns, also for a block that it declines."""
         with suppress(ValueError):
             return scan(block, table, *self._ids)
@@ -163,29 +190,22 @@ class KernelCsv:
                 raise not_a_number(table.path, cells[at], number, self.header[at]) from None
         return ids[0], ids[1]
 
-    def _kernel(self, row: int, cells: list[str], table: Table, number: int) -> Kernel:
-        cell = {key: cells[position] for key, position in self._at.items()}
-        original, kind = bare(cell.get("name", "")), bare(cell.get("type", ""))
-        name = kind or operator_name(original)
-        start = self._time(cell["start"], "start", table, number)
-        stream = bare(cell.get("stream", "")).removesuffix(".0")
-        return Kernel(
-            org_index=row,
-            original_name=original,
-            name=name,
-            type=kind,
-            operator=(operator := operator_of(name, original)),
-            role=role_of(operator),
-            core=sys.intern(bare(cell.get("core", "")).upper()),
-            stream=stream or NO_STREAM,
-            has_task=cell.get("task", "") not in MISSING,
-            start=start,
-            end=start + self._time(cell["duration"], "duration", table, number),
-            input_shapes=bare(cell.get("input_shapes", "")),
-            input_formats=bare(cell.get("input_formats", "")),
-            output_shapes=bare(cell.get("output_shapes", "")),
-            packed_cells=pack(cells),
-        )
+    def _clock(self, key: str, table: Table) -> Callable[[list[str], int], int]:
+        """Reads a column's nanoseconds from a row's cells and line."""
+        at = self._at[key]
+        is_plain = not (key == "start" and self._start_in_ns) and table.has_decimal_points(at)
+
+        def read(cells: list[str], number: int) -> int:
+            cell = cells[at].strip()
+            whole, _, fraction = cell.partition(".")
+            # As the profiler writes it, which is ten times as quick to read.
+            if is_plain and len(whole) < 17 and len(fraction) < 4:
+                digits = whole + fraction.ljust(3, "0")
+                if whole and digits.isdecimal() and (value := int(digits)) < _LATEST_NANOSECOND:
+                    return value
+            return self._time(cell, key, table, number)
+
+        return read
 
     def _time(self, cell: str, key: str, table: Table, number: int) -> int:
         text = table.plain_number(cell, self._at[key], number)

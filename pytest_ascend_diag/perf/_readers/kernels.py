@@ -6,8 +6,9 @@ import functools
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
-from .roles import COLLECTIVES, Role, is_fused_exchange
+from .roles import Role
 
 NO_STREAM = "N/A"
 Interval = tuple[int, int]
@@ -19,6 +20,11 @@ class Kernel:
 
     # The 0-based data row of the whole table.
     org_index: int
+    start: int
+    end: int
+    has_task: bool
+    packed_cells: str
+    # From here on, the fields are those of `described`.
     original_name: str
     # The operator type, from the name where the profile gives none.
     name: str
@@ -28,37 +34,24 @@ class Kernel:
     role: Role
     core: str
     stream: str
-    has_task: bool
-    start: int
-    end: int
     input_shapes: str
     input_formats: str
     output_shapes: str
-    packed_cells: str
+    is_communication: bool
+    # A collective, or a kernel that does the same work on the vector cores.
+    is_exchange: bool
+    is_fragment: bool
     # Its place among the kept kernels of the step.
     index: int = -1
 
     @property
     def cells(self) -> list[str]:
         """The whole row, under `Step.header`."""
-        return self.packed_cells.split("\n")
+        return list(map(str.strip, self.packed_cells.split("\n")))
 
     @property
     def duration(self) -> int:
         return self.end - self.start
-
-    @property
-    def is_communication(self) -> bool:
-        return self.core in ("HCCL", "COMMUNICATION") or self.role in COLLECTIVES
-
-    @property
-    def is_fragment(self) -> bool:
-        return self.original_name == "AivKernel" and self.is_communication
-
-    @property
-    def is_exchange(self) -> bool:
-        """A collective, or a kernel that does the same work on the vector cores."""
-        return self.is_communication or is_fused_exchange(self.operator)
 
 
 @dataclass(frozen=True)
@@ -104,7 +97,7 @@ def pack(cells: list[str]) -> str:
 
 
 def in_time_order(kernels: Iterable[Kernel]) -> list[Kernel]:
-    return sorted(kernels, key=lambda kernel: (kernel.start, kernel.org_index))
+    return sorted(kernels, key=attrgetter("start", "org_index"))
 
 
 def streams_of(kernels: Iterable[Kernel]) -> dict[str, list[Kernel]]:
@@ -114,6 +107,7 @@ def streams_of(kernels: Iterable[Kernel]) -> dict[str, list[Kernel]]:
     return streams
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def tensor_shapes(cell: str) -> list[list[int]]:
     """A scalar and an absent input both have no dimensions.
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -35,6 +36,12 @@ class Metadata(msgspec.Struct):
 
     parallel_group_info: dict[str, _Group] = {}
     distributed_args: _Arguments = msgspec.field(default_factory=_Arguments)
+
+    @property
+    def world_size(self) -> int:
+        groups = self.parallel_group_info.values()
+        highest = max((max(group.global_ranks, default=-1) for group in groups), default=-1)
+        return self.distributed_args.world_size or highest + 1
 
     def stage_of(self, rank: int) -> int | None:
         """Its place in the pipeline; 0 where the groups show that there is none."""
@@ -90,7 +97,7 @@ class Traffic:
     typical_links: list[Link] = field(default_factory=list)
     slowest_links: list[Link] = field(default_factory=list)
 
-    def keep(self, links: Iterator[Link]) -> None:
+    def keep(self, links: Iterable[Link]) -> None:
         kinds: dict[tuple[str, str, str], list[Link]] = {}
         for link in links:
             if link.mb >= _LEAST_MB and link.ms > 0:
@@ -140,20 +147,26 @@ def read_communication(path: Path, step: int | None, rank: int, metadata: Metada
     return traffic
 
 
-def read_links(path: Path, step: int | None, rank: int, metadata: Metadata) -> Iterator[Link]:
-    """From communication_matrix.json, whose ranks count within their group."""
+def read_links(
+    path: Path, step: int | None, rank: int, metadata: Metadata
+) -> tuple[list[Link], int]:
+    """From communication_matrix.json, and the size of the largest group that it shows."""
     steps = _decoded(path, dict[str, dict[str, dict[str, dict[str, _Transfer]]]])
-    groups = metadata.by_hash()
+    groups, links, largest = metadata.by_hash(), [], 0
     for operations in steps.get(_step_key(step), {}).values():
         for key, transfers in operations.items():
             name, is_total, hashed = key.partition("-total@")
             group = groups.get(hashed, _Group())
-            members = {str(local): member for local, member in enumerate(group.global_ranks)}
+            members = dict(enumerate(group.global_ranks))
             for pair, sent in transfers.items() if is_total else ():
+                # These count within the group. An unknown end is written as 2 ** 32 - 1.
+                places = [int(end) for end in re.findall(r"\b\d{1,6}\b", pair)]
+                largest = max([largest, *(place + 1 for place in places)])
                 if sent.transport != "LOCAL":
-                    ends = {members.get(local, rank) for local in pair.split("-")}
+                    ends = tuple(sorted({members.get(place, rank) for place in places} or {rank}))
                     kind = sent.transport, name, group.group_name
-                    yield Link(kind, tuple(sorted(ends)), sent.mb, sent.ms)
+                    links.append(Link(kind, ends, sent.mb, sent.ms))
+    return links, largest
 
 
 def _step_key(step: int | None) -> str:

@@ -10,6 +10,9 @@ import re
 class Role(enum.Enum):
     """A name has the first role whose pattern it holds, in any letter case."""
 
+    # Enum's own hash is written in Python, and roles are looked up for every kernel.
+    __hash__ = object.__hash__
+
     BACKWARD = r"grad(?!ient)|backward|backprop|bwd"
     OPTIMIZER = r"adam|^apply(?!rotary|top)|^lamb|^sgd|momentum|^foreach(?!copy)|lerp|addcdiv"
     HANDOVER = r"^(hcom|hccl)_?(batch)?(send|rec)"

@@ -6,11 +6,13 @@ import functools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
-from .kernels import Kernel
+from .kernels import NO_STREAM, Kernel
+from .roles import COLLECTIVES, is_fused_exchange, role_of
 
 MISSING = frozenset({"", "N/A", "n/a", "NA", "#N/A", "nan", "NaN"})
+DESCRIBING = ("name", "type", "core", "stream", "input_shapes", "input_formats", "output_shapes")
 # A device and a step.
 Place = tuple[int | None, int | None]
 
@@ -79,9 +81,22 @@ def operator_name(name: str) -> str:
     return pieces[-1] if pieces[-1][:1].isupper() else "_".join(filter(None, pieces))
 
 
-def operator_of(name: str, original_name: str) -> str:
-    """One type stands for whatever the graph compiler fused, so only the name tells what."""
-    return operator_name(original_name) or name if name == "AutomaticBufferFusionOp" else name
+@functools.lru_cache(maxsize=1 << 14)
+def described(*cells: str) -> tuple[Any, ...]:
+    """The fields of a `Kernel` that rows with the same `DESCRIBING` cells share."""
+    original, kind, core, stream, *tensors = (bare(cell.strip()) for cell in cells)
+    name, core = kind or operator_name(original), core.upper()
+    # One type stands for whatever the graph compiler fused, so only the name tells what.
+    operator = operator_name(original) or name if name == "AutomaticBufferFusionOp" else name
+    role = role_of(operator)
+    communicates = core in ("HCCL", "COMMUNICATION") or role in COLLECTIVES
+    return (
+        *(original, name, kind, operator, role, core, stream.removesuffix(".0") or NO_STREAM),
+        *tensors,
+        communicates,
+        communicates or is_fused_exchange(operator),
+        communicates and original == "AivKernel",
+    )
 
 
 @functools.lru_cache(maxsize=1 << 14)

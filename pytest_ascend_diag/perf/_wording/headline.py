@@ -9,7 +9,7 @@ from ..._model.text import Text, say
 from .._analysis.overview import TimeShare
 from .._analysis.ranks import RankComparison
 from .._analysis.sections import ComponentStats
-from .ranks import described
+from .ranks import described, ranks_named
 from .units import format_share, format_time
 
 _LIMITS = {
@@ -35,7 +35,13 @@ def of_step(whole: TimeShare, rank: int | None) -> Text:
 
 def of_ranks(comparison: RankComparison) -> Iterator[Text]:
     yield from (described(found, comparison) for found in comparison.imbalances[:2])
-    if len(comparison.times) > 1 and not comparison.imbalances:
+    if len(comparison.times) > 1 and not comparison.imbalances and comparison.missing:
+        yield say(
+            "The {count} ranks in the profile are alike, but it lacks {missing}.",
+            count=len(comparison.times),
+            missing=ranks_named(comparison.missing),
+        )
+    elif len(comparison.times) > 1 and not comparison.imbalances:
         yield say("None of the {count} ranks holds the others up.", count=len(comparison.times))
 
 

@@ -18,11 +18,11 @@ def format_time(nanoseconds: float) -> str:
 
 
 def us(nanoseconds: float) -> float:
-    return round(nanoseconds / 1e3, 4)
+    return round(nanoseconds * 10) / 1e4
 
 
 def ms(nanoseconds: float) -> float:
-    return round(nanoseconds / 1e6, 7)
+    return round(nanoseconds * 10) / 1e7
 
 
 def percent(part: float, whole: float) -> float:

@@ -14,7 +14,7 @@ from .model import Candidate, by_share
 
 
 def of_clusters(section: ComponentStats) -> Iterator[Candidate]:
-    for series in section.clusters:
+    for series in (series for series in section.clusters if series.outliers):
         usual = statistics.mode(map(_work, series.kernels))
         for position in series.outliers:
             instance, value = section.instances[position], series.values[position]

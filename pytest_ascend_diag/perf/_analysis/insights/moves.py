@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Iterator
 from typing import Any
 
@@ -71,7 +72,7 @@ def _candidate(
 def _location(kernel: Kernel, step: Step) -> dict[str, Any]:
     found = {"op_idx": kernel.index, "op_name": kernel.name, "duration_us": us(kernel.duration)}
     for suffix, order in (("_on_stream", step.by_stream[kernel.stream]), ("", step.by_time)):
-        at = order.index(kernel)
+        at = order.index(kernel, bisect.bisect_left(order, kernel.start, key=lambda k: k.start))
         found[f"previous_op{suffix}"] = order[at - 1].name if at else None
         found[f"next_op{suffix}"] = order[at + 1].name if at + 1 < len(order) else None
     return found | {"stream_id": kernel.stream, "input_shapes": kernel.input_shapes}

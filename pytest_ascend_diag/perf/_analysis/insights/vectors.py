@@ -22,20 +22,26 @@ def labels_cores(step: Step) -> bool:
     return any(kernel.core == "AI_VECTOR_CORE" for kernel in step.kernels)
 
 
-def vector_runs(step: Step, home: Callable[[Kernel], object] = bool) -> Iterator[list[Kernel]]:
-    """A run ends where the `home` of its kernels changes."""
+def vector_runs(step: Step) -> Iterator[list[Kernel]]:
     is_vector = _is_on_vector_core if labels_cores(step) else _is_named_like_one
     for kernels in step.by_stream.values():
-        for (vector, _), found in itertools.groupby(kernels, lambda k: (is_vector(k), home(k))):
-            if vector and len(run := list(found)) >= _SHORTEST_RUN:
-                yield run
+        yield from _long_runs(kernels, is_vector, True)
+
+
+def _long_runs(
+    kernels: list[Kernel], test: Callable[[Kernel], bool], *wanted: bool
+) -> Iterator[list[Kernel]]:
+    for outcome, found in itertools.groupby(kernels, test):
+        if outcome in wanted and len(run := list(found)) >= _SHORTEST_RUN:
+            yield run
 
 
 def patterns(step: Step, sections: list[ComponentStats]) -> Iterator[Candidate]:
     owners = {kernel: section for section in sections for kernel in section.cluster_of}
     runs: dict[str, list[list[Kernel]]] = {}
-    for run in vector_runs(step, owners.__contains__):
-        runs.setdefault(" -> ".join(_terms(run)), []).append(run)
+    for whole in vector_runs(step):
+        for run in _long_runs(whole, owners.__contains__, True, False):
+            runs.setdefault(" -> ".join(_terms(run)), []).append(run)
     whole_step = summed(step.kernels)
     for signature, alike in runs.items():
         if (time := sum(map(summed, alike))) >= _LEAST_TOTAL_NS:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from ..._readers.kernels import Kernel
 from ..._readers.roles import Role, family_of
-from .model import jaccard
 from .segments import Segment, segments_of
 
 _SAME_TYPE = 0.5
@@ -109,7 +108,8 @@ def _name_types(blocks: list[Block]) -> list[list[Block]]:
         names = opening(block)
         for known, alike in groups:
             shares = block.opens_pass and len(known & names) >= _KEPT_WITH_SHARED_WORK * len(known)
-            if comparable(block, known, alike) and (shares or jaccard(known, names) >= _SAME_TYPE):
+            is_like = shares or len(known & names) >= _SAME_TYPE * len(known | names)
+            if is_like and comparable(block, known, alike):
                 alike.append(block)
                 break
         else:

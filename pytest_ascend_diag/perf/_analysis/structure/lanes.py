@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections import Counter
 
 from ..._readers.kernels import Kernel, Step
-from ..._readers.roles import Role
+from ..._readers.roles import Role, role_of
 
 _BACKWARD_NAME = re.compile("^Gradients/|^aclnn[^_]*Backward")
 
 
 def is_backward(kernel: Kernel) -> bool:
-    return kernel.role is Role.BACKWARD or bool(_BACKWARD_NAME.match(kernel.original_name))
+    return _is_backward(kernel.operator, kernel.original_name)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _is_backward(operator: str, name: str) -> bool:
+    return role_of(operator) is Role.BACKWARD or bool(_BACKWARD_NAME.match(name))
 
 
 def lanes_of(step: Step) -> list[list[Kernel]]:

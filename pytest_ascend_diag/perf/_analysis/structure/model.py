@@ -9,13 +9,36 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ...._model.text import Text
-from ..._readers.kernels import Kernel
+from ..._readers.kernels import Interval, Kernel
+from .. import intervals
 
 BACKWARD, RECOMPUTE, PIPELINE = "backward", "recompute", "pipeline"
 
 
+class _Timed:
+    kernels: list[Kernel]
+
+    @functools.cached_property
+    def timed(self) -> list[Kernel]:
+        """The kernels that count towards its times."""
+        return self.kernels
+
+    @functools.cached_property
+    def window(self) -> Interval:
+        """Its first start and last end."""
+        return intervals.envelope(self.timed)
+
+    @property
+    def total(self) -> int:
+        return self.window[1] - self.window[0]
+
+    @functools.cached_property
+    def bubble(self) -> int:
+        return self.total - intervals.busy(self.timed)
+
+
 @dataclass(eq=False)
-class Component:
+class Component(_Timed):
     """One half of one layer in the forward pass, such as its attention."""
 
     type: str
@@ -32,7 +55,7 @@ class Component:
     displaced: dict[str, list[Kernel]] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
 
-    @property
+    @functools.cached_property
     def id(self) -> str:
         return f"{self.phase}.L{self.global_layer:03}.{self.type}.{self.occurrence}"
 
@@ -41,20 +64,21 @@ class Component:
         """Such as `main L3`."""
         return f"{self.phase} L{self.layer}"
 
-    @property
+    @functools.cached_property
     def position(self) -> dict[str, Any]:
         """As the JSON files give it: `layer_idx` runs on across phases, `layer` within one."""
         return {"phase": self.phase, "layer_idx": self.global_layer, "layer": self.layer}
 
     @functools.cached_property
     def timed(self) -> list[Kernel]:
-        """The kernels that count towards its times."""
+        if not self.displaced:
+            return self.kernels
         displaced = {kernel for kernels in self.displaced.values() for kernel in kernels}
         return [kernel for kernel in self.kernels if kernel not in displaced]
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
+@dataclass(eq=False)
+class Part(_Timed):
     """What a step runs besides its components, such as a backward layer, the head or the loss."""
 
     type: str

@@ -29,15 +29,17 @@ class Norm:
 def find_norms(lane: list[Kernel]) -> list[Norm]:
     starts: dict[int, Kernel] = {}
     earlier: dict[str, list[int]] = {}
+    names = {kernel.name for kernel in lane}
+    prologs, roots = set(filter(_PROLOG.search, names)), set(filter(_ROOT.match, names))
     for position, kernel in enumerate(lane):
         on_stream = earlier.setdefault(kernel.stream, [])
         if kernel.role is Role.NORM:
             starts[position] = kernel
-        elif _PROLOG.search(kernel.name):
+        elif kernel.name in prologs:
             since = lane[next(reversed(starts), 0) : position]
             if not starts or any(other.role in PROJECTIONS for other in since):
                 starts[position] = kernel
-        elif _ROOT.match(kernel.name):
+        elif kernel.name in roots:
             starts |= _eager_start(lane, on_stream[-_MEAN_TO_ROOT - _START_TO_MEAN - 1 :])
         on_stream.append(position)
     return [

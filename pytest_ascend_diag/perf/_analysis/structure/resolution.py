@@ -123,6 +123,8 @@ class Resolution:
     @functools.cached_property
     def suspected(self) -> list[Component]:
         """Discovered components that the user's structure leaves out."""
+        if not self.matched:
+            return []
         held = {kernel for component in self.components for kernel in component.kernels}
         return [found for found in self.discovered if held.isdisjoint(found.kernels)]
 
@@ -144,6 +146,8 @@ class Resolution:
 
     def _straddling(self) -> Iterator[StructureWarning]:
         """Indices from another profile still match something: any stretch of layers repeats."""
+        if not self.matched:
+            return
         owners = {kernel: found for found in self.discovered for kernel in found.kernels}
         for name, component in {c.type: c for c in reversed(self.matched)}.items():
             primary = [k for k in component.kernels if k.stream == component.primary_stream]

@@ -68,6 +68,8 @@ def _without_mixers_norms(runs: list[list[Kernel]], norms: list[list[Norm]]) -> 
 
     It is known by repeating: the same pieces, from one residual addition to the next.
     """
+    if not any(map(_RECURRENCE.search, {kernel.operator for run in runs for kernel in run})):
+        return norms
     groups = [
         [(group, [_makeup(run, segment) for segment in group]) for group in _unnamed(run, found)]
         for run, found in zip(runs, norms, strict=True)

@@ -16,12 +16,14 @@ from . import setting_kinds as kinds
 
 _KIND_OF: dict[str, Callable[[str], str | None]] = {
     "config": kinds.config_kind,
+    "flags": kinds.config_kind,
     "variables": kinds.variable_kind,
     "software": lambda _: "software",
     "load_paths": lambda _: "load_path",
     "hashes": kinds.hash_kind,
 }
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
+_SETTINGS = ("config", "flags", "variables")
 _NODE_GROUPS = ("variables", "software", "load_paths", "hashes")
 
 
@@ -35,7 +37,7 @@ class Difference:
     theirs: str | None
     files: tuple[Path, ...]
     plausible: bool
-    # Where it is recorded: config, variables, software, load_paths or hashes.
+    # Where it is recorded: config, flags, variables, software, load_paths or hashes.
     group: str
     # Between nodes: the one that differs, and the one it is compared with.
     nodes: tuple[str, str] | None = None
@@ -53,7 +55,8 @@ class Differences:
     def compare(
         self, group: str, ours: Facts, theirs: Facts, nodes: tuple[str, str] | None = None
     ) -> None:
-        if not (ours.values and theirs.values):
+        # A command may have no flag, whereas an empty list of anything else was not recorded.
+        if not (ours.values and theirs.values) and group != "flags":
             return
         for key in sorted(ours.values.keys() | theirs.values.keys()):
             kind = _KIND_OF[group](key)
@@ -65,7 +68,7 @@ class Differences:
                 continue
             self.compared[kind] = self.compared.get(kind, 0) + 1
             if _meaning(group, key, first) != _meaning(group, key, second):
-                name = key if group in ("config", "variables") else ""
+                name = key if group in _SETTINGS else ""
                 shown = [value and masked(value, name) for value in (first, second)]
                 files = tuple(facts.files[key] for facts in (ours, theirs) if key in facts.files)
                 plausible = kinds.touches_numbers(group, key)
@@ -78,9 +81,23 @@ def between_runs(ours: Run, theirs: Run) -> Differences:
     """Each run is represented by its first node; `between_nodes` finds those that stand apart."""
     differences = Differences()
     differences.compare("config", ours.config, theirs.config)
+    if ours.command and theirs.command:
+        # A flag that sets a differing key of the configuration is the same hypothesis.
+        known = {found.key.rpartition(".")[2] for found in differences.found}
+        differences.compare("flags", _flags(*ours.command, known), _flags(*theirs.command, known))
     for group in _NODE_GROUPS:
         differences.compare(group, _first_with(ours, group), _first_with(theirs, group))
     return differences
+
+
+def flag_key(flag: str) -> str:
+    return flag.lstrip("-").replace("-", "_")
+
+
+def _flags(file: Path, flags: dict[str, str], known: set[str]) -> Facts:
+    facts = Facts()
+    facts.add(file, {flag_key(k): value for k, value in flags.items() if flag_key(k) not in known})
+    return facts
 
 
 def between_nodes(run: Run) -> Differences:
@@ -109,7 +126,7 @@ def _first_with(run: Run, group: str) -> Facts:
 
 def _meaning(group: str, key: str, value: str | None) -> object:
     """In settings, `1e-5` is `0.00001` and `True` is `true`. Version 2.10 is not 2.1."""
-    if group not in ("config", "variables"):
+    if group not in _SETTINGS:
         return value
     value = kinds.VARIABLE_DEFAULTS.get(key) if value is None else value
     if value is None or value.lower() in ("null", "none"):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ..._files.secrets import MASK
 from ..._model.text import Text, say
-from .._analysis.differences import Difference, between_nodes, between_runs
+from .._analysis.differences import Difference, between_nodes, between_runs, flag_key
 from .._analysis.setting_kinds import VARIABLE_DEFAULTS
 from .._analysis.suspects import Suspect
 from .._investigation import Investigation, next_dump
@@ -37,18 +37,19 @@ TENSOR_ROW = "tensor-dump"
 
 def from_preflight(case: Investigation, setup: Setup) -> Iterator[Proposal]:
     found = [*between_runs(case.target, case.golden).found, *between_nodes(case.target).found]
+    golden_flags = {flag_key(flag): flag for flag in (case.golden.command or ("", {}))[1]}
     ranked = sorted(found, key=lambda difference: not difference.plausible)
     for difference in ranked[:_MOST_DIFFERENCES]:
         name = "match-" + re.sub(r"[^a-z0-9]+", "-", difference.key.lower()).strip("-")[-60:]
         purpose = say("Preflight difference in `{key}`", key=difference.key)
-        outcome = _matching(difference, setup)
+        outcome = _matching(difference, setup, golden_flags)
         if isinstance(outcome, Change):
             yield Proposal(name, "cause", purpose, (outcome,), on_original=True)
         elif difference.plausible:
             yield Proposal(name, "cause", purpose, obstacle=("blocked", outcome), on_original=True)
 
 
-def _matching(difference: Difference, setup: Setup) -> Change | Text:
+def _matching(difference: Difference, setup: Setup, golden_flags: dict[str, str]) -> Change | Text:
     key, ours, theirs = difference.key, difference.ours, difference.theirs
     if any(MASK in value or not value.isprintable() for value in (ours or "", theirs or "")):
         return say("Its value is masked or is not plain text.")
@@ -56,7 +57,11 @@ def _matching(difference: Difference, setup: Setup) -> Change | Text:
         # Where only one node has the value, reverting must not give it to all.
         return Change("env", key, None if difference.nodes else ours, theirs)
     flag = flags.find(setup.target.command, key, key.rpartition(".")[2])
-    if difference.group != "config" or flag is None:
+    if difference.group == "flags" and flag is None and ours is None and theirs:
+        if shlex.quote(theirs) != theirs:
+            return say("Its value is masked or is not plain text.")
+        return Change("flag", golden_flags[key], False, theirs == "true" or theirs)
+    if difference.group not in ("config", "flags") or flag is None:
         return say("No flag of the launch command and no variable sets it.")
     if theirs is None or (flag.value is True and theirs.lower() == "false"):
         return Change("flag", flag.name, flag.value, False)

@@ -22,6 +22,8 @@ _ASSIGNMENT = re.compile(
 )
 _VALUE = r"""(?:"[^"]*"|'[^']*'|(?!--|\d>)[^\s\\"'|>&;#]+)"""
 _FLAG = re.compile(rf"(?<![\w-])--([a-zA-Z][\w-]*)((?:[= ]+{_VALUE})*)")
+# It ends the launcher's flags.
+_SCRIPT = re.compile(r"(?<!\S)(?:[^\s=]+\.(?:py|sh)|-m)(?!\S)")
 # The end of a key's base64 text looks like an assignment of nothing.
 _BASE64_END = re.compile(r"[A-Z0-9+/]*[a-z][A-Za-z0-9+/]*={1,2}")
 
@@ -64,6 +66,12 @@ def _flags(path: Path) -> dict[str, str]:
     lines = (line for _, line in read_lines(path) if not line.lstrip().startswith("#"))
     flags = (flag for line in lines for flag in _FLAG.findall(line))
     return {name.replace("-", "_"): _unquoted(value.strip("= ")) or "true" for name, value in flags}
+
+
+def command_flags(command: str) -> dict[str, str]:
+    """By the name as written. A switch is `true`."""
+    flags = _FLAG.findall(_SCRIPT.sub(";", command.replace("\\\n", " ")))
+    return {f"--{name}": _unquoted(value.strip("= ")) or "true" for name, value in flags}
 
 
 def _flattened(value: Any, key: str) -> Iterator[tuple[str, str]]:

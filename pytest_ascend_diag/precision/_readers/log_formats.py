@@ -15,6 +15,7 @@ from ..._files.structured import read_json
 from ..._files.tables import read_table
 from ..._model.errors import InputError
 from ..._model.text import say
+from ..capture._plan import STEP_LINE
 from .log_points import (
     ALIASES,
     METRIC_NAMES,
@@ -43,11 +44,16 @@ def read_verl(path: Path) -> list[LogPoint]:
     return to_points((n, dict(_VERL_FIELD.findall(line))) for n, line in lines)
 
 
-def read_step_lines(path: Path) -> list[LogPoint]:
+def read_captured(path: Path) -> list[LogPoint]:
+    """The capture helper's own lines, which are exact where the trainer's are rounded."""
+    return read_step_lines(path, STEP_LINE)
+
+
+def read_step_lines(path: Path, sign: str = "step:") -> list[LogPoint]:
     """torchtitan and LlamaFactory v1: `step: 7  loss: 8.1  grad_norm: 1.2`."""
     entries: list[Entry] = []
     for number, line in read_log_lines(path):
-        if found := "step:" in line and _STEP_LINE.search(line):
+        if found := sign in line and _STEP_LINE.search(line):
             fields = dict(_STEP_FIELD.findall(line, found.start()))
             # torchtitan's pipeline stages without the loss print a negative placeholder.
             if " tps: " in line and -math.inf < float(fields.get("loss", 0)) < 0:
@@ -135,6 +141,7 @@ def pattern_reader(pattern: str) -> LogReader:
 LOG_READERS: tuple[LogReader, ...] = (
     read_events,
     read_trainer_state,
+    read_captured,
     read_megatron,
     read_verl,
     read_trainer_output,

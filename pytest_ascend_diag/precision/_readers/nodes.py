@@ -15,7 +15,7 @@ from ..._files.text import read_lines, read_text
 from ..._model.errors import InputError
 from ..._model.text import say
 from ..capture._node import SCHEMA
-from .configs import read_assignments
+from .configs import command_flags, read_assignments
 from .stored import Stored, read_stored
 
 # `pip freeze`, `pip list`, `conda list` and `conda list --export`.
@@ -43,6 +43,8 @@ class Node:
     software: Facts = field(default_factory=Facts)
     load_paths: Facts = field(default_factory=Facts)
     hashes: Facts = field(default_factory=Facts)
+    # By file, the flags that the job was started with.
+    commands: dict[Path, dict[str, str]] = field(default_factory=dict)
 
 
 class _Snapshot(Stored):
@@ -81,6 +83,9 @@ def _natural_order(path: Path) -> list[str]:
 def _read_into(node: Node, path: Path) -> bool:
     if path.name == "snapshot.json":
         read_stored(_Snapshot, path)
+        return True
+    if path.name == "command.txt":
+        node.commands[path] = command_flags(read_text(path))
         return True
     for pattern, kind, read, example in _FILES:
         if re.fullmatch(pattern, path.name.lower()):

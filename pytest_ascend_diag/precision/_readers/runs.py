@@ -15,7 +15,7 @@ from ..._model.text import say
 from .._settings import PrecisionSettings, RunPaths
 from ..capture import _marks
 from . import side_files
-from .configs import read_config
+from .configs import command_flags, read_config
 from .layout import Layout, find_layout
 from .log_formats import pattern_reader
 from .log_points import LogReader
@@ -49,6 +49,8 @@ class Run:
     dump: Layout = field(default_factory=Layout)
     config: Facts = field(default_factory=Facts)
     nodes: list[Node] = field(default_factory=list)
+    # Where its command line is recorded, and the flags in it.
+    command: tuple[Path, dict[str, str]] | None = None
     # Logs of its other processes, which print no loss.
     side_logs: list[Log] = field(default_factory=list)
 
@@ -123,12 +125,24 @@ def read_evidence(
     for role in ROLES:
         paths = getattr(settings, role) or RunPaths()
         evidence.runs[role] = _RunReader(evidence, role, paths, readers).read()
+    _note_commands(evidence)
     for problem in evidence.problems:
         inventory.unread(problem)
     # Their manifests account for them.
     for experiments in inventory.find(folder, "experiments"):
         inventory.read(experiments)
     return evidence
+
+
+def _note_commands(evidence: Evidence) -> None:
+    """What the jobs recorded. case.yaml's commands include the launcher, so the two never mix."""
+    for run in evidence.runs.values():
+        run.command = next((found for node in run.nodes for found in node.commands.items()), None)
+    launch, pair = evidence.settings.launch, (evidence.target, evidence.runs["golden"])
+    if launch.command and launch.golden_command and not all(run.command for run in pair):
+        evidence.runs["repeat"].command = None
+        for run, command in zip(pair, (launch.command, launch.golden_command), strict=True):
+            run.command = evidence.folder / "case.yaml", command_flags(command)
 
 
 class _RunReader:

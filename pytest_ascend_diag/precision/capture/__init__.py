@@ -45,8 +45,7 @@ class Capture:
             _device.order_reductions(self.device.type)
         if plan.deterministic or plan.deterministic_algorithms:
             _device.use_deterministic_algorithms(self._torch, self.device.type)
-        if plan.seed is not None:
-            _device.seed(self._torch, self.device.type, plan.seed)
+        self._seed()
         if plan.widen:
             # Before msprobe loads, so that its records look the same as without.
             self._widener = _widening.Widener(self._torch, plan.widen)
@@ -80,6 +79,10 @@ class Capture:
             self._mark.complete = True
             self._mark.write()
 
+    def _seed(self) -> None:
+        if self._plan and self._plan.seed is not None:
+            _device.seed(self._torch, self.device.type, self._plan.seed)
+
     def _begin(self, plan: Plan, model: Any) -> Mark:
         if self._widener:
             self._widener.attach(model)
@@ -88,7 +91,7 @@ class Capture:
         folder = Path(plan.out, "env", mark.node)
         if _device.local_rank() == 0 and _claims(folder):
             facts = _node.facts_in_process(self.device.type)
-            mark.add(_node.write(folder, facts, _node.hashes(_to_hash(plan))))
+            mark.add(_node.write(folder, facts, _node.hashes(_to_hash(plan)), sys.argv))
         mark.write()
         return mark
 

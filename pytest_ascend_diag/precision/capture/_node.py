@@ -7,9 +7,10 @@ import json
 import os
 import platform
 import re
+import shlex
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -134,7 +135,9 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield from (file for entry in sorted(names) if (file := Path(folder, entry)).is_file())
 
 
-def write(folder: Path, facts: Facts, hashed: dict[str, str]) -> list[Path]:
+def write(
+    folder: Path, facts: Facts, hashed: dict[str, str], command: Sequence[str] = ()
+) -> list[Path]:
     variables = {k: masked(v, k) for k, v in os.environ.items() if not k.startswith(_plan.PREFIX)}
     contents = {
         "env.txt": _lines(variables, "="),
@@ -145,6 +148,8 @@ def write(folder: Path, facts: Facts, hashed: dict[str, str]) -> list[Path]:
         "hashes.txt": "".join(f"{hashed[key]}  {_one_line(key)}\n" for key in sorted(hashed)),
         "snapshot.json": json.dumps({"schema": SCHEMA, "unknown": facts.reasons}, indent=1) + "\n",
     }
+    if command:
+        contents["command.txt"] = _one_line(masked(shlex.join(command))) + "\n"
     for file, content in contents.items():
         write_atomically(folder / file, content)
     return [folder / file for file in contents]

@@ -10,6 +10,8 @@ from typing import Any
 
 PREFIX = "ASCEND_DIAG_"
 PLAN, OUT, NODE = (f"{PREFIX}{name}" for name in ("PLAN", "OUT", "NODE"))
+# Begins the lines in which the helper itself prints a step's loss.
+STEP_LINE = "[ascend-diag]"
 _SCHEMA = "ascend_diag.plan.v1"
 
 

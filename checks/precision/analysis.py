@@ -96,6 +96,40 @@ def origin_rank(case: Case) -> Result:
     return Result.warned(Finding(id="single_origin", text=text, remedy=remedy))
 
 
+@check(say("No output or gradient leaps beyond the steps before it."), needs=["evidence_found"])
+def steps_steady(case: Case) -> Result:
+    found = diagnose(case)
+    if anomalous := _anomalous(found, "spike", "nonfinite"):
+        return anomalous
+    if not (count := found.steps_compared("spike")):
+        return Result.skipped(say("It takes four dumped or monitored steps, and no golden dump."))
+    return Result.passed(say("Steps held against those before: {count}. None leaps.", count=count))
+
+
+@check(say("Ranks that hold the same parameter hold the same values."), needs=["evidence_found"])
+def replicas_agree(case: Case) -> Result:
+    found = diagnose(case)
+    if anomalous := _anomalous(found, "replicas_differ"):
+        return anomalous
+    if not (count := found.steps_compared("replicas_differ")):
+        return Result.skipped(say("It takes the parameters of several ranks, and no golden dump."))
+    return Result.passed(
+        say("Steps compared across ranks: {count}. No replica differs.", count=count)
+    )
+
+
+@check(say("A collective leaves all its ranks with the same result."), needs=["evidence_found"])
+def collectives_agree(case: Case) -> Result:
+    found = diagnose(case)
+    if anomalous := _anomalous(found, "collective_disagrees"):
+        return anomalous
+    if not (count := found.steps_compared("collective_disagrees")):
+        return Result.skipped(say("It takes the collectives of several ranks, and no golden dump."))
+    return Result.passed(
+        say("Steps compared across ranks: {count}. All results agree.", count=count)
+    )
+
+
 @check(say("Saturation mode is off, so overflow shows as Inf and NaN."), needs=["evidence_found"])
 def saturation_mode(case: Case) -> Result:
     mode = diagnose(case).runs["target"].variable("INF_NAN_MODE_ENABLE")
@@ -129,6 +163,14 @@ def loss_scale(case: Case) -> Result:
         steps=ranges(found.skipped_steps),
     )
     return Result.warned(Finding(id="loss_scale_overflow", text=text, sources=[*logs.values()][:1]))
+
+
+def _anomalous(found: Diagnosis, *kinds: str) -> Result | None:
+    """Beside a fault of another route, an anomaly is a further sign and not the finding."""
+    if not (findings := [a.finding for a in found.anomalies if a.kind in kinds]):
+        return None
+    decides = found.faults[0].finding.id == "unsupported_anomaly"
+    return Result.failed(*findings) if decides else Result.warned(*findings)
 
 
 def _locate(found: Diagnosis) -> Result:

@@ -9,6 +9,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ._investigation.anomalies import Anomaly
     from ._investigation.diagnosis import Diagnosis, diagnose
     from ._investigation.experiments import Experiment, Experiments
     from ._investigation.intake import Fact
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ._readers.records import Dump, DumpReader, Record, Tensor
 
 __all__ = [
+    "Anomaly",
     "Candidate",
     "Coverage",
     "Diagnosis",

@@ -86,6 +86,7 @@ class RunPaths(Keys):
     log: str | None = None
     dump: Texts = ()
     dump_log: str | None = None
+    monitor: str | None = None
     config: Texts = ()
     env: str | None = None
 

@@ -16,6 +16,7 @@ _CONCLUSIONS = {
     None: say("No conclusion"),
 }
 _ANALYSES = ("nonfinite_origin", "first_unrepeatable", "first_divergence")
+_ANOMALY_CHECKS = ("steps_steady", "replicas_agree", "collectives_agree")
 
 
 class Narrative:
@@ -46,11 +47,17 @@ class Narrative:
     @property
     def headline(self) -> Text:
         words, route = _CONCLUSIONS[self._verdict["conclusion"]], self._verdict["route"]
-        if route == "unsupported":
+        if self._rests_on_anomaly:
+            words = say("An anomaly in the run itself, whose cause no other run confirms")
+        elif route == "unsupported":
             words = say("{conclusion}: the problem is `unsupported`", conclusion=words)
         elif route not in (None, "none"):
             words = say("{conclusion} on route {route}", conclusion=words, route=ROUTE_NAMES[route])
         return say("{sentence}.", sentence=words)
+
+    @property
+    def _rests_on_anomaly(self) -> bool:
+        return self.main is not None and self.main.name in _ANOMALY_CHECKS
 
     @property
     def claim(self) -> Text:
@@ -69,7 +76,7 @@ class Narrative:
     @property
     def clearances(self) -> list[Text]:
         """What the analyses looked at and found sound."""
-        records = self._ran(*(f"analysis::{name}" for name in _ANALYSES))
+        records = self._ran(*(f"analysis::{name}" for name in (*_ANALYSES, *_ANOMALY_CHECKS)))
         return [record.result.message for record in records if record.result.status == "passed"]
 
     @property
@@ -91,7 +98,8 @@ class Narrative:
     @property
     def second_faults(self) -> list[Text]:
         again = say("Mend the first fault, then run the case again.")
-        return [
+        anomalous = self._ran(*(f"analysis::{name}" for name in _ANOMALY_CHECKS))
+        return [r.result.findings[0].text for r in anomalous if r.result.status == "warned"] + [
             say("{first} {second}", first=record.result.message, second=again)
             for record in self.stages.get("route", [])
             if record.result.status == "warned" and record.name != "chosen"
@@ -128,7 +136,8 @@ class Narrative:
             finding
             for stage in ("analysis", "scope", "experiment", "review")
             for record in self.stages.get(stage, [])
-            if record.result.status == "warned" and record.name != "origin_rank"
+            if record.result.status == "warned"
+            and record.name not in ("origin_rank", *_ANOMALY_CHECKS)
             for finding in record.result.findings
         ]
         caveat = self._caveat(bool(noted))
@@ -143,6 +152,10 @@ class Narrative:
         if self.proof:
             locating = (r for r in failed if r.name in _ANALYSES)
             return next(locating, None) if self._verdict["candidates"] else None
+        for first in self._verdict["anomalies"][:1]:
+            found = (r for r in failed if any(f.id == first["kind"] for f in r.result.findings))
+            if record := next(found, None):
+                return record
         deciding = [r for r in failed if r.gate or r.name in _ANALYSES]
         routes = [record for record in failed if record.stage == "route"]
         return next(iter(self._ran(self.view.get("obstacle") or "") or deciding or routes), None)
@@ -176,6 +189,10 @@ class Narrative:
             return say("Another fault may hide behind this first one.")
         if all(record.blocked_by for record in self._ran("review::open_risks")):
             return say("The review of risks did not run.")
+        if self._rests_on_anomaly:
+            return say(
+                "This is where it shows first among what was recorded; it may begin earlier."
+            )
         if self._verdict["route"] == "unsupported":
             return say("No analysis was run, so a covered fault may be present as well.")
         return (
@@ -189,7 +206,9 @@ def _remedies(records: list[CheckRecord]) -> list[Text | None]:
 
 def _restates_verdict(record: CheckRecord) -> bool:
     ids = (finding.id for finding in record.result.findings)
-    return all(name.startswith(("route_", "insufficient_evidence")) for name in ids)
+    return all(
+        name.startswith(("route_", "unsupported_anomaly", "insufficient_evidence")) for name in ids
+    )
 
 
 def _withheld(gate: str) -> Text:

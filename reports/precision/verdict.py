@@ -29,6 +29,18 @@ class Candidate(Published):
     cause: str
 
 
+class Anomaly(Published):
+    """What the target shows with no other run to compare."""
+
+    kind: str
+    """`spike`, `replicas_differ`, `collective_disagrees` or `nonfinite`."""
+    step: int
+    rank: int
+    module: str | None
+    api: str | None
+    """The record's key in the target's dump.json; null for the monitor's output."""
+
+
 class Hypothesis(Published):
     """A difference in the set-up. One between nodes also has `nodes`."""
 
@@ -79,6 +91,8 @@ class PrecisionVerdict(Published):
     failed_gates: list[str] = []
     candidates: list[Candidate] = []
     """Best first; none while a gate is closed."""
+    anomalies: list[Anomaly] = []
+    """Best first."""
     hypotheses: list[Hypothesis] = []
     scope: Literal["SCOPE_REDUCED", "SCOPE_SKIPPED", "SCOPE_DECLINED"] | None = None
     replay: Replay | None = None
@@ -108,4 +122,5 @@ def withdraw(verdict: dict[str, Any]) -> dict[str, Any]:
 def pinned(verdict: dict[str, Any]) -> dict[str, Any]:
     first = next(iter(verdict["candidates"]), None)
     facts = {name: verdict[name] for name in ("route", "conclusion", "failed_gates")}
+    facts |= {"first_anomaly": verdict["anomalies"][0]} if verdict.get("anomalies") else {}
     return facts | {"first_candidate": first and {name: first[name] for name in _PLACE}}

@@ -6,8 +6,9 @@ import functools
 
 from .._analysis import routing
 from .._analysis.routing import Symptom
+from .anomalies import SelfComparison
 from .observations import Observations
-from .symptoms import find_symptoms
+from .symptoms import find_symptoms, lesser_symptoms
 
 # With more than this share of a mismatch left, it is still there.
 SURVIVING_SHARE = 0.25
@@ -19,7 +20,18 @@ _COMPARED_WITH = {"E08": "repeat", "E01": "golden", "E02": "golden"}
 class Investigation(Observations):
     @functools.cached_property
     def symptoms(self) -> list[Symptom]:
+        return self._routed or lesser_symptoms(self, bool(self.self_comparison.signs))
+
+    @functools.cached_property
+    def _routed(self) -> list[Symptom]:
         return find_symptoms(self)
+
+    @functools.cached_property
+    def self_comparison(self) -> SelfComparison:
+        placed = any(symptom.origins for symptom in self._routed)
+        return SelfComparison(
+            self, with_dumps=not (placed or self.shared_steps("target", "golden"))
+        )
 
     @functools.cached_property
     def symptom(self) -> Symptom:

@@ -21,6 +21,7 @@ from .._readers.records import Dump
 from .._readers.runs import ROLES, read_evidence
 from .._settings import PrecisionSettings
 from . import Investigation, intake, next_dump
+from .anomalies import Anomaly
 from .experiments import Experiments, experiments_of
 from .results import Candidate, Difference, Fault, Run, difference_of, fault_of
 from .risks import risks
@@ -145,6 +146,15 @@ class Diagnosis:
     def origins(self) -> list[tuple[int, int, str]]:
         """The candidates as (step, rank, record key)."""
         return [(s.step, s.rank, s.key) for s in self._found.symptom.origins]
+
+    @property
+    def anomalies(self) -> list[Anomaly]:
+        """What the target shows against its own earlier steps and other ranks, best first."""
+        return self._found.self_comparison.anomalies
+
+    def steps_compared(self, kind: str) -> int:
+        """In how many steps the evidence could have shown an anomaly of that kind."""
+        return self._found.self_comparison.steps_compared(kind)
 
     def is_in_dump(self, candidate: Candidate) -> bool:
         """Looks the record up anew, in the file as it is now."""

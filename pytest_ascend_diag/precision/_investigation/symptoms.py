@@ -15,7 +15,14 @@ from .observations import Observations
 
 def find_symptoms(seen: Observations) -> list[Symptom]:
     found = (_nonfinite(seen), _unrepeatable(seen), mismatch_symptom(seen), *_uncovered(seen))
-    return list(filter(None, found)) or list(itertools.islice(_unhealthy(seen), 1))
+    return list(filter(None, found))
+
+
+def lesser_symptoms(seen: Observations, has_anomaly: bool) -> list[Symptom]:
+    """For a case in which `find_symptoms` finds none."""
+    if has_anomaly:
+        return [Symptom("unsupported", reason="anomaly")]
+    return list(itertools.islice(_unhealthy(seen), 1))
 
 
 def _nonfinite(seen: Observations) -> Symptom | None:

@@ -14,12 +14,13 @@ from ..._model.results import Source
 from ..._model.text import say
 from .._settings import PrecisionSettings, RunPaths
 from ..capture import _marks
-from . import side_files
+from . import monitor, side_files
 from .configs import command_flags, read_config
 from .layout import Layout, find_layout
 from .log_formats import pattern_reader
 from .log_points import LogReader
 from .logs import Log, read_event_log, read_log
+from .monitor import Monitored
 from .nodes import Facts, Node, read_nodes
 from .tensorboard import is_event_file
 
@@ -47,6 +48,7 @@ class Run:
     log: Log | None = None
     dump_log: Log | None = None
     dump: Layout = field(default_factory=Layout)
+    monitor: list[Monitored] = field(default_factory=list)
     config: Facts = field(default_factory=Facts)
     nodes: list[Node] = field(default_factory=list)
     # Where its command line is recorded, and the flags in it.
@@ -60,7 +62,7 @@ class Run:
 
     @property
     def exists(self) -> bool:
-        return bool(self.logs or self.dump.folders or self.dump.damage)
+        return bool(self.logs or self.monitor or self.dump.folders or self.dump.damage)
 
     def setting(self, *names: str) -> str | None:
         """The first of `names` that the configuration holds, at any depth."""
@@ -168,6 +170,7 @@ class _RunReader:
             return run
         self.read_setup()
         self.find_dump()
+        self.find_monitor()
         self.read_logs()
         found = run.exists or run.config.values or run.nodes or self.evidence.problems[known:]
         # Left unsaid, a reference run that was not understood would pass for one that agrees.
@@ -206,6 +209,22 @@ class _RunReader:
         for marks in find(_marks.FOLDER):
             self.inventory.read(marks)
             self.taken.append(marks)
+
+    def find_monitor(self) -> None:
+        roots = self.named("monitor", [self.paths.monitor]) if self.paths.monitor else [self.folder]
+        files = [
+            f for root in roots for f in self.inventory.files(root) if monitor.is_monitor_file(f)
+        ]
+        self.taken += {file.parent for file in files}
+        wanted = self.evidence.settings.ranks
+        for source in monitor.by_rank(files):
+            analysed = tuple(filter(monitor.is_analysed, source.files))
+            if self.run.role != "target" or (wanted and source.rank not in wanted):
+                analysed = ()
+            for file in set(source.files).difference(analysed):
+                self.inventory.ignore(file, say("monitor output that is not analysed"))
+            if analysed:
+                self.run.monitor.append(Monitored(source.rank, source.folder, analysed))
 
     def read_logs(self) -> None:
         run = self.run

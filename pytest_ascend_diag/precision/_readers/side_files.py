@@ -14,6 +14,7 @@ from ..._files.text import read_blocks
 from ..._model.errors import InputError
 from ..._model.text import say
 from .logs import Log
+from .monitor import is_monitor_file
 
 _LOG_SUFFIXES = (".log", ".out", ".err", ".txt", "")
 _DUMP_FILES = ("dump.json", "construct.json", "stack.json")
@@ -23,7 +24,8 @@ _SAME_VALUE = 2e-3
 
 def is_evidence(path: Path) -> bool:
     """For a file outside the runs' folders."""
-    return path.name == "dump.json" or (may_be_log(path) and b"loss" in _start(path))
+    is_recorded = path.name == "dump.json" or is_monitor_file(path)
+    return is_recorded or (may_be_log(path) and b"loss" in _start(path))
 
 
 def may_be_log(path: Path) -> bool:

@@ -53,6 +53,8 @@ def _contents(case: Investigation, run: Run) -> Iterator[tuple[Path, Text]]:
                     content=content,
                 ),
             )
+    for source in run.monitor:
+        yield source.folder, say("monitor output of rank {rank}", rank=source.rank)
     for path in dict.fromkeys(run.config.files.values()):
         yield path, say("configuration")
     for node in run.nodes:

@@ -14,6 +14,8 @@ from .._investigation.results import Candidate, Difference
 _Checks = Mapping[str, CheckRecord]
 _MOST_CANDIDATES = 8
 _PLACE = ("step", "node", "rank", "phase", "module", "api", "tensor", "cause")
+_ANOMALY = ("kind", "step", "rank", "module", "api")
+_ANOMALY_CHECKS = ("steps_steady", "replicas_agree", "collectives_agree")
 _ROUTE_CHECKS = {
     "nonfinite": "E04",
     "unrepeatable": "E08",
@@ -38,6 +40,8 @@ def verdict(found: Diagnosis, ran: _Checks) -> dict[str, Any]:
         symptom = found._found.symptom
         unseen = found.began_before_dump and symptom.onset is None
         facts |= {"route": symptom.route, "onset_step": None if unseen else symptom.onset_step}
+    if any(f"analysis::{name}" in ran for name in _ANOMALY_CHECKS):
+        facts["anomalies"] = [{n: getattr(a, n) for n in _ANOMALY} for a in found.anomalies]
     facts |= _experiments(found, ran)
     if "review::conclusion" in ran:
         facts |= _conclusion(found, ran, facts)

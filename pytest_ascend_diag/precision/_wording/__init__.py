@@ -84,6 +84,10 @@ UNSUPPORTED = {
             "that step. If they agree, look at the data and the learning rate."
         ),
     ),
+    "anomaly": (
+        say("The target is at odds with its own earlier steps, or its ranks with each other."),
+        say("Follow up the first anomaly."),
+    ),
     "speed": (
         say("Speed is not a precision fault."),
         say("Profile the job instead."),

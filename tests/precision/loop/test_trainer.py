@@ -23,7 +23,7 @@ SCRIPT = [sys.executable, "trainer_job.py"]
 @pytest.fixture
 def job(case, monkeypatch):
     (case.path / "job").mkdir()
-    shutil.copy(JOB.with_name("trainer_job.py"), case.path / "job")
+    shutil.copy(JOB.parents[1] / "real_jobs/trainer_job.py", case.path / "job")
     monkeypatch.chdir(case.path / "job")
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     return case.set(capture={"steps": "0-1", "level": "L0"})

@@ -244,7 +244,6 @@ def test_a_cut_monitor_file_clears_nothing(case, keep):
 @needs_torch
 @pytest.mark.parametrize("version", ["1", "2"])
 def test_the_real_monitor(case, version):
-    (case.path / "target").mkdir()
     job = Path(__file__).with_name("real_jobs") / "monitored_job.py"
     python(job, version, case.path / "target/monitor_output")
     assert anomalies(case) == [("spike", 5, 0, "act", None)]

@@ -33,6 +33,20 @@ def with_file(name, content, base=healthy):
     return lambda case: base(case).file(name, content)
 
 
+def four_steps(factor):
+    def build(case):
+        for step in range(4):
+            case.dump("target", network().spoil(SILU, factor if step == 3 else 1), step)
+        return case
+
+    return build
+
+
+def beside_a_replica(second):
+    first = network(collective=any(key.startswith("Distributed") for key in second.records))
+    return lambda case: case.dump("target", first, rank=0).dump("target", second, rank=1)
+
+
 def two_nodes(second="A=1"):
     def build(case):
         log_only(case).config("target", world_size=2).node("target", "env.txt", "A=1")
@@ -171,6 +185,17 @@ SCENARIOS = {
     "analysis::first_unrepeatable": (healthy, ("failed", unrepeatable), ("skipped", dump_only)),
     "analysis::first_divergence": (healthy, ("failed", mismatch), ("skipped", dump_only)),
     "analysis::origin_rank": (two_ranks(0, 1), ("warned", two_ranks(1)), ("skipped", nan)),
+    "analysis::steps_steady": (four_steps(1), ("failed", four_steps(50)), ("skipped", dump_only)),
+    "analysis::replicas_agree": (
+        beside_a_replica(network()),
+        ("failed", beside_a_replica(network().scale_weights(1.0001))),
+        ("skipped", dump_only),
+    ),
+    "analysis::collectives_agree": (
+        beside_a_replica(network(collective=True)),
+        ("failed", beside_a_replica(network(collective=True).spoil(SILU, 1.01))),
+        ("skipped", dump_only),
+    ),
     "analysis::saturation_mode": (
         with_file(f"target/{NODE}/env.txt", "INF_NAN_MODE_ENABLE=1"),
         ("warned", with_file(f"target/{NODE}/env.txt", "INF_NAN_MODE_ENABLE=0")),

@@ -99,7 +99,7 @@ def _read_into(steps: dict[int, _Builder], path: Path) -> None:
         step = _number(table, line, row, "step")
         kind, tensor = _KINDS.get(row.get("scope", named)), _tensor(table, line, row)
         if kind and tensor and step is not None and math.isfinite(step):
-            chunk = "" if row["vpp_stage"] in ("0", "") else f"{row['vpp_stage']}."
+            chunk = "" if row["vpp_stage"] in ("0", "-1", "") else f"{row['vpp_stage']}."
             name = chunk + row.get("name", row.get("module_name", ""))
             steps[int(step)].add(kind, name, tensor, (path, line))
     if table.last_row_is_cut or line == table.header_line:

@@ -11,6 +11,7 @@ from torch import nn
 
 version, out = sys.argv[1], Path(sys.argv[2])
 os.environ["MONITOR_OUTPUT_DIR"] = str(out)
+out.mkdir(parents=True)
 
 
 class Activation(nn.Module):
@@ -22,7 +23,7 @@ class Activation(nn.Module):
 torch.manual_seed(0)
 model = nn.Sequential(OrderedDict(fc=nn.Linear(8, 16), act=Activation(), head=nn.Linear(16, 4)))
 optimizer = torch.optim.AdamW(model.parameters(), lr=1e-3)
-config, operators = out.parent / "monitor.json", ["norm", "min", "max", "mean"]
+config, operators = out.parents[2] / "monitor.json", ["norm", "min", "max", "mean"]
 if version == "1":
     from msprobe.pytorch import TrainerMon
 

@@ -64,6 +64,15 @@ def test_a_wrapper_changes_neither_cause_nor_rank(job, wrap):
     assert (verdict["hit"]["id"], verdict["first_rank"]) == ("out-of-device-memory", 5)
 
 
+@pytest.mark.parametrize(
+    "ending", [OOM, "run.sh: line 3: 71 Segmentation fault", "[ERROR] the worker gave up", "Killed"]
+)
+def test_a_crash_with_no_stack_that_a_launcher_relayed(job, ending):
+    relayed = [f"2026-01-05 10:00:00,120 - INFO - {line}" for line in (STEP, f"{ending}\n")]
+    assert job.log("".join(relayed)).verdict()["category"] == "interrupt"
+    assert job.log("".join(reversed(relayed))).verdict()["status"] == "healthy"
+
+
 @pytest.mark.parametrize("content", [POINTER, "<html><h1>502</h1></html>", bytes(range(256))])
 @pytest.mark.parametrize("beside", ["", STEP])
 def test_what_stands_in_for_a_log_is_named_and_never_healthy(job, content, beside):

@@ -23,6 +23,8 @@ from .jobs import ECC, OOM, STEP, TIMEOUT, UNKNOWN, beat, crash, traceback
         ("node7: [rank12]: ", 12, None),
         ("2026-01-05T10:00:00.123Z [default2]:", 2, None),
         (" 5: ", 5, None),
+        ("trainer-1  | [rank4]: ", 4, None),
+        ("[Stage-1] ERROR 01-05 10:00:00 [a.py:8] ", None, None),
         ("[rank0]:[E105 10:00:00.123456789 compiler_depend.ts:444] ", 0, None),
         ("(Server pid=1, ip=192.0.2.1) (Worker_TP1 pid=22) ERROR 01-05 10:00:00 [a.py:8] ", 1, 22),
         ("(Worker_DP1_TP1_EP5 pid=22) ", 5, 22),

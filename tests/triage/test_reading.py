@@ -103,6 +103,13 @@ def test_a_block_that_straddles_two_reads_is_whole(job):
     assert "should be below 4, but is 7" in job.log(log).verdict()["reading"]["summary"]
 
 
+def test_a_dispatchers_own_import_is_its_own(job):
+    log = traceback("ImportError: no _C", "/job/a.py", f"{SITE}/torch_npu/npu/utils.py")
+    assert (
+        job.log(log.replace("in run", "in <module>")).verdict()["reading"]["owner"] == "torch_npu"
+    )
+
+
 def test_the_plog_gives_the_reason_that_the_exception_lacks(job):
     stamp = "[ERROR] OP(7,python):2026-01-05-10:00:00.100.200 [a.cc:1]7"
     job.log(f"{stamp} the window must be odd, but got 4\n", "plog-7_1.log")

@@ -43,7 +43,7 @@ _NOISE = re.compile(
     r"|The Inner error is reported as above\.|The process exits for this inner error, and"
     r"|(?:NPU|OPS) function error:|AclNN_\w+_Error(?=\()|, detail:(?:E\w9999: Inner Error!?)?"
     r"|dump info: .*|fixp_error0 info.*|The extend info: errcode:\([^)]*\) errorStr:|\[Error\]:"
-    r"|The error from device\([^)]*\), serial number is \d+,"
+    r"|^[\w.:]{1,200}:\d+ - |The error from device\([^)]*\), serial number is \d+,"
     r"|Rectify the fault .*|For details.*|If reserved memory is >> .*|\(E[A-Z\d]9999\):"
 )
 # They stand in every block of their kind.
@@ -287,7 +287,9 @@ def _vagueness(text: str) -> int:
 
 def _cleaned(text: str) -> str:
     text = _NOISE.sub(" ", without_advice(text[:4000]))
-    return quotable(re.sub(r"\s+", " ", text).strip(" |│├╰─▶\u00d7").rstrip(".")).replace(" :", ":")
+    return quotable(re.sub(r"\s+", " ", text).strip(" |│├╰─▶\u00d7").rstrip(".,")).replace(
+        " :", ":"
+    )
 
 
 def _fixed_part(message: str) -> str | None:

@@ -42,7 +42,8 @@ class Frame:
     @property
     def passes_on(self) -> bool:
         is_lookup = self.function in ("__getattr__", "__getattribute__") and self.package != USER
-        return is_lookup or self.package == PYTHON or bool(_DISPATCHER.match(self.file))
+        dispatches = self.function != "<module>" and bool(_DISPATCHER.match(self.file))
+        return is_lookup or dispatches or self.package == PYTHON
 
 
 def frame_of(line: Line) -> Frame | None:

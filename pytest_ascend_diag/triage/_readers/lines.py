@@ -23,6 +23,8 @@ _PREFIXES = [
         r"\[(?:rank|default) ?(?P<rank>\d{1,6})\]: ?",
         r"\((?P<worker>[\w =.]{0,60}?) ?pid=(?P<pid>\d{1,9})(?:, ip=[^)]*)?\) ?",
         r"\(raylet[^)]*\) ?",
+        # A stage of vllm-omni, and a service of Docker Compose.
+        r"\[Stage-\d{1,3}\] |[a-z][a-z\d]{0,40}[-_][\w.-]{1,80} {1,80}\| ",
         # What is left of a colour code in a log that was pasted.
         r"(?:\^\[|\ufffd)?\[\d{1,2}(?:;\d{1,2})*m ?",
         rf"\[{_LEVEL}\] ?(?P<module>[A-Z_]+)\((?P<pid>\d{{1,9}}),[^)]*\): ?{_STAMP} ?"
@@ -38,6 +40,12 @@ _PREFIXES = [
         r" {0,3}(?P<rank>\d{1,5}): ",
     )
 ]
+# A launcher that logs its child's output gives every line one of these levels.
+_RELAYING = ("INFO", "DEBUG")
+_FATAL = re.compile(
+    r"[\w.]{0,100}(?:Error|Exception): |E[A-Z0-9]\d{4}[:\[]|Killed\s*$|terminate called"
+    r"|Fatal Python error|.{0,200}(?:Segmentation fault|\(core dumped\))"
+)
 _LETTERS = {"I": "INFO", "W": "WARNING", "E": "ERROR", "F": "FATAL"}
 _TIME = re.compile(
     r"(?:(?<!\d)(?:\d{4}[-/])?(\d\d)[-/](\d\d)(?:/\d{4})?[-T ]|[IWEF](?:\d{4})?(\d\d?)(\d\d) )"
@@ -145,13 +153,14 @@ def without_time(text: bytes) -> bytes:
 
 
 def _split_prefixes(text: str) -> tuple[dict[str, str], str]:
-    """The innermost process counts, and the outermost level."""
+    """The innermost process counts, and the outermost level but a launcher's."""
     fields: dict[str, str] = {}
     position = 0
     while prefix := next(filter(None, (p.match(text, position) for p in _PREFIXES)), None):
         position = prefix.end()
         for name, value in prefix.groupdict().items():
-            if value and not (name == "level" and name in fields):
+            is_relayed = fields.get("level") in _RELAYING and "module" not in fields
+            if value and not (name == "level" and name in fields and not is_relayed):
                 fields[name] = value
     return fields, text[position:]
 
@@ -191,6 +200,8 @@ def _is_warning(words: str) -> bool:
 def _kind(message: str, level: str | None) -> Kind:
     words = message.lstrip(" \t|+")
     is_error = level in ("ERROR", "CRITICAL", "FATAL")
+    if level in _RELAYING and _FATAL.match(words):
+        return "error"
     if (level and not is_error) or (not level and _is_warning(words[:300])):
         return "note"
     if words.startswith(("Possible Cause:", "Solution:")) and "TraceBack" not in words:

@@ -1,5 +1,7 @@
 """Chained errors, cut output and cures, as the real PyPTO gives them."""
 
+import time
+
 import pytest
 
 from .kernels import SIDE_EFFECT, TILE, Kernel, refusal
@@ -254,6 +256,14 @@ def test_one_defect_is_one_draft_that_a_maintainer_can_act_on(tmp_path):
     assert 'File "ops/demo/demo_impl.py"' in draft
     assert "/home/dev" not in draft
     assert "/opt/venv" not in draft
+
+
+@pytest.mark.parametrize("unit", ["pypto.add(", "pypto.add(x, 1); "])
+def test_a_line_of_many_calls_takes_no_longer_than_its_length(unit, tmp_path):
+    case = Kernel().has(unit * 1500).does_not_compile().is_mended(ABS).case(tmp_path)
+    start = time.process_time()
+    assert case.found() == {"E2 add"}
+    assert time.process_time() - start < 3
 
 
 def test_of_a_long_file_the_draft_has_the_failing_definition(tmp_path):

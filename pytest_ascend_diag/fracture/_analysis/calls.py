@@ -16,7 +16,7 @@ _KEYWORD = re.compile(r"(\w+) ?=(?!=) ?(.*)")
 _TARGET = re.compile(r"(\w+) ?[:=] ?$")
 _ASSIGNED = re.compile(r"^[ \t]*(\w+) ?= ?([^#\n]*)", re.M)
 _SHAPE = re.compile(r"[\[(]([^][()]*)[\])]")
-_LONGEST_CALL, _LONGEST_PREFIX = 4000, 500
+_LONGEST_CALL, _LONGEST_PREFIX, _DEEPEST = 4000, 500, 20
 
 
 class Argument(NamedTuple):
@@ -32,6 +32,8 @@ class Call(NamedTuple):
     arguments: tuple[Argument, ...]
     # The name that it is assigned to, or annotates.
     target: str
+    # Its place in the code.
+    span: tuple[int, int]
 
     @property
     def form(self) -> tuple[str, ...]:
@@ -58,7 +60,9 @@ def calls_in(code: str, framework: Framework) -> tuple[Call, ...]:
         if code[end : end + 1] == "(" and "#" not in before and (read := arguments_at(code, end)):
             target = _TARGET.search(before[-80:])
             last = line + code.count("\n", start, read[1])
-            found.append(Call(api, line, last, read[0], target[1] if target else ""))
+            found.append(
+                Call(api, line, last, read[0], target[1] if target else "", (start, read[1]))
+            )
     return tuple(found)
 
 
@@ -97,6 +101,8 @@ def arguments_at(code: str, opening: int) -> tuple[tuple[Argument, ...], int] | 
     pieces, depth, start = [], 0, opening + 1
     for token in _TOKEN.finditer(code, opening, opening + _LONGEST_CALL):
         depth += (token[0] in "([{") - (token[0] in ")]}")
+        if depth > _DEEPEST:
+            break
         if depth == 0 or (depth == 1 and token[0] == ","):
             pieces.append(" ".join(_COMMENT.sub(r"\1", code[start : token.start()]).split()))
             start = token.end()

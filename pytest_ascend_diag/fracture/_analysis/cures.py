@@ -46,7 +46,8 @@ def changed_calls(before: str, after: str, framework: Framework) -> list[Call]:
     names -= {call.target for call in old}
     names |= {c.target for c in old if c.text not in kept and framework.is_helper(c.api)}
     changed = [c for c in old if c.text not in kept or names & {*re.findall(r"\w+", c.text)}]
-    return [c for c in changed if not any(o.text in c.text and o.text != c.text for o in changed)]
+    pairs = itertools.zip_longest(changed, changed[1:])
+    return [call for call, inner in pairs if not (inner and inner.span[0] < call.span[1])]
 
 
 def _sameness(failure: Failure) -> tuple[str, str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ from .framework import Framework
 from .pages import HEADING, section_of
 from .signatures import Signatures
 
+_MOST_IN_A_BLOCK, _LONGEST_PREFIX = 100, 200
 _PYTHON = ("", "python", "python3", "py", "pycon")
 _FENCE = re.compile(r"\s*(?:```|~~~)+\s*\{?\.?(\w*)")
 _NOT_CODE = re.compile(r"""\"\"\"[\s\S]*?\"\"\"|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|#.*""")
@@ -44,7 +46,8 @@ def broken_examples(
             framework.learn_imports(block.code)
             if names := list(_names(block.code, framework, signatures)):
                 count += 1
-                found += _broken(document.path, block, names, signatures)
+                broken = _broken(document.path, block, names, signatures)
+                found += itertools.islice(broken, _MOST_IN_A_BLOCK)
     return found, count
 
 
@@ -89,7 +92,7 @@ def _broken(
         problem = _problem(name, called[0] if called else None, signatures)
         if problem and not _is_on_purpose(block, code.find("\n", start)):
             line = code.count("\n", 0, start)
-            first = code.rfind("\n", 0, start) + 1
+            first = max(code.rfind("\n", 0, start) + 1, start - _LONGEST_PREFIX)
             shown = code[first : called[1] + 1 if called else end].strip()
             yield BrokenExample(file, block.line + line, name, *problem, shown)
 

@@ -42,6 +42,7 @@ class Signatures:
         self._modules, self.version = sources.modules, sources.version
         self._scope = functools.cache(self._parse)
         self._resolved = functools.cache(self._resolve)
+        self.signature = functools.cache(self._signature)
 
     def exists(self, name: str) -> bool | None:
         found = self._resolved(name)
@@ -50,7 +51,7 @@ class Signatures:
     def is_class(self, name: str) -> bool:
         return isinstance(found := self._resolved(name), _Scope) and found.is_class
 
-    def signature(self, name: str) -> Signature | None:
+    def _signature(self, name: str) -> Signature | None:
         """Of a function, a constructor or a method, without `self`. None if it is unknown."""
         found = self._resolved(f"{name}.__init__" if self.is_class(name) else name)
         if not isinstance(found, tuple):

@@ -7,7 +7,6 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,10 @@ Facts = dict[str, Any]
 
 def names_the_place(candidates: list[Facts], truth: Facts) -> bool:
     first = next(iter(candidates), {})
-    where = first.get("step"), first.get("rank")
-    return first.get("api") in truth["accept"] and where == (truth["step"], truth["rank"])
+    on_its_rank = truth["rank"] in (None, first.get("rank"))
+    is_misread = "not_cause" in truth and first.get("cause") == truth["not_cause"]
+    found = first.get("api") in truth["accept"] and first.get("step") == truth["step"]
+    return found and on_its_rank and not is_misread
 
 
 def is_right(verdict: Facts, truth: Facts) -> bool:
@@ -76,9 +77,6 @@ def main() -> None:
     if both and any(t["route"] != "unsupported" for n, t in truths.items() if n not in both):
         print(f"Up to {max(rival)}, as far as msprobe has been run:\n")
         print(table(both, verdicts, rival), end="\n\n")
-    for key in ("model", "dtype", "world_size"):
-        counts = Counter(truth["recipe"]["job"][key] for truth in truths.values())
-        print(f"{key}: {dict(sorted(counts.items()))}")
     print(f"msprobe failed on {list(rival.values()).count(None)} of {len(rival)} cases")
     for name, verdict in verdicts.items():
         if not is_right(verdict, truths[name]):

@@ -31,11 +31,13 @@ def _case(folder: Path, skill: str) -> Path:
     return folder
 
 
-def _dumps(case: Path, ranks: int, records: int, fault_at: float | None) -> list[str]:
+def _dumps(
+    case: Path, ranks: int, records: int, fault_at: float | None, factor: float = 1.05
+) -> list[str]:
     _case(case, "precision")
     for role, noise, fault in (("target", 1e-6, fault_at), ("golden", 0, None)):
         first = case / role / "dump/step0/rank0"
-        evidence.write_dump(first, records, noise, fault)
+        evidence.write_dump(first, records, noise, fault, factor)
         for rank in range(1, ranks):
             first.with_name(f"rank{rank}").symlink_to(first)
     load = "import json, sys; dumps = [json.load(open(path)) for path in sys.argv[1:]]"
@@ -48,6 +50,10 @@ def faulty_pair(case: Path, scale: float) -> Prepared:
 
 def clean_pair(case: Path, scale: float) -> Prepared:
     return _dumps(case, 1, int(100_000 * scale), None), "route", "none"
+
+
+def nan_pair(case: Path, scale: float) -> Prepared:
+    return _dumps(case, 1, int(100_000 * scale), 0.75, float("nan")), "route", "E04"
 
 
 def many_ranks(case: Path, scale: float) -> Prepared:
@@ -113,6 +119,7 @@ BENCHMARKS: dict[str, Callable[[Path, float], Prepared]] = {
     for make in (
         faulty_pair,
         clean_pair,
+        nan_pair,
         many_ranks,
         table,
         large_step,

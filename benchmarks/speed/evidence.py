@@ -18,8 +18,10 @@ _MODULES = {
 }
 
 
-def write_dump(folder: Path, records: int, noise: float, fault_at: float | None) -> None:
-    """`fault_at` is a share of the forward pass. Every result from there on is 5% larger."""
+def write_dump(
+    folder: Path, records: int, noise: float, fault_at: float | None, factor: float = 1.05
+) -> None:
+    """`fault_at` is a share of the forward pass. Every result from there on is times `factor`."""
     values, jitter, gain = random.Random(0), random.Random(1), 1.0
 
     def tensor(weight: bool = False) -> dict[str, Any]:
@@ -31,7 +33,7 @@ def write_dump(folder: Path, records: int, noise: float, fault_at: float | None)
     data, parents, last = {}, {}, tensor()
     layers = records // (2 * sum(1 + len(apis) for apis in _MODULES.values()))
     for layer in range(layers):
-        gain = 1.05 if fault_at is not None and layer >= fault_at * layers else 1.0
+        gain = factor if fault_at is not None and layer >= fault_at * layers else 1.0
         for module, apis in _MODULES.items():
             owner, first, weight = f"Module.layers.{layer}.{module}.forward.0", last, tensor(True)
             for api in apis:

@@ -49,6 +49,18 @@ class Rank:
         self.step.add(keys[1].replace("forward", "backward"), record)
 
 
+def chunked(**options):
+    """One process that holds each layer in a chunk of its own, numbered from 0."""
+    (step,) = job(**options)
+
+    def renamed(key):
+        chunk = int("layers.1" in key)
+        return key.replace("Module.", f"Module.{chunk}.module.").replace("layers.1", "layers.0")
+
+    parents = {renamed(key): parent and renamed(parent) for key, parent in step.parents.items()}
+    return [Step({renamed(key): record for key, record in step.records.items()}, parents)]
+
+
 def job(data=1, tensor=1, stages=1, micro_batches=1, padding=0, fault=None, tokens=TOKENS):
     """Each rank's step. `fault` is (layer, phase, rank or None), and scales that tanh by 1.05."""
     ranks = [Rank() for _ in range(data * tensor * stages)]
@@ -85,7 +97,10 @@ def _micro_batch(ranks, groups, batch, scale, fault):
         key = f"Functional.cross_entropy.{sum('entropy' in k for k in step.records)}.forward"
         loss = summary(np.square(real).sum() / 2)
         step.add(key, call(summary(x), summary(batch), out=loss, reduction=scalar("sum")))
-    incoming = real * scale
+        count = TOKENS.size * (1.1 if fault == "count" else 1)
+        mean = call(loss, summary(float(count), False), out=summary(loss["Max"] / count))
+        step.add(key.replace("Functional.cross_entropy", "Tensor.__truediv__"), mean)
+    incoming = real * scale / (1.1 if fault == "count" else 1)
     for layer in reversed(range(LAYERS)):
         total = incoming
         for _, rank, keys, x, up, inner, active, down in (t for t in tape if t[0] == layer):

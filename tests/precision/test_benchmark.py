@@ -2,6 +2,8 @@
 
 from benchmarks.precision import measure
 from tools.faultlab.draw import draw
+from tools.trainerlab import draw as real
+from tools.trainerlab.architectures import ARCHITECTURES
 
 PLACE = {"step": 1, "rank": 2, "api": "Functional.silu.0.forward"}
 FAULT = {"route": "E01", "step": 1, "rank": 2, "accept": [PLACE["api"]]}
@@ -18,6 +20,13 @@ def test_the_draw_is_seeded_and_covers_the_models_dtypes_and_ranks():
     assert {job.model for job in jobs} == {"llama", "gpt", "moe", "conv"}
     assert {job.dtype for job in jobs} == {"fp32", "bf16", "fp16"}
     assert {job.world_size for job in jobs} == {1, 2, 3, 4}
+
+
+def test_real_pairs_cover_the_architectures_and_differ_harmlessly():
+    recipes = [real.draw(seed) for seed in range(200)]
+    assert {recipe.task.model for recipe in recipes} == set(ARCHITECTURES)
+    assert {r.target.parallel for r in recipes} == {"none", "ddp", "tensor", "pipeline"}
+    assert sum(r.target != r.other for r in recipes if r.route == "none") > 60
 
 
 def test_only_the_first_candidate_on_the_right_route_and_rank_counts():

@@ -155,3 +155,17 @@ def test_a_captured_dump_must_match_its_marks(case, spoil, reason):
     assert marked(case).result("gate::dump_intact").status == "passed"
     spoil(case)
     assert reason in str(case.result("gate::dump_intact").message)
+
+
+@needs_torch
+def test_perturbing_moves_the_first_activations_by_one_rounding_step():
+    script = """
+import torch
+from pytest_ascend_diag.precision.capture._perturbing import Perturber
+model = torch.nn.Sequential(torch.nn.Embedding(9, 99), torch.nn.Identity())
+before, state = model(torch.arange(9)), torch.get_rng_state()
+Perturber(torch, model)
+moved = (model(torch.arange(9)).double() / before - 1).abs().max().item()
+print(0.5 < moved / 2**-23 <= 2, torch.equal(state, torch.get_rng_state()))
+"""
+    assert python("-c", script).split() == ["True", "True"]

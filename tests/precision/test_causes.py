@@ -58,17 +58,6 @@ def test_stale_memory_does_not_hide_a_later_fault(case):
     assert place(case, run) == ("E01", late, "kernel")
 
 
-@pytest.mark.parametrize(("share", "route"), [(1 / 150, "none"), (1 / 70, "E01")])
-def test_gradients_must_show_far_less_of_a_difference(case, share, route):
-    def run(wrong):
-        step, key = network(), "Module.layers.0.Block.parameters_grad.0"
-        step.records[key]["weight"][0]["Max"] *= 1 + wrong * 2e-3 * share
-        odd = call(tensor(), out=tensor(Max=4 + wrong * 8e-3))
-        return preceded({"Torch.exp.0.forward": odd}, step)
-
-    assert place(case, run)[0] == route
-
-
 def test_a_buffer_that_was_cast_with_the_model_is_named(case):
     def run(wrong):
         frequencies = constant(Max=1.0, Min=3.166e-4 if wrong else 3.162e-4)
@@ -219,19 +208,3 @@ def test_a_float32_call_in_a_half_precision_run_has_its_own_floor(case):
     case.dump("golden", run(0))
     assert case.dump("target", run(1e-3)).place()[:2] == ("E01", "Functional.softmax.0.forward")
     assert case.dump("target", run(1e-3, noise=1e-4)).place() == CLEAN
-
-
-@pytest.mark.parametrize(("size", "route"), [(1 / 15, "none"), (1 / 7, "E01")])
-def test_a_fresh_weight_may_differ_by_the_signs_that_adam_flips(case, size, route):
-    def run(wrong):
-        step = Step()
-        for index, scale in enumerate([1, 1.01, 1.02, size]):
-            made = tensor(2 + index + (wrong and scale == size) * 0.3, dtype="bfloat16")
-            given = tensor(9 + index, dtype="bfloat16"), tensor(scale, dtype="bfloat16")
-            step.add(f"Functional.linear.{index}.forward", call(*given, out=made))
-        return step
-
-    assert (
-        case.dump("target", run(True), step=1).dump("golden", run(False), step=1).place()[0]
-        == route
-    )

@@ -5,7 +5,7 @@ import pytest
 from pytest_ascend_diag.precision import diagnose
 
 from ..cases import megatron
-from .jobs import TOKENS, job
+from .jobs import TOKENS, chunked, job
 
 LAYOUTS = [
     {"micro_batches": 2},
@@ -51,6 +51,17 @@ def test_as_many_ranks_may_still_be_another_layout(case):
 def test_the_rank_that_exceeds_the_golden_run_is_named(case, rank):
     found = diagnose(pair(case, job(tensor=2, fault=(0, "forward", rank)), job()).path)
     assert [candidate.rank for candidate in found.candidates] == [rank]
+
+
+def test_chunks_are_put_end_to_end(case):
+    assert pair(case, chunked(), job()).place() == ("none", None, None)
+    pair(case, chunked(fault=(1, "backward", None)), job())
+    assert case.verdict()["candidates"][0]["module"] == "1.module.layers.0.act"
+
+
+def test_a_loss_over_the_wrong_number_of_tokens_is_a_forward_fault(case):
+    found = pair(case, job(micro_batches=2, fault="count"), job()).place()
+    assert found[:2] == ("E01", "Tensor.__truediv__.0.forward")
 
 
 def test_other_samples_are_not_taken_for_padding(case):

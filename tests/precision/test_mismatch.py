@@ -277,3 +277,12 @@ def test_other_images_are_blamed_although_their_statistics_are_close(case):
         "Functional.conv2d.0.forward",
         "data",
     )
+
+
+def test_a_perturbed_golden_run_sets_the_floor(case):
+    assert against_golden(case, with_noise(network(), 1e-3)).place() != CLEAN
+    network().spoil("Functional.embedding.0.forward", 1.0005).write(
+        case.path / "golden/perturbed/step0/proc9"
+    )
+    assert case.place() == CLEAN
+    assert case.dump("target", network().spoil(SILU, 1.05)).place() == ("E01", SILU, "kernel")

@@ -30,7 +30,11 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
 
     capture = verb("capture", "run COMMAND plainly and under msprobe, into a run of the case")
     capture.add_argument("role", choices=("target", "repeat", "golden"))
-    capture.add_argument("--only", choices=("plain", "dump"), help="just one of the two runs")
+    capture.add_argument(
+        "--only",
+        choices=("plain", "dump", "perturbed"),
+        help="just one run; `perturbed` measures the golden run's noise floor",
+    )
     capture.add_argument("job", nargs="+", metavar="COMMAND", help="put -- before it")
     verb("matrix", "list the experiments and their state")
     approve = verb("approve", "show the exact commands of rows, and allow them to run")

@@ -53,7 +53,7 @@ def _snapshot(args: Namespace) -> int:
 
 def _capture(args: Namespace) -> int:
     missing = execution.missing_parts(diagnose(open_case(args.case))._found, args.role)
-    parts = [part for part in missing if args.only in (None, part)]
+    parts = [part for part in missing if part in ([args.only] if args.only else ["plain", "dump"])]
     if not parts:
         raise UsageError(f"{args.role} has that evidence already. Move aside what you want anew.")
     failed = False

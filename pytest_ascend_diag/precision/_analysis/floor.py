@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections import Counter, deque
+from collections.abc import Mapping
 
 from .._readers.records import Record, Tensor
 from . import operators
@@ -13,19 +14,18 @@ from .levels import Levels
 from .noise import NO_GAP, Gap, epsilon, hidden_noise, outlier_factor, rounding_floor
 from .parameters import Parameters, drift, fresh
 from .structure import Trace
-from .thresholds import AFTER_A_FLIP, GAIN, MODEST_GAIN, RECENT_RECORDS
-
-_HIGHEST_FLOOR = 1.5
-_FLIPS_SHOW_BELOW = 1e-3
-# In float32 and in half precision. More than this from a peer is not taken for its noise.
-_MOST_RECEIVED = (2e-3, 0.03)
-_MOST_FLIP_NOISE = 0.03
-# A token that is known to have gone to another expert changes small experts' norms as well.
-_AFTER_REROUTING = (1.2, 0.6)
-# In half precision, one element of a trained model's gradient can be off by half.
-_EXTREMES_OF_GRADIENTS = 0.7
-# From the first huge activation on, a trained model in half precision is this much noisier.
-_HUGE, _WITH_OUTLIERS = 8, 2
+from .thresholds import (
+    AFTER_A_FLIP,
+    AFTER_REROUTING,
+    EXTREMES_OF_GRADIENTS,
+    GAIN,
+    HUGE,
+    MODEST_GAIN,
+    MOST_FLIP_NOISE,
+    MOST_RECEIVED,
+    RECENT_RECORDS,
+    WITH_OUTLIERS,
+)
 
 
 def working_dtype(target: Trace, golden: Trace) -> str:
@@ -78,17 +78,19 @@ class Floor:
         self._drift, self.inherited = drift(updated), 0.0
         # Whether a float32 call in a half-precision run may have a floor of its own.
         self.by_dtype = True
+        # By the golden run's key, each record's response to one rounding step in the inputs.
+        self.measured: Mapping[str, float] = {}
         # Fresh weights and what was made of them: their norms, by size.
-        self._fresh = {p.ours.numel: [] for p in fresh(updated)}  # type: dict[int, list[float]]
+        self._fresh: dict[int, list[float]] = {}
         for parameter in fresh(updated):
-            self._fresh[parameter.ours.numel].append(parameter.ours.norm or 0.0)
+            self._fresh.setdefault(parameter.ours.numel, []).append(parameter.ours.norm or 0.0)
         self._from_fresh: set[str] = set()
         self.worst = {"forward": 0.0, "backward": 0.0}
         self._target, self._gaps = target, levels
         self._levels, self._bulks = _Recent(), _Recent()
         self._kinked = _has_kinks(target)
         # In half precision a flip hides in the noise; in float32 it shows as soon as it happens.
-        self.coarse = base > _FLIPS_SHOW_BELOW
+        self.coarse = base >= rounding_floor(epsilon("float16"))
         self._routed = self._flipped = self._outliers = False
 
     @property
@@ -105,19 +107,20 @@ class Floor:
 
     def may_exceed(self, pair: Pair, found: Gap) -> bool:
         """A quick test."""
-        return found.level > self.base or (self.coarse and found.level > rounding_floor(0))
+        is_tighter = self.coarse or bool(self.measured)
+        return found.level > (rounding_floor(0) if is_tighter else self.base)
 
     def approach(self, pair: Pair) -> None:
         """Call on each pair before judging it."""
         received, drift = self._received_noise(pair), self._drift.get(pair.ours.key, 0.0)
         if received or drift:
-            self.inherited = max(self.inherited, min(received, _MOST_RECEIVED[self.coarse]), drift)
+            self.inherited = max(self.inherited, min(received, MOST_RECEIVED[self.coarse]), drift)
             self._levels.least = self._bulks.least = self.inherited
         self._follow_routing(pair.ours, pair.theirs)
         if self._fresh:
             self._follow_fresh(pair.ours)
         if self.coarse and not self._outliers and self._target.phase(pair.ours) == "forward":
-            self._outliers = any(outlier_factor(t) > _HUGE for t in pair.theirs.outputs.values())
+            self._outliers = any(outlier_factor(t) > HUGE for t in pair.theirs.outputs.values())
         if self._kinked and not self._flipped and self._target.phase(pair.ours) != "forward":
             self._flipped = self.coarse or self._gaps.of_inputs(pair).level > self.base
 
@@ -136,26 +139,30 @@ class Floor:
 
         With `excusing`, the noise in the record's own inputs raises the floor.
         """
+        if (response := self.measured.get(pair.theirs.key)) is not None:
+            # The statistics themselves are rounded to the dtype.
+            step = max((epsilon(t.dtype) for t in pair.ours.outputs.values()), default=0.0)
+            return found.level / max(GAIN * response, step, rounding_floor(0))
         incoming = self._gaps.of_inputs(pair).level if excusing else 0.0
-        base = self.base * (_WITH_OUTLIERS if self._outliers else 1)
+        base = self.base * (WITH_OUTLIERS if self._outliers else 1)
         # Capped, so that a fault in an unrecorded operation cannot excuse its own effect.
         level = max(GAIN * self._levels.typical, MODEST_GAIN * min(incoming, 2 * base))
         bulk = GAIN * self._bulks.typical
         if self.rerouted:
-            level, bulk = map(max, (level, bulk), _AFTER_REROUTING)
+            level, bulk = map(max, (level, bulk), AFTER_REROUTING)
         elif self._may_have_flipped(pair.ours):
             level, bulk = map(max, (level, bulk), AFTER_A_FLIP)
             # Many flips together do move Norm.
-            bulk = max(bulk, self.ambient, GAIN * min(incoming, _MOST_FLIP_NOISE) * self._kinked)
+            bulk = max(bulk, self.ambient, GAIN * min(incoming, MOST_FLIP_NOISE) * self._kinked)
         else:
             bulk = max(bulk, MODEST_GAIN * self._levels.typical)
         if self.coarse and found.statistic in ("Max", "Min"):
             forward = self._target.phase(pair.ours) == "forward"
-            level = max(level, 2 * base if forward else _EXTREMES_OF_GRADIENTS)
+            level = max(level, 2 * base if forward else EXTREMES_OF_GRADIENTS)
         if pair.ours.key in self._from_fresh:
             # With noise e in the gradients, a share e of the signs flips, each by its full size.
             level, bulk = (max(floor, GAIN * math.sqrt(base)) for floor in (level, bulk))
-        level, bulk = (max(base, min(floor, _HIGHEST_FLOOR)) for floor in (level, bulk))
+        level, bulk = (max(base, floor) for floor in (level, bulk))
         excess = max(found.level / level, found.bulk / bulk)
         if self.coarse and self.by_dtype and found.level:
             # One flipped element of an input, which its statistics hide, can move an extreme.

@@ -103,7 +103,7 @@ class _Part:
         }
         outputs = dict(record.outputs)
         for slot, pool in call.outputs.items():
-            is_own = pool.first.numel == 1 and not operators.is_loss(record)
+            is_own = pool.first.numel == 1 and not operators.is_loss_or_its_mean(call.first)
             if is_own or _is_partial(pool, given):
                 outputs[slot] = blank(outputs[slot])
         record.outputs = outputs

@@ -11,11 +11,13 @@ from pathlib import Path
 
 from ..._workers import without_collection
 from .._readers.records import DumpReader, Tensor
+from .._readers.runs import PERTURBED
 from .._settings import PrecisionSettings
 from .alignment import align
 from .joining import Joined, Origin, join
 from .mismatch import Comparison, History, compare_with_golden
 from .pooling import scaled
+from .structure import Trace
 from .summaries import read_dump
 from .suspects import Suspect
 
@@ -38,11 +40,18 @@ def compare_joined(job: JoinJob) -> dict[int, tuple[Comparison, list[Suspect]]]:
     with without_collection():
         for step, runs in sorted(job.folders.items()):
             target, golden = join(runs["target"], read), join(runs["golden"], read)
-            _match_gradient_scale(target, golden, job.settings)
+            others = [golden, join(runs[PERTURBED], read)] if PERTURBED in runs else [golden]
+            _match_gradient_scale(target, others, job.settings)
             history.goes_on = step + 1 in job.folders
             rows = target.rows, golden.rows
             found = compare_with_golden(
-                target.trace, golden.trace, step, history, job.settings, pooled_rows=rows
+                target.trace,
+                golden.trace,
+                step,
+                history,
+                job.settings,
+                rows,
+                *(j.trace for j in others[1:]),
             )
             suspects = _on_ranks(found.suspect, target, golden, found.floor, step)
             if found.harmless:
@@ -53,8 +62,11 @@ def compare_joined(job: JoinJob) -> dict[int, tuple[Comparison, list[Suspect]]]:
     return results
 
 
-def _match_gradient_scale(target: Joined, golden: Joined, settings: PrecisionSettings) -> None:
+def _match_gradient_scale(
+    target: Joined, others: Sequence[Joined], settings: PrecisionSettings
+) -> None:
     """Until data-parallel ranks average their gradients, each one's are that much larger."""
+    golden = others[0]
     factors = {a / b for a in _divisors(target.stage_size) for b in _divisors(golden.stage_size)}
     ratios = (
         ours.norm / theirs.norm
@@ -67,14 +79,15 @@ def _match_gradient_scale(target: Joined, golden: Joined, settings: PrecisionSet
     factor = min(factors, key=lambda factor: abs(math.log(ratio / factor)))
     if factor == 1 or not 1 / _NEAR < ratio / factor < _NEAR:
         return
-    for record in golden.trace.records:
+    for record in (record for other in others for record in other.trace.records):
         if record.kind == "backward":
             record.inputs, record.outputs = (
                 {slot: scaled(tensor, factor) for slot, tensor in tensors.items()}
                 for tensors in (record.inputs, record.outputs)
             )
     # What a trace has worked out from the values no longer holds.
-    golden.trace = type(golden.trace)(golden.trace.dump)
+    for other in others:
+        other.trace = Trace(other.trace.dump)
 
 
 def _divisors(number: int) -> list[int]:

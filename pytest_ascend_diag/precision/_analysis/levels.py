@@ -89,9 +89,7 @@ class Levels:
         if not (self.grain.pooled and operators.takes_norm(pair.ours)):
             return None
         inputs = {slot: both for slot, both in self.inputs(pair).items() if both[1]}
-        apart = [
-            slot for slot, (ours, theirs) in inputs.items() if theirs and ours.numel != theirs.numel
-        ]
+        apart = [s for s, (a, b) in inputs.items() if b and b.norm and a.numel > b.numel]
         return apart[0] if 0 < len(apart) < len(inputs) / 2 else None
 
     def of_outputs(self, pair: Pair) -> Gap:
@@ -130,7 +128,7 @@ class Levels:
     def _output_gap(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Gap:
         """The plain gap, corrected for what the operator does to the errors that reach it."""
         record = pair.ours
-        if self.grain.pooled and operators.is_loss(record) and ours.max is not None:
+        if self.grain.pooled and ours.max is not None and _is_pooled_loss(record):
             return _pooled_loss_gap(record, ours, theirs)
         found = self._gap(pair, ours, theirs)
         if not found.level:
@@ -164,7 +162,7 @@ class Levels:
         if ours.shape == theirs.shape or ours.numel == theirs.numel:
             return theirs
         ratio = self.grain.padding
-        if self.grain.pooled and operators.is_loss(pair.ours) and not theirs.shape[1:]:
+        if self.grain.pooled and _is_pooled_loss(pair.ours) and not theirs.shape[1:]:
             return theirs
         if not (ratio and pair.ours.kind == "backward" and theirs.mean is not None):
             return None
@@ -201,17 +199,26 @@ class Levels:
         return statistics.median(norms) if norms else 0.0
 
 
+def _is_pooled_loss(record: Record) -> bool:
+    """Joining leaves no values in the scalars that a division is given."""
+    is_blank = operators.operator(record) == "div" and all(
+        t.max is None for t in record.inputs.values()
+    )
+    return operators.is_loss(record) or (is_blank and operators.is_loss_or_its_mean(record))
+
+
 def _pooled_loss_gap(record: Record, ours: Tensor, theirs: Tensor) -> Gap:
-    """The pieces' losses are sums or means."""
+    """The pieces' losses may be summed over some of their micro-batches and ranks, or averaged."""
     terms = min((tensor.numel for tensor in record.inputs.values()), default=1)
 
-    def whole(tensor: Tensor, summed: bool) -> Tensor:
-        value = (tensor.mean or tensor.max or 0.0) * (tensor.numel if summed else 1)
-        return Tensor(tensor.dtype, (), value, value, value, abs(value))
+    def wholes(tensor: Tensor) -> list[Tensor]:
+        counts = (count for count in range(1, tensor.numel + 1) if tensor.numel % count == 0)
+        values = ((tensor.mean or tensor.max or 0.0) * count for count in counts)
+        return [Tensor(tensor.dtype, (), value, value, value, abs(value)) for value in values]
 
     if theirs.max is None:
         return NO_GAP
-    return min(gap_of_average(whole(ours, s), whole(theirs, s), terms) for s in (True, False))
+    return min(gap_of_average(a, b, terms) for a in wholes(ours) for b in wholes(theirs))
 
 
 def _worst(gaps: Iterable[Gap]) -> Gap:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import contextlib
 import dataclasses
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from .floor import Floor, working_dtype
 from .levels import Grain, Levels, grain_of
 from .padding import PaddedForward, is_rescaled
 from .reach import Reach
+from .response import responses
+from .screening import worth_a_look
 from .series import Point, Series, stretch
 from .structure import Trace
 from .suspects import Cause, Suspect
@@ -40,6 +43,8 @@ class Comparison:
     grain: Grain
     # The first record that differs, but whose difference reaches neither loss nor gradient.
     harmless: str | None = None
+    # Whether the floor was measured on a perturbed golden run.
+    measured: bool = False
 
 
 @dataclass
@@ -61,6 +66,7 @@ def compare_with_golden(
     history: History,
     settings: PrecisionSettings,
     pooled_rows: tuple[int, int] | None = None,
+    perturbed: Trace | None = None,
 ) -> Comparison:
     """Steps must come in order: this updates `history`. Joined runs give their samples' numbers."""
     dtype = working_dtype(target, golden)
@@ -70,7 +76,10 @@ def compare_with_golden(
     levels = Levels(target, golden, pairs, grain_of(target, golden, pooled_rows))
     floor = Floor(target, levels, base, weights if step else {}, history.rerouted)
     floor.by_dtype = not settings.tolerance.noise
-    walk = _Walk(target, golden, levels, floor, step)
+    floor.measured = responses(golden, perturbed) if perturbed else {}
+    drifting = {parameter.pair.ours.key for parameter in weights.values() if step}
+    wanted = worth_a_look(target, golden, pairs, 0 if perturbed else base, drifting)
+    walk = _Walk(target, golden, levels, floor, step, wanted)
     found = walk.first_divergence(_parameter_fault(weights, step, history, base))
     history.step, history.parameters = step, weights
     history.gradient_noise, history.rerouted = floor.worst["backward"], floor.rerouted
@@ -82,7 +91,15 @@ def compare_with_golden(
     )
     counts = len(target.records), compared
     return Comparison(
-        found, *counts, dtype, base, history.rerouted, walk.series(), levels.grain, walk.harmless
+        found,
+        *counts,
+        dtype,
+        base,
+        history.rerouted,
+        walk.series(),
+        levels.grain,
+        walk.harmless,
+        bool(perturbed),
     )
 
 
@@ -105,13 +122,20 @@ def _parameter_fault(
 
 class _Walk:
     def __init__(
-        self, target: Trace, golden: Trace, levels: Levels, floor: Floor, step: int
+        self,
+        target: Trace,
+        golden: Trace,
+        levels: Levels,
+        floor: Floor,
+        step: int,
+        wanted: list[int],
     ) -> None:
         self.target, self.levels, self.floor, self.step = target, levels, floor, step
         self.pairs = list(levels.pairs.values())
         self.explainer = Explainer(target, golden, levels, floor)
         self.reach = Reach(target, self.pairs, levels, floor)
         self.harmless: str | None = None
+        self._wanted = wanted
         self._reached, self._stretch = 0, stretch(len(target.records))
         self._peaks: dict[int, Point] = {}
 
@@ -145,7 +169,7 @@ class _Walk:
         self, start: int, wrong: _WrongParameter | None = None, gradients_only: bool = False
     ) -> Suspect | int | None:
         """What is wrong as it was loaded, or else the index of the first pair above the floor."""
-        for index in range(start, len(self.pairs)):
+        for index in self._wanted[bisect.bisect_left(self._wanted, start) :]:
             pair, self._reached = self.pairs[index], index
             if gradients_only and pair.ours.kind == "forward":
                 continue
@@ -173,8 +197,9 @@ class _Walk:
     def _is_expected(self, index: int, suspect: Suspect) -> bool:
         """Attention may put anything in rows of padding, and a loss may be a sum or a mean."""
         record = self.target.dump.by_key[suspect.key]
-        if operators.is_loss(record):
-            return suspect.cause == "argument"
+        if operators.is_loss_or_its_mean(record):
+            is_division = not operators.is_loss(record)
+            return suspect.cause == "argument" or (is_division and self.levels.grain.pooled)
         if suspect.phase != "forward" or self._is_rescaled(suspect):
             return False
         around = self.target.dump.by_key.get(record.parent or "", record)
@@ -213,7 +238,8 @@ class _Walk:
         gradients = (p for p in self.pairs[:seen_at] if p.ours.kind != "forward")
         is_first = not any(map(self._is_sizeable, gradients))
         from_forward = seen and (is_first or self.floor.worst["backward"] > self.floor.base / 10)
-        if place is None and from_forward and not self.floor.coarse:
+        is_explained = seen and seen.cause in ("argument", "data", "labels")
+        if place is None and from_forward and not (self.floor.coarse or is_explained):
             place = forward.first_after_agreement()
         if place is None:
             return None

@@ -16,11 +16,10 @@ import numpy as np
 
 from .._readers.records import Tensor
 from .._readers.tensors import load_tensor
-from .thresholds import GAIN, SHARED_IN_MEAN, SHARED_IN_NORM, SUMMATION_ERROR
+from .thresholds import GAIN, ORDINARY_TAILS, SHARED_IN_MEAN, SHARED_IN_NORM, SUMMATION_ERROR
 
 _EPSILONS = {"float64": 2.0**-52, "float32": 2.0**-23, "float16": 2.0**-10, "bfloat16": 2.0**-7}
 _EPSILON_OF_FP8 = 2.0**-3
-_ORDINARY_TAILS = 1.5
 # Small float16 numbers are subnormal, and move in steps of this size whatever their own.
 _FLOAT16_QUANTUM = 2.0**-24
 MASK_FILL = -9e3
@@ -144,7 +143,7 @@ def outlier_factor(tensor: Tensor) -> float:
 def _size(shape: tuple[int, ...]) -> tuple[float, float]:
     """The root of the elements' number, and their ordinary peak over their root mean square."""
     size = math.prod(shape) or 1
-    return math.sqrt(size), _ORDINARY_TAILS * math.sqrt(2 * math.log(size))
+    return math.sqrt(size), ORDINARY_TAILS * math.sqrt(2 * math.log(size))
 
 
 @functools.cache

@@ -14,6 +14,8 @@ from .structure import Fingerprint, Trace, fingerprint
 from .suspects import Cause, Slot, Suspect, suspect
 
 _LARGEST = {"float16": 65504.0, "bfloat16": 3.38e38, "float32": 3.4e38}
+# Past this many non-finite records, all that is left to learn is whether they last.
+_PLENTY = 2000
 
 
 @dataclass
@@ -50,8 +52,11 @@ class Scanner:
         self._scan = Scan()
 
     def scan(self) -> Scan:
-        broken, known = [], self._trace.dump._nonfinite
+        broken: list[Record] = []
+        known = self._trace.dump._nonfinite
         for record in self._trace.records if known is None or self._saturating else known:
+            if len(broken) > _PLENTY and not self._habitual and not self._ends_step(record):
+                continue
             inputs = operators.read_inputs(record)
             self._scan.stale_buffers += any(
                 slot not in inputs and self._is_broken(t) for slot, t in record.inputs.items()
@@ -68,8 +73,7 @@ class Scanner:
         if first:
             self._scan.suspect = self._describe(first)
             self._scan.harmful = bool(broken)
-            last = self._trace.records[-1]
-            self._scan.lasting = any(r is last or self._holds_gradients(r) for r in broken)
+            self._scan.lasting = any(map(self._ends_step, broken))
             self._scan.series = around(self._trace, self._trace.position(first), self._magnitude)
         return self._scan
 
@@ -80,9 +84,10 @@ class Scanner:
         bad = record.key in self._scan.producers
         return (max(sizes, default=0.0), bad) if sizes or bad else None
 
-    def _holds_gradients(self, record: Record) -> bool:
+    def _ends_step(self, record: Record) -> bool:
+        """It holds gradients, or is the last."""
         reduces = operators.communicates(record) and self._trace.phase(record) == "backward"
-        return reduces or record.kind == "parameters_grad"
+        return reduces or record.kind == "parameters_grad" or record is self._trace.records[-1]
 
     def _is_broken(self, tensor: Tensor) -> bool:
         """By the extremes: a half-precision Norm overflows while every element is finite."""

@@ -140,6 +140,13 @@ def is_loss(record: Record) -> bool:
     return record.kind == "forward" and (named or record.name.endswith(".CrossEntropyLoss"))
 
 
+def is_loss_or_its_mean(record: Record) -> bool:
+    """Also the division of a loss by the number of tokens or of micro-batches."""
+    given = record.inputs.get("input.0") if operator(record) == "div" else None
+    divides = given and record.kind == "forward" and given.requires_grad and not given.shape[1:]
+    return is_loss(record) or bool(divides and not record.parent)
+
+
 def takes_the_batch(record: Record) -> bool:
     """Its integer inputs are the tokens or the labels, which rounding cannot change."""
     return record.kind == "forward" and (is_loss(record) or is_lookup(record))

@@ -12,13 +12,6 @@ from .alignment import Pair
 from .noise import epsilon, rounding_floor, statistics_gap
 from .structure import Trace, fingerprint
 
-# Gradients that agree this well leave no excuse for a parameter that does not.
-_TIGHT_GRADIENTS = 1e-3
-# An update is off when the runs part by this share of the distance that they moved.
-_SHARE_OF_MOVE = 0.3
-# However small, a bias that drifted shifts all that follows in one direction.
-_LEAST_DRIFT = 2e-4
-
 
 class Parameter(NamedTuple):
     """A parameter of both runs, at the first record that uses it."""
@@ -94,7 +87,7 @@ def drift(parameters: Parameters) -> dict[str, float]:
     for parameter in parameters.values():
         share = min(1.0, _peak(parameter.ours) / typical) if typical else 1.0
         key = parameter.pair.ours.key
-        level = max(parameter.level * share, min(parameter.level, _LEAST_DRIFT))
+        level = max(parameter.level * share, min(parameter.level, thresholds.LEAST_DRIFT))
         levels[key] = max(levels.get(key, 0.0), level)
     return levels
 
@@ -102,7 +95,7 @@ def drift(parameters: Parameters) -> dict[str, float]:
 def already_apart(parameters: Parameters, floor: float) -> Parameter | None:
     """For a step whose predecessor was not dumped: most matrices differ beyond healthy drift."""
     matrices = [p for p in parameters.values() if p.is_matrix]
-    apart = [p for p in matrices if p.level > max(floor, _TIGHT_GRADIENTS)]
+    apart = [p for p in matrices if p.level > max(floor, thresholds.TIGHT_GRADIENTS)]
     return apart[0] if len(apart) > len(matrices) / 2 else None
 
 
@@ -110,7 +103,7 @@ def badly_updated(now: Parameters, before: Parameters, gradient_noise: float) ->
     """The first matrix that the update took somewhere else than in the other run."""
     noisy = [parameter.ours for parameter in fresh(now)]
     matrices = [(now[name], before[name]) for name in now if name in before and now[name].is_matrix]
-    if gradient_noise < _TIGHT_GRADIENTS:
+    if gradient_noise < thresholds.TIGHT_GRADIENTS:
         for parameter, earlier in matrices:
             floor = rounding_floor(epsilon(parameter.ours.dtype))
             floor = floor**0.5 if parameter.ours in noisy else floor
@@ -136,7 +129,9 @@ def _extremes_off(now: Parameter, before: Parameter) -> list[bool]:
         if None not in values and now.ours.dtype == now.theirs.dtype:
             moved = max(abs(ours - our_last), abs(theirs - their_last))
             parted = abs(ours - theirs) - abs(our_last - their_last)
-            off.append(parted > max(_SHARE_OF_MOVE * moved, rounding_floor(0) * _peak(now.ours)))
+            off.append(
+                parted > max(thresholds.SHARE_OF_MOVE * moved, rounding_floor(0) * _peak(now.ours))
+            )
     return off
 
 

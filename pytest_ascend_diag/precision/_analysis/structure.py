@@ -13,6 +13,7 @@ from . import operators
 from .operators import operator
 
 Fingerprint = tuple[Any, ...]
+_MANY = 10_000
 _PHASE_OF_PSEUDO_PARENT = {"optimizer": "update", "clip_grad": "backward"}
 
 
@@ -75,6 +76,10 @@ class Trace:
         tensor = record.inputs.get(slot)
         if record.kind != "forward" or tensor is None or not tensor.is_float:
             return False
+        if len(self.records) > _MANY and (owner := self.dump.by_key.get(record.parent or "")):
+            # Asking all modules would decode them all.
+            own = (t for name, t in owner.inputs.items() if name.startswith("parameters."))
+            return fingerprint(tensor) in map(fingerprint, own)
         if self._parameters:
             # Most tensors are told apart by their Max, without the cost of a fingerprint.
             alike = self._parameters.get(_peak(tensor), ())
@@ -123,8 +128,16 @@ class Trace:
         return operators.read_inputs(self.reader(record))
 
     @functools.cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset([record.name for record in self.records])
+
+    @functools.cached_property
     def operator_names(self) -> frozenset[str]:
-        return frozenset(map(operator, {record.name: record for record in self.records}.values()))
+        """A module's is empty."""
+        modules = ("Module.", "Cell.")
+        return frozenset(
+            "" if n.startswith(modules) else operators.canonical(n) for n in self.names
+        )
 
     @functools.cached_property
     def _module_backwards(self) -> dict[str, list[Record]]:
@@ -170,6 +183,13 @@ class Trace:
         """By position: collectives and the optimizer's calls are all named `.forward`."""
         differentiated = {r.forward_key for r in self.records if r.kind == "backward"}
         stated = [_stated_phase(record, differentiated) for record in self.records]
+        if any(name.startswith("Triton.") for name in self.names):
+            for index, record in enumerate(self.records):
+                # A launch for a gradient may name a forward call that is long over as its parent.
+                over = self.dump.positions.get(record.parent or "", index) < index
+                stated[index] = (
+                    "backward" if operators.is_triton(record) and over else stated[index]
+                )
         for index in self._received_gradients():
             stated[index] = "backward"
         following: list[str | None] = [None] * len(stated)
@@ -196,13 +216,9 @@ def _stated_phase(record: Record, differentiated: set[str]) -> str | None:
         return "backward"
     if record.is_module or record.key in differentiated:
         return "forward"
-    if record.parent and ".forward" in record.parent and not _is_backward_launch(record):
+    if record.parent and ".forward" in record.parent:
         return "forward"
     return _PHASE_OF_PSEUDO_PARENT.get(record.parent or "")
-
-
-def _is_backward_launch(record: Record) -> bool:
-    return operators.is_triton(record) and any(w in record.name for w in ("backward", "bwd"))
 
 
 def _hands_on(record: Record, tensor: Tensor) -> bool:

@@ -13,6 +13,7 @@ from ..._model.errors import InputError
 from ..._model.text import say
 from ..._workers import without_collection
 from .._readers.records import Dump, DumpReader, Record
+from .._readers.runs import PERTURBED
 from .._readers.tensors import require_tensor_file
 from .._settings import PrecisionSettings
 from . import operators
@@ -131,7 +132,7 @@ class _Summariser:
                 try:
                     self._compare(role, target, other, summary)
                 except InputError as error:
-                    owner = role if other.dump.file.parent in error.file.parents else "target"
+                    owner = "target" if target.dump.file.parent in error.file.parents else role
                     summary.damage[owner] = error
         try:
             if target:
@@ -195,8 +196,10 @@ class _Summariser:
             return
         else:
             self.history.goes_on = summary.step + 1 in self.job.folders
+            again = self.job.folders[summary.step].get(PERTURBED)
+            perturbed = Trace(read_dump(again, self.job.readers)) if again else None
             result = summary.comparison = compare_with_golden(
-                target, other, summary.step, self.history, self.job.settings
+                target, other, summary.step, self.history, self.job.settings, perturbed=perturbed
             )
         result.suspect = _placed(result.suspect, summary)
         if result.suspect:
@@ -205,6 +208,8 @@ class _Summariser:
 
 def _cut_differently(target: Trace, golden: Trace) -> bool:
     ours, theirs = Passes(target), Passes(golden)
+    if ours.rows == theirs.rows and target.dump.positions.keys() == golden.dump.positions.keys():
+        return False
     return bool(ours.entry and theirs.entry) and ours.cut != theirs.cut
 
 

@@ -13,9 +13,12 @@ from ..._model.errors import InputError
 from ..._model.text import say
 from .._investigation import Investigation, next_dump
 from .._readers import marks
+from .._readers.runs import PERTURBED
 from . import attempts, processes
 from .rows import Job, Row, Setup, Trial
 from .scripts import GRACE_SECONDS, Launch, Scripts
+
+_PARTS = {"plain": ("env", "train.log"), "dump": ("env", "marks", "dump.log", "dump")}
 
 
 def run_trial(case: Investigation, row: Row, trial: Trial) -> attempts.Attempt:
@@ -48,6 +51,8 @@ def missing_parts(case: Investigation, role: str) -> Iterator[str]:
     parts = (case.evidence.folder / role / name for name in ("dump", "dump.log", "marks"))
     if not run.dump.folders and not any(part.exists() for part in parts):
         yield "dump"
+    if role == "golden" and not (case.evidence.folder / role / PERTURBED).exists():
+        yield PERTURBED
 
 
 def capture(case: Investigation, role: str, part: str, command: Sequence[str]) -> int:
@@ -61,17 +66,19 @@ def capture(case: Investigation, role: str, part: str, command: Sequence[str]) -
         target=Job(command=shlex.join(command)),
         seed=wanted.seed,
         deterministic=wanted.deterministic,
-        dump=next_dump.for_capture(case) if part == "dump" else None,
+        dump=next_dump.for_capture(case) if part != "plain" else None,
     )
     here = case.settings.launch.model_copy(update={"directory": str(Path.cwd()), "template": None})
     settings = case.settings.model_copy(update={"launch": here})
-    scripts = Scripts(folder, settings, setup, "target", f"{uuid.uuid4().hex[:8]}/{role}")
+    scripts = Scripts(
+        folder, settings, setup, "target", f"{uuid.uuid4().hex[:8]}/{role}", part == PERTURBED
+    )
     # Hidden until it is whole, so that no diagnosis takes it for evidence.
     staged = Path(tempfile.mkdtemp(prefix=f".{role}-", dir=folder))
     (ended,) = _run(case, scripts.launches(staged), staged / "logs")
     status = attempts.TIMED_OUT if ended is None else ended
     log = staged / "logs" / "job.log"
-    attempts.join_logs([log], staged, dumped=part == "dump")
+    attempts.join_logs([log], staged, dumped=part != "plain")
     found = marks.read_marks(staged).values()
     if not any(mark.steps or status for mark in found):
         problem = say(
@@ -80,7 +87,9 @@ def capture(case: Investigation, role: str, part: str, command: Sequence[str]) -
         remedy = say("Read this log. The script must call `Capture()` and `capture.step(model)`.")
         raise InputError(log, problem, remedy)
     home.mkdir(exist_ok=True)
-    for name in ("env", *(("marks", "dump.log", "dump") if part == "dump" else ("train.log",))):
+    if part == PERTURBED:
+        (staged / "dump").rename(home / PERTURBED)
+    for name in _PARTS.get(part, ()):
         if (staged / name).exists() and not (home / name).exists():
             (staged / name).rename(home / name)
     shutil.rmtree(staged)

@@ -39,6 +39,7 @@ class Scripts:
     setup: Setup
     role: str
     label: str
+    perturb: bool = False
 
     @property
     def job(self) -> Job:
@@ -62,6 +63,7 @@ class Scripts:
             deterministic=setup.deterministic,
             deterministic_algorithms=setup.algorithms and not golden,
             widen=None if golden else setup.widen,
+            perturb=self.perturb,
             dump=setup.dump,
             hash=self.settings.capture.hash,
             watch=tuple(self.job.env),

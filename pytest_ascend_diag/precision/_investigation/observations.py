@@ -22,7 +22,7 @@ from .._analysis.topology import Topology, topology
 from .._readers.logs import Log
 from .._readers.marks import dump_damage
 from .._readers.records import DumpReader
-from .._readers.runs import Evidence, Run
+from .._readers.runs import PERTURBED, Evidence, Run
 from .._settings import Cluster
 
 _DTYPE_WORDS = {
@@ -65,6 +65,9 @@ class Observations:
             flawed |= {step for step, ranks in run.dump.folders.items() if len(ranks) < size}
         steps = [step for step in self.shared_steps(*runs) if step not in flawed]
         folders = {s: {role: run.dump.folders[s] for role, run in runs.items()} for s in steps}
+        for step, ranks in self.golden.perturbed.folders.items():
+            if step in folders and ranks.keys() == folders[step]["golden"].keys():
+                folders[step][PERTURBED] = ranks
         job = JoinJob(folders, self.dump_readers, self.settings)
         (results,) = self.workers.map(compare_joined, [job], files)
         for summary in summaries:
@@ -248,6 +251,9 @@ class Observations:
             for step, ranks in run.dump.folders.items():
                 if rank in ranks:
                     folders.setdefault(step, {})[role] = ranks[rank]
+        for step, ranks in self.golden.perturbed.folders.items():
+            if rank in ranks and step in folders:
+                folders[step][PERTURBED] = ranks[rank]
         finite = self.dumped_finiteness
         healthy = {
             s

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import json
 import re
@@ -17,6 +18,7 @@ from ..._files.structured import read_json
 from ..._files.text import read_blocks, read_lines
 from ..._model.errors import InputError
 from ..._model.text import say
+from .figures import figures
 from .msprobe_bodies import COLLECT_AGAIN, LazyRecord, malformed
 from .nan_check import read_flags
 from .records import Dump, Record
@@ -56,6 +58,7 @@ def read_msprobe(folder: Path) -> Dump | None:
         return itertools.compress(records, bodies)
 
     if quick:
+        dump._figures = functools.partial(figures, list(content.data.values()))
         dump._nonfinite = list(holding(_NONFINITE))
         dump._unusual = [
             r for p in _RARE for r in itertools.islice(holding(p), _RECORDS_OF_EACH_RARITY)

@@ -97,6 +97,8 @@ class Dump:
     _unusual: Sequence[Record] | None = field(default=None, init=False)
     # By key, whether the chip flagged an overflow, in a dump that has such flags.
     _overflows: Mapping[str, bool] | None = field(default=None, init=False)
+    # Gives all results' statistics at once; see `figures`.
+    _figures: Callable[[], tuple[Any, Any]] | None = field(default=None, init=False)
 
     @functools.cached_property
     def _sample(self) -> Sequence[Record]:

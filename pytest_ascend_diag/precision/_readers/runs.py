@@ -29,6 +29,8 @@ _CONFIGS = tuple(
     for kind in ("yaml", "yml", "json", "toml", "sh", "txt", "ini", "cfg", "conf", "env", "log")
 )
 ROLES = ("target", "repeat", "golden")
+# In the golden run's folder: its dump once more, with inputs moved by one rounding step.
+PERTURBED = "perturbed"
 _PLAIN_LOGS = (
     "train.log",
     "train.log.gz",
@@ -49,6 +51,7 @@ class Run:
     dump_log: Log | None = None
     dump: Layout = field(default_factory=Layout)
     monitor: list[Monitored] = field(default_factory=list)
+    perturbed: Layout = field(default_factory=Layout)
     config: Facts = field(default_factory=Facts)
     nodes: list[Node] = field(default_factory=list)
     # Where its command line is recorded, and the flags in it.
@@ -197,11 +200,19 @@ class _RunReader:
 
     def find_dump(self) -> None:
         run, find = self.run, functools.partial(self.inventory.find, self.folder)
-        roots = self.part("dump", "dump")
+        roots, perturbed = (
+            self.part("dump", "dump"),
+            find(PERTURBED) if run.role == "golden" else [],
+        )
+        run.perturbed = find_layout(self.inventory, perturbed)
+        self.evidence.problems += run.perturbed.damage
+        for folder in perturbed:
+            self.inventory.read(folder)
+            self.taken.append(folder)
         if not (roots or self.paths.dump):
             # People also point a run straight at msprobe's dump_path, or at one step of it.
             is_step = self.folder.match("step[0-9]*") and find("*/dump.json")
-            others = sorted({step.parent for step in find("*/step[0-9]*")})
+            others = sorted({step.parent for step in find("*/step[0-9]*")} - {*perturbed})
             roots = [self.folder] if is_step or find("step[0-9]*") else self.only("dump", others)
         run.dump = find_layout(self.inventory, roots)
         run.folder = None if self.paths.dump else self.folder

@@ -126,7 +126,8 @@ def record_series(case: Investigation) -> dict[str, Any] | None:
         # The number of records that one point stands for.
         "stretch": 1 if route in ("E04", "E08") else stretch(records),
         "origin": origin and {"position": origin.position, "key": origin.key},
-        "floor": comparison and {"level": comparison.floor, "dtype": comparison.dtype},
+        "floor": comparison
+        and {"level": comparison.floor, "dtype": comparison.dtype, "measured": comparison.measured},
     }
 
 

@@ -20,6 +20,7 @@ from typing import Any
 from . import _device, _node, _widening
 from ._dumping import Dumper
 from ._marks import Mark
+from ._perturbing import Perturber
 from ._plan import Plan
 
 __all__ = ["Capture"]
@@ -86,6 +87,8 @@ class Capture:
     def _begin(self, plan: Plan, model: Any) -> Mark:
         if self._widener:
             self._widener.attach(model)
+        if plan.perturb:
+            Perturber(self._torch, model)
         rank, world_size = _device.rank_and_world_size(self._torch)
         mark = Mark(plan, rank, world_size, _node.name(world_size), self.device.type)
         folder = Path(plan.out, "env", mark.node)

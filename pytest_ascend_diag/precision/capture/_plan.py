@@ -24,6 +24,8 @@ class Plan:
     deterministic_algorithms: bool = False
     # An API such as `Functional.silu`, or `Module.<path>`, to compute in higher precision.
     widen: str | None = None
+    # Whether to move the first activations by one rounding step.
+    perturb: bool = False
     # msprobe's configuration.
     dump: dict[str, Any] | None = None
     hash: tuple[str, ...] = ()

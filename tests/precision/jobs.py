@@ -7,6 +7,7 @@ import numpy as np
 from ..dumps import Step, call, scalar
 
 WIDTH, LAYERS = 16, 2
+MISCOUNTS = {"other_tokens": 1.1, "summed": 0.5}
 _RANDOM = np.random.default_rng(0)
 TABLE = _RANDOM.normal(size=(50, WIDTH)) * (np.arange(50) > 0)[:, None]
 UP, DOWN = _RANDOM.normal(size=(2, LAYERS, WIDTH, WIDTH)) / 4
@@ -97,10 +98,10 @@ def _micro_batch(ranks, groups, batch, scale, fault):
         key = f"Functional.cross_entropy.{sum('entropy' in k for k in step.records)}.forward"
         loss = summary(np.square(real).sum() / 2)
         step.add(key, call(summary(x), summary(batch), out=loss, reduction=scalar("sum")))
-        count = TOKENS.size * (1.1 if fault == "count" else 1)
+        count = TOKENS.size * MISCOUNTS.get(fault, 1)
         mean = call(loss, summary(float(count), False), out=summary(loss["Max"] / count))
         step.add(key.replace("Functional.cross_entropy", "Tensor.__truediv__"), mean)
-    incoming = real * scale / (1.1 if fault == "count" else 1)
+    incoming = real * scale / MISCOUNTS.get(fault, 1)
     for layer in reversed(range(LAYERS)):
         total = incoming
         for _, rank, keys, x, up, inner, active, down in (t for t in tape if t[0] == layer):

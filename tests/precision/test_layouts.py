@@ -5,7 +5,7 @@ import pytest
 from pytest_ascend_diag.precision import diagnose
 
 from ..cases import megatron
-from .jobs import TOKENS, chunked, job
+from .jobs import MISCOUNTS, TOKENS, chunked, job
 
 LAYOUTS = [
     {"micro_batches": 2},
@@ -59,8 +59,9 @@ def test_chunks_are_put_end_to_end(case):
     assert case.verdict()["candidates"][0]["module"] == "1.module.layers.0.act"
 
 
-def test_a_loss_over_the_wrong_number_of_tokens_is_a_forward_fault(case):
-    found = pair(case, job(micro_batches=2, fault="count"), job()).place()
+@pytest.mark.parametrize("fault", MISCOUNTS)
+def test_a_loss_over_the_wrong_number_of_tokens_is_a_forward_fault(case, fault):
+    found = pair(case, job(micro_batches=2, fault=fault), job()).place()
     assert found[:2] == ("E01", "Tensor.__truediv__.0.forward")
 
 

@@ -15,6 +15,7 @@ from torch import distributed
 from tools.faultlab.kernels import DEVICE
 
 from . import models
+from .architectures import ARCHITECTURES
 from .spec import BATCH, Recipe, Way
 
 STEPS = 3
@@ -66,9 +67,12 @@ def train(recipe: Recipe, role: str, weights: Any, rank: int, dump: Path, scratc
     if by_hand:
         _own_loop(recipe, way, model, [collate(b) for b in _cut(data, way)], dumping, rank)
     else:
-        transformers.Trainer(
+        trainer = transformers.Trainer(
             model, _arguments(recipe, way, scratch), collate, data, callbacks=[dumping]
-        ).train()
+        )
+        # A classifier takes the count of tokens and ignores it, so its losses would be summed.
+        trainer.model_accepts_loss_kwargs = ARCHITECTURES[task.model].head == "CausalLM"
+        trainer.train()
 
 
 def _make_mistake(model: Any, mistake: str | None, module: str) -> None:

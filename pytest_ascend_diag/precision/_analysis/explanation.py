@@ -209,7 +209,11 @@ class Explainer:
             return dataclasses.replace(found, cause="mask")
         alike = pair and all(_is_verified(t, pair.theirs.inputs.get(s)) for s, t in ours.items())
         unverified = [] if alike and bool(ours) == bool(theirs) else [*(ours or theirs)]
-        if pair and operators.is_loss(record):
+        if pair and operators.is_loss_or_its_mean(record) and not operators.is_loss(record):
+            unverified += [s for s, (a, _) in self._levels.inputs(pair).items() if a.max is None][
+                1:
+            ]
+        elif pair and operators.is_loss(record):
             unverified += self._unverified_integers(pair)
         elif pair and record.is_module:
             unverified += [s for s, (a, b) in self._levels.inputs(pair).items() if _is_blank(a, b)]

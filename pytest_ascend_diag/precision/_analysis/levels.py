@@ -84,6 +84,18 @@ class Levels:
             theirs = _best_order(ours, theirs, "output")
         return {slot: (tensor, theirs.get(slot)) for slot, tensor in ours.items()}
 
+    def misnormalised(self, before: Sequence[Pair], factor: float) -> Pair | None:
+        """The loss's last division, if its pieces add up to `factor` times the golden run's."""
+        divisions = [p for p in before if _is_pooled_loss(p.ours) and not operators.is_loss(p.ours)]
+        for pair in divisions[-1:]:
+            ours, theirs = (
+                sum((t.mean or 0) * t.numel for t in record.outputs.values())
+                for record in (pair.ours, pair.theirs)
+            )
+            if math.isclose(ours, factor * theirs, rel_tol=abs(factor - 1) / 10):
+                return pair
+        return None
+
     def unreduced(self, pair: Pair) -> str | None:
         """Of the gradients that clipping reads, one that pooled ranks each have their own of."""
         if not (self.grain.pooled and operators.takes_norm(pair.ours)):
@@ -159,9 +171,12 @@ class Levels:
 
     def _fitted(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Tensor | None:
         """The golden run's tensor at the target's size. The gradient of padding is zero."""
+        ratio = self.grain.padding
+        if ratio and not ours.requires_grad and self._target.phase(pair.ours) == "forward":
+            # Such as the experts' counts of tokens, which include the padding.
+            return None
         if ours.shape == theirs.shape or ours.numel == theirs.numel:
             return theirs
-        ratio = self.grain.padding
         if self.grain.pooled and _is_pooled_loss(pair.ours) and not theirs.shape[1:]:
             return theirs
         if not (ratio and pair.ours.kind == "backward" and theirs.mean is not None):

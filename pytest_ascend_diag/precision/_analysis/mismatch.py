@@ -15,7 +15,7 @@ from .alignment import Pair, align
 from .explanation import Explainer, differing_argument, differing_indices
 from .floor import Floor, working_dtype
 from .levels import Grain, Levels, grain_of
-from .padding import PaddedForward, is_rescaled
+from .padding import PaddedForward, growth, is_rescaled
 from .reach import Reach
 from .response import responses
 from .screening import worth_a_look
@@ -149,6 +149,8 @@ class _Walk:
         if not is_proven and self.reach.fades(found, expected):
             self.harmless = suspect.key
             return None
+        if division := self._misnormalised(found, suspect):
+            return self.explainer.explain_output(division, "output.0", [])
         if self.levels.grain.padding:
             return self._in_padded_forward(0, found, suspect) or suspect
         if expected or self._is_dead_end(found):
@@ -205,6 +207,14 @@ class _Walk:
         around = self.target.dump.by_key.get(record.parent or "", record)
         masked = self.explainer.has_mask(record) or self.explainer.has_mask(around)
         return masked and suspect.cause in ("mask", "unverified", "input", "kernel")
+
+    def _misnormalised(self, index: int, suspect: Suspect) -> Pair | None:
+        """Losses that are summed instead of averaged scale every gradient from the first on."""
+        bad = next(slot for slot in suspect.slots if slot.name == suspect.tensor)
+        moved = growth(bad.tensor, bad.other)
+        if not (self.levels.grain.pooled and moved and suspect.phase == "backward"):
+            return None
+        return self.levels.misnormalised(self.pairs[:index], 1 + moved[1])
 
     def _is_dead_end(self, index: int) -> bool:
         """Grossly wrong, as stale memory is, while all that follows agrees."""

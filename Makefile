@@ -34,7 +34,7 @@ generated: $(VENV)/installed
 $(VENV)/training: | $(VENV)/installed
 	$(BIN)/python -m pip install --quiet torch==2.13.0
 	$(BIN)/python -m pip install --quiet mindstudio-probe==26.2.0
-	$(BIN)/python -m pip install --quiet transformers==5.27.1 accelerate==1.16.0
+	$(BIN)/python -m pip install --quiet transformers==5.27.1 accelerate==1.16.0 peft==0.22.0
 	$(BIN)/python -m pip install --quiet --no-deps --no-compile --upgrade \
 		--target $(VENV)/torch_npu_wheel torch_npu==2.13.0
 	touch $@

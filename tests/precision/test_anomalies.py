@@ -42,6 +42,11 @@ def test_a_spike_is_placed_at_the_innermost_call(case, key):
     assert "15 times" in str(case.result("analysis::steps_steady").message)
 
 
+def test_the_map_of_ranks_marks_the_step(case):
+    last = run(case, ending_in(SILU, 15)).view()["map"]["rows"][-1]
+    assert (last["first"], last["cells"][0][0]) == (4, "origin")
+
+
 def test_a_steady_run_passes_and_a_short_one_is_not_judged(case):
     assert run(case, [network()] * 3).result("analysis::steps_steady").status == "skipped"
     assert run(case, [network()] * 4).result("analysis::steps_steady").status == "passed"
@@ -205,7 +210,7 @@ def monitored(case, gradients, version=1, rank=0, reduced=None):
         else:
             name = f"rank_{rank}/module_step{step}-{step}.csv"
             lines = ["vpp_stage,step,module_name,scope,norm"]
-            lines += [f"0,{step},{t.replace('.', '.grad_')}.0,backward,{n}" for t, n in rows]
+            lines += [f"-1.0,{step},{t.replace('.', '.grad_')}.0,backward,{n}" for t, n in rows]
         case.file(f"target/monitor_output/{name}", "\n".join(lines) + "\n")
     return case
 

@@ -16,7 +16,7 @@ from ..._model.text import say
 from .records import Record, Tensor
 
 _FOLDER = re.compile(r"(?:.*-)?rank_?(\d+)(?:-\w+)?")
-_FILE = re.compile(r"(\w+?)_(?:step)?(\d+)-(\d+)\.csv")
+_FILE = re.compile(r"(\w+?)_(?:step)?(\d+)-(\d+)\.(?i:csv)")
 _ACTIVATION = re.compile(r"(.*)\.(?:grad_)?(input|output)(?:[._](\d+))?")
 # Version 1 names the kind in the file's name, and version 2 in the column `scope`.
 _KINDS = {
@@ -99,7 +99,8 @@ def _read_into(steps: dict[int, _Builder], path: Path) -> None:
         step = _number(table, line, row, "step")
         kind, tensor = _KINDS.get(row.get("scope", named)), _tensor(table, line, row)
         if kind and tensor and step is not None and math.isfinite(step):
-            chunk = "" if row["vpp_stage"] in ("0", "-1", "") else f"{row['vpp_stage']}."
+            stage = _number(table, line, row, "vpp_stage") or 0
+            chunk = f"{stage:.0f}." if stage > 0 else ""
             name = chunk + row.get("name", row.get("module_name", ""))
             steps[int(step)].add(kind, name, tensor, (path, line))
     if table.last_row_is_cut or line == table.header_line:
@@ -117,7 +118,7 @@ def _number(table: Table, line: int, row: dict[str, str], column: str) -> float 
 
 def _tensor(table: Table, line: int, row: dict[str, str]) -> Tensor | None:
     """None for an absent gradient, which has `nan` even for its shape and its count of NaNs."""
-    dtype = row.get("dtype", "float").rpartition(".")[2].lower()
+    dtype = (row.get("dtype") or "float").rpartition(".")[2].lower()
     if "nan" in (dtype, row.get("shape"), row.get("nans")):
         return None
     shape = tuple(map(int, re.findall(r"\d{1,18}", row.get("shape", ""))))

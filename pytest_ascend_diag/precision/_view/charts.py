@@ -144,6 +144,8 @@ def rank_map(case: Investigation, trusted: bool) -> dict[str, Any] | None:
     size = max(case.topology("target").world_size or 1, *(rank + 1 for _, rank in found))
     expected = set(case.settings.ranks or range(size))
     origins = {(origin.step, origin.rank) for origin in case.symptom.origins if trusted}
+    if trusted and case.symptom.reason == "anomaly":
+        origins = {(sign.step, sign.rank) for sign in case.self_comparison.signs}
     roles = [role for role in case.roles_relied_on if case.evidence.runs[role].dump.folders]
     damaged = {path for r in roles for e in case.damage(r) for path in (e.file, *e.file.parents)}
 

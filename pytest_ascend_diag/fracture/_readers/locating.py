@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..._files.inventory import Inventory
+from ..._files.kinds import stand_in
 from ..._model.errors import UNPACKED_PREFIX, InputError, shown_path
 from ..._model.text import say
 from .._settings import FractureSettings
@@ -105,10 +106,9 @@ class CaseTranscripts:
         return list(dict.fromkeys(found))
 
     def _by_name(self, folder: Path) -> list[Path]:
-        for name in _BY_CONVENTION:
-            if os.path.lexists(folder / name) and not self._evidence.find(folder, name):
-                # It is a dangling link or the like, and this says so.
-                self._evidence.named(str(folder / name), "transcript")
+        for path in (folder / name for name in _BY_CONVENTION):
+            if os.path.lexists(path) and (problem := stand_in(path)):
+                raise problem
         return [path for path in self._evidence.find(folder, *_BY_CONVENTION) if path.is_file()]
 
     def _by_content(self, folder: Path) -> list[Path]:

@@ -73,7 +73,7 @@ entries:
     fix:
       en: Find them with `npu-smi info`, kill those that are yours, wait 10 s and start again.
       zh: 用 `npu-smi info` 找到残留进程，结束属于自己的那些，等待 10 秒后重新启动。
-    confidence: 0.85
+    confidence: 0.75
     sources:
       - https://github.com/hicann/runtime/blob/HEAD/src/dfx/error_manager/error_code.json
       - https://github.com/Ascend/mind-cluster/blob/HEAD/component/ascend-faultdiag/src/ascend_fd/configuration/kg-config.json

@@ -156,7 +156,7 @@ entries:
     fix:
       en: Run from another directory, and take the checkout out of `PYTHONPATH`.
       zh: 换到其他目录运行，并把源码目录从 `PYTHONPATH` 中去掉。
-    confidence: 0.85
+    confidence: 0.75
     sources:
       - https://github.com/Ascend/pytorch/blob/HEAD/docs/zh/installation_guide/faq.md
     sample: 'ModuleNotFoundError: No module named ''torch_npu._C'''

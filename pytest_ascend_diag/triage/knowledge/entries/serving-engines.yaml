@@ -59,7 +59,7 @@ entries:
       en: >-
         Add the scheme to the config.json beside the weights, as in `"quantize": "w8a8"`.
       zh: '在权重目录的 config.json 中写明量化方式，如 `"quantize": "w8a8"`。'
-    confidence: 0.85
+    confidence: 0.75
     sources:
       - https://github.com/Ascend/MindIE-LLM/blob/HEAD/docs/zh/faq/faq.md
     sample: 'ValueError: linear type not matched, please check ''config.json'' ''quantize'' parameter'

@@ -233,7 +233,7 @@ entries:
         that leaves such weights in ND.
       zh: 把 `VLLM_ASCEND_ENABLE_NZ`（或 `weight_nz_mode`）设为 1 或 0，或升级到会让这类权重保持 ND 格式的 vllm-ascend。
     fix_type: env-var
-    confidence: 0.85
+    confidence: 0.75
     sources:
       - https://github.com/vllm-project/vllm-ascend/issues/10014
       - https://github.com/vllm-project/vllm-ascend/pull/10287

@@ -198,7 +198,7 @@ entries:
         to the version that the model's card names.
       zh: 把 transformers（`TokenizersBackend` 需要 5.5 及以上），或 vLLM 连同 vllm-ascend，升级到模型说明要求的版本。
     fix_type: install
-    confidence: 0.8
+    confidence: 0.75
     sources:
       - https://github.com/pillumina/ascend-sleuth (case VLLM-ASC-15086)
       - https://github.com/pillumina/ascend-sleuth (case VLLM-ASC-8213)

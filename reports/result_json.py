@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any, Literal
 
+import msgspec
 from pydantic import Field
 
 from pytest_ascend_diag._model.results import (
@@ -73,7 +74,9 @@ def render(report: Report) -> str:
         evidence=[_evidence(entry, report.language) for entry in report.evidence],
         verdict=report.verdict,
     ).model_dump(by_alias=True)
-    return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    # With an indent, json encodes in Python, which is slow for a verdict of 100,000 rows.
+    compact = json.dumps(content, ensure_ascii=False, allow_nan=False).encode("utf-8", "replace")
+    return msgspec.json.format(compact, indent=1).decode() + "\n"
 
 
 def _evidence(entry: EvidenceEntry, language: str) -> PublishedEvidence:

@@ -82,7 +82,7 @@ def write_ranks(folder: Path, ranks: int) -> int:
     """The tables of four stages, 500 collectives a rank, and rank 0's kernels. One card is slow."""
     slow = ranks // 2 + 1
     Job(ranks, stages=4, computing={slow: 1.2}, collectives=500).write(folder)
-    table = pipeline_training(Device(), layers=38).table(LEVEL1)
+    table = pipeline_training(Device(slowdown=3), layers=38).table(LEVEL1)
     (folder / "rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv").write_text(table)
     return slow
 

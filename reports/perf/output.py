@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from .. import html, markdown
 from ..publishing import plain_pages
 from . import charts, insights, story
 
-_LOG = "HISTORY.md"
+_ENTRY = re.compile(r"^## .+ — [\d :-]{16}\s+- .*?`.+`".encode(), re.MULTILINE)
 
 
 def files(report: Report) -> dict[str, str]:
@@ -57,20 +58,26 @@ def remember(report: Report) -> None:
         name = Path("runs", metrics["label"], "metrics.json")
         write_atomically(home / name, Path(report.view["attachments"], name).read_bytes())
         # A copy, unless the output folder has a history of its own.
-        log, copy = (home / _LOG).read_bytes(), report.output_dir / _LOG
+        log, copy = _log_in(home).read_bytes(), _log_in(report.output_dir)
         if not copy.exists() or log.startswith(copy.read_bytes()):
             write_atomically(copy, log)
 
 
 def append_to_log(folder: Path, heading: str, entry: str) -> None:
     """What the log holds stays byte for byte, also when two runs end at once."""
-    path = folder / _LOG
-    if path.is_symlink():
-        raise PermissionError(f"{path} is a link")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".history.lock"):
+        path = _log_in(folder)
         earlier = path.read_bytes() if path.exists() else heading.encode()
         write_atomically(path, earlier + b"\n" + entry.encode("utf-8", "replace"))
+
+
+def _log_in(folder: Path) -> Path:
+    """A HISTORY.md that has none of our entries is the user's, and stays as it is."""
+    path = folder / "HISTORY.md"
+    while path.is_symlink() or (path.exists() and not _ENTRY.search(path.read_bytes())):
+        path = path.with_name(f"ascend-diag-{path.name}")
+    return path
 
 
 def _context(report: Report) -> dict[str, Any]:

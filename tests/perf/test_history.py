@@ -72,8 +72,19 @@ def test_history_only_grows_and_keeps_the_users_notes(baseline):
 
 def test_two_runs_at_once_both_reach_the_log(tmp_path):
     with concurrent.futures.ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda n: append_to_log(tmp_path, "", f"{n}"), range(24)))
-    assert sorted(map(int, (tmp_path / "HISTORY.md").read_text().split())) == list(range(24))
+        entries = [f"## a — 2026-01-01 00:00\n\n- Profile: `{n}`\n" for n in range(24)]
+        list(pool.map(lambda entry: append_to_log(tmp_path, "", entry), entries))
+    logged = (tmp_path / "HISTORY.md").read_text("utf-8").split("`")[1::2]
+    assert sorted(map(int, logged)) == list(range(24))
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_history_of_the_users_own_is_left_alone(case, language):
+    case.profile().write("HISTORY.md", mine := "# History\n\n## 1.0\n\n- First `release`\n")
+    for label in "ab":
+        case.set(label=label).run(f"--diag-lang={language}")
+    assert (case.path / "HISTORY.md").read_text() == mine
+    assert (case.path / "ascend-diag-HISTORY.md").read_text("utf-8").count("\n## ") == 2
 
 
 def test_a_state_folder_carries_the_history_to_new_output_folders(case, tmp_path):

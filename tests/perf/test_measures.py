@@ -269,3 +269,14 @@ def test_raw_ops_details_keep_every_cell_with_the_theory(case):
     assert first["start_time_us_raw"] == "1767225600000001.123"
     assert (first["duration_us"], first["stream_id"], first["bound_type"]) == (20, "2", "memory")
     assert case.read("raw_ops.json")["operators"][1]["input_shapes"] == "2048,1024"
+
+
+@pytest.mark.parametrize(("dtype", "tflops"), [("DT_BF16", 353.9), ("FLOAT16", 376), ("INT8", 752)])
+def test_each_data_type_has_its_own_peak(case, dtype, tflops):
+    device = Device()
+    device.matmul(8000, 8000, 8000, 10)
+    case.write("kernel_details.csv", device.table().replace("DT_BF16", dtype)).set(chip="910B2")
+    found = case.diagnosis()
+    assert found.theory.of_kernel(found.step.kernels[0]) == pytest.approx(
+        2 * 8000**3 / tflops / 1000 + 1000, abs=1
+    )

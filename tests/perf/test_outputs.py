@@ -4,7 +4,7 @@ import json
 import pytest
 
 from pytest_ascend_diag._files import text
-from pytest_ascend_diag.perf._outputs import trace_slices
+from pytest_ascend_diag.perf._outputs import staging, trace_slices
 from tools import make_perf_fixtures
 from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import pipeline_training
@@ -193,3 +193,13 @@ def test_vector_runs_cover_the_whole_step_and_cross_no_stream(slow):
 def test_two_workers_write_the_same_splits(slow, pytester):
     pytester.runpytest_subprocess(f"--case={slow.path}", "-n", "2")
     assert "L004_main_moe" in slow.read("splits/manifest.json")["folders"]
+
+
+@pytest.mark.parametrize("limit", ["MOST_SPLITS", "MOST_DETAILED_KERNELS"])
+def test_a_large_step_gets_its_splits_only_on_request(case, monkeypatch, limit):
+    monkeypatch.setattr(staging, limit, 9)
+    case.profile().write("prof/trace_view.json", case.device.trace()).confirm()
+    assert (case.run(), (case.path / "splits").exists()) == (0, False)
+    assert (case.path / "raw_ops_details.json").exists() == (limit == "MOST_SPLITS")
+    assert len(folders(case.set(splits="write"))) == 10
+    assert (case.path / "raw_ops_details.json").exists()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from .._readers.kernels import Kernel
 
 # Times, not ratios: a ratio is of a cycle count that some captures get wrong a thousandfold.
-_COLUMN = re.compile(r"(?:ai[cv]_)?(mac|vec|scalar|mte1|mte2|mte3|fixpipe)_time\(us\)")
+_COLUMN = re.compile(r"(?:ai[cv])?(mac|vec|scalar|mte1|mte2|mte3|fixpipe)timeus")
 _MOST_SAMPLED = 64
 # A pipe's time may pass its kernel's by rounding, but not by more.
 _MOST_BUSY = 1.1
@@ -27,7 +27,8 @@ class PipeUse:
 
 def pipe_use(header: list[str], kernels: list[Kernel]) -> PipeUse | None:
     """None where the profile has no such counters for these kernels."""
-    columns = {i: found[1] for i, cell in enumerate(header) if (found := _COLUMN.fullmatch(cell))}
+    names = (re.sub("[^a-z0-9]", "", cell.lower()) for cell in header)
+    columns = {i: found[1] for i, name in enumerate(names) if (found := _COLUMN.fullmatch(name))}
     times: dict[int, float] = dict.fromkeys(columns, 0.0)
     whole = 0.0
     for kernel in kernels[:: math.ceil(len(kernels) / _MOST_SAMPLED)] if columns else ():

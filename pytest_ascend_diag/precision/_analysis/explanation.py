@@ -281,7 +281,7 @@ class Explainer:
         if worst.level:
             excess = self._floor.excess(pair, worst)
             more["deviation"] = Deviation(worst.statistic, worst.relative, excess)
-        if pair.ours.key in self._levels.recomputed:
+        if self._levels.is_recomputed(pair.ours):
             more["phase"] = "backward"
         other = {"other_file": self._golden.dump.file, "other_key": pair.theirs.key}
         return suspect(self._target, pair.ours, cause, tensor, slots, **other, **more)

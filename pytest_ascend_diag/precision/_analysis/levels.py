@@ -56,9 +56,11 @@ class Levels:
         self._target, self.grain = target, grain
         self.pairs = {pair.ours.key: pair for pair in pairs}
 
-    @functools.cached_property
-    def recomputed(self) -> Mapping[str, str]:
-        return Passes(self._target).recomputed
+    def is_recomputed(self, record: Record) -> bool:
+        earlier = self._target.records[: self._target.position(record)]
+        if record.kind != "forward" or all(other.kind == "forward" for other in earlier):
+            return False
+        return record.key in Passes(self._target).recomputed
 
     def is_compared(self, record: Record, in_full: bool = True) -> bool:
         """Both runs have values for an output of it; digests say nothing between two devices.

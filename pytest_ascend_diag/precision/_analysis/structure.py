@@ -40,7 +40,7 @@ class Trace:
     def __init__(self, dump: Dump) -> None:
         self.dump, self.records = dump, dump.records
         self._producers: dict[Fingerprint, list[int]] = defaultdict(list)
-        self._indexed = 0
+        self._indexed = range(0)
 
     def position(self, record: Record) -> int:
         return self.dump.positions[record.key]
@@ -62,7 +62,7 @@ class Trace:
 
     def producer(self, tensor: Tensor, consumer: Record) -> Record | None:
         """The innermost record that last made `tensor` before `consumer` took it."""
-        made = self._producers_before(self.position(consumer)).get(fingerprint(tensor), [])
+        made = self._producers_near(self.position(consumer)).get(fingerprint(tensor), [])
         earlier = [
             self.records[i] for i in made[: bisect.bisect_left(made, self.position(consumer))]
         ]
@@ -157,13 +157,19 @@ class Trace:
                         found[_peak(tensor)].add(tensor)
         return found
 
-    def _producers_before(self, end: int) -> dict[Fingerprint, list[int]]:
-        for position in range(self._indexed, end):
+    def _producers_near(self, end: int) -> dict[Fingerprint, list[int]]:
+        """Of all records before `end`; in a large dump, of enough to span several layers."""
+        start = max(end - _MANY // 5, 0) if len(self.records) > _MANY else 0
+        if not self._indexed.start <= start <= self._indexed.stop:
+            # With room to spare, as an error is followed backwards.
+            start = max(start - _MANY // 10, 0)
+            self._producers, self._indexed = defaultdict(list), range(start, start)
+        for position in range(self._indexed.stop, end):
             record = self.records[position]
             made = operators.results(record) if operators.is_triton(record) else record.outputs
             for tensor in made.values():
                 self._producers[fingerprint(tensor)].append(position)
-        self._indexed = max(self._indexed, end)
+        self._indexed = range(self._indexed.start, max(self._indexed.stop, end))
         return self._producers
 
     def _received_gradients(self) -> list[int]:

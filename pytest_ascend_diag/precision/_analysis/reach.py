@@ -38,7 +38,8 @@ class Reach:
                 return False
             is_gradient = later.ours.kind != "forward"
             shown |= is_gradient if pair.ours.kind == "forward" else self._is_result(later)
-        return shown
+        # Once tokens have gone to other experts, the floor is too high to clear anything.
+        return shown and (expected or not probe.rerouted)
 
     def _witnesses(self, index: int) -> Iterator[Pair]:
         """Not the scalars between the loss and the first gradient: each run has its own."""

@@ -131,12 +131,26 @@ def read_evidence(
         paths = getattr(settings, role) or RunPaths()
         evidence.runs[role] = _RunReader(evidence, role, paths, readers).read()
     _note_commands(evidence)
+    for role in ROLES[1:]:
+        _note_early_crash(inventory, evidence.runs[role].log, evidence.target.log)
     for problem in evidence.problems:
         inventory.unread(problem)
     # Their manifests account for them.
     for experiments in inventory.find(folder, "experiments"):
         inventory.read(experiments)
     return evidence
+
+
+def _note_early_crash(inventory: Inventory, reference: Log | None, target: Log | None) -> None:
+    """The steps that a reference run never reached were compared with nothing."""
+    if not (reference and target and "crash" in reference.events):
+        return
+    if max(reference.points, default=0) < max(target.points, default=0):
+        problem = say("ends in a crash, so the target's later steps were compared with nothing.")
+        remedy = say("Run it again to the end, or cut both logs to the steps that matter.")
+        inventory.partly_read(
+            InputError(reference.path, problem, remedy, reference.events["crash"])
+        )
 
 
 def _note_commands(evidence: Evidence) -> None:

@@ -49,12 +49,23 @@ def other_logs(
     for path in files:
         if may_be_log(path):
             try:
-                logs.append(read(path))
+                log = read(path)
             except InputError as error:
                 inventory.unread(error)
+                continue
+            if _is_summary(log):
+                inventory.ignore(path, say("a summary of the whole run"))
+            else:
+                logs.append(log)
         elif path.name not in _DUMP_FILES and not plainly_other(path):
             inventory.ignore(path, say("neither a log nor a dump"))
     return sorted(logs, key=lambda log: (-log.has_metrics, -_count_values(log), log.counted))
+
+
+def _is_summary(log: Log) -> bool:
+    """Such as the Trainer's all_results.json, whose one loss is the mean of all steps."""
+    losses = [point.loss for point in log.points.values()]
+    return log.path.suffix == ".json" and len(losses) == 1 and math.isfinite(losses[0] or 0)
 
 
 def _count_values(log: Log) -> int:

@@ -78,3 +78,8 @@ def test_a_lost_micro_batch_is_no_fault_where_the_logs_agree(case):
 def test_pooling_needs_every_rank(case):
     pair(case, job(data=2)[:1], job()).config("target", world_size=2).set(ranks=[0])
     assert case.verdict()["failed_gates"] == ["runs_comparable"]
+
+
+def test_the_map_misses_no_rank_of_a_golden_run_that_has_fewer(case):
+    view = pair(case, job(data=2, fault=(1, "forward", 1)), job()).view()
+    assert "missing" not in [state for state, *_ in view["map"]["rows"][0]["cells"]]

@@ -148,6 +148,9 @@ def rank_map(case: Investigation, trusted: bool) -> dict[str, Any] | None:
         origins = {(sign.step, sign.rank) for sign in case.self_comparison.signs}
     roles = [role for role in case.roles_relied_on if case.evidence.runs[role].dump.folders]
     damaged = {path for r in roles for e in case.damage(r) for path in (e.file, *e.file.parents)}
+    # A run with another number of ranks has no dump that belongs to one of the target's.
+    ranks_of_target = case.topology("target").world_size
+    roles = [role for role in roles if case.topology(role).world_size == ranks_of_target]
 
     def state(step: int, rank: int) -> str:
         dumps = [case.evidence.runs[role].dump.folders.get(step) for role in roles]

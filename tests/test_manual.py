@@ -237,9 +237,11 @@ def knowledge(shell):
 @scene("benchmarks.precision", needs_torch)
 def accuracy(shell):
     shell.env["PYTHONPATH"] = str(ROOT)
-    shell.instead |= {" 300 --most-ranks 3": " 1 --most-ranks 1", " 71": " 1 --most-ranks 1"}
+    # One seed of however many the page asks for.
+    for command in re.findall(r"cases build/\w+ \d+ \d+", "".join(BLOCKS.values())):
+        shell.instead[command] = f"{command.rpartition(' ')[0]} 1"
     yield
-    assert len(list(shell.folder.glob("build/*/*/case.yaml"))) == 2
+    assert len(list(shell.folder.glob("build/*/*/case.yaml"))) == 1
 
 
 @scene("benchmarks.speed")

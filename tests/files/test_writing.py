@@ -31,12 +31,22 @@ def visible_files(case):
     return {path: path.read_bytes() for path in paths if path.is_file()}
 
 
-@pytest.mark.parametrize(("trouble", "status"), [(FULL_DISK, 1), (KILLED, -signal.SIGKILL)])
-def test_a_run_that_cannot_finish_leaves_the_last_one_whole(tmp_path, trouble, status):
+def test_a_full_disk_gives_a_red_result_and_keeps_the_history(tmp_path):
+    case = PerfCase(tmp_path / "c").described().set(label="a")
+    case.run()
+    metrics = (case.path / "runs/a/metrics.json").read_bytes()
+    assert start(case.profile(decoder(slowdown=2)), FULL_DISK).wait() == 1
+    assert "File too large" in (case.path / "result.json").read_text()
+    assert all(json.loads(path.read_bytes()) for path in case.path.rglob("*.json"))
+    assert (case.path / "runs/a/metrics.json").read_bytes() == metrics
+    assert case.run() == 0
+
+
+def test_a_run_that_is_killed_leaves_the_last_one_whole(tmp_path):
     case = PerfCase(tmp_path / "c").described().set(label="a")
     case.run()
     before = visible_files(case.profile(decoder(slowdown=2)))
-    assert start(case, trouble).wait() == status
+    assert start(case, KILLED).wait() == -signal.SIGKILL
     after = visible_files(case)
     assert after.pop(log := case.path / "HISTORY.md").startswith(before.pop(log))
     assert after == before

@@ -10,7 +10,8 @@ def report(run, case, *args, name="final_report.md"):
 
 def test_conclusion_comes_first_then_evidence_risks_and_next_step(run, cases):
     text = report(run, cases[1])
-    assert re.findall("^## (.*)", text, re.M) == ["Conclusion", "Evidence", "Risks", "Next step"]
+    headings = ["Conclusion", "Evidence", "Risks", "Next step", "What was read"]
+    assert re.findall("^## (.*)", text, re.M) == headings
     assert "`/job/model.py:42` in `forward`: `y = act(x)`" in text
 
 

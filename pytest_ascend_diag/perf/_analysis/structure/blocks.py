@@ -37,22 +37,22 @@ class Block:
 
 def find_blocks(runs: list[list[Kernel]]) -> list[list[Block]]:
     """For each run. They are looked at together, since blocks are known by their likeness."""
-    leads = [_leads(segments) for segments in segments_of(runs)]
-    usual = _usual_lengths(runs, leads)
-    blocks = [_blocks(run, found, usual) for run, found in zip(runs, leads, strict=True)]
+    groups = [_groups(segments) for segments in segments_of(runs)]
+    usual = _usual_lengths(runs, groups)
+    blocks = [_blocks(run, found, usual) for run, found in zip(runs, groups, strict=True)]
     for alike in _name_types([block for found in blocks for block in found]):
         _trim(alike)
     return blocks
 
 
-def _leads(segments: list[Segment]) -> list[list[Segment]]:
+def _groups(segments: list[Segment]) -> list[list[Segment]]:
     """Each segment that has a kind, after those without one. The last list is what is left."""
-    leads: list[list[Segment]] = [[]]
+    groups: list[list[Segment]] = [[]]
     for segment in segments:
-        leads[-1].append(segment)
+        groups[-1].append(segment)
         if segment.kind:
-            leads.append([])
-    return leads
+            groups.append([])
+    return groups
 
 
 def _key(run: list[Kernel], segment: Segment) -> tuple[str | None, str]:
@@ -60,16 +60,16 @@ def _key(run: list[Kernel], segment: Segment) -> tuple[str | None, str]:
 
 
 def _usual_lengths(
-    runs: list[list[Kernel]], leads: list[list[list[Segment]]]
+    runs: list[list[Kernel]], groups: list[list[list[Segment]]]
 ) -> dict[tuple[str | None, str], int]:
-    """Of how many segments a block consists. After a head or an embedding, the lead is longer."""
+    """Of how many segments a block consists. After a head or an embedding, the group is longer."""
     lengths: dict[tuple[str | None, str], Counter[int]] = {}
-    for run, found in zip(runs, leads, strict=True):
-        for lead in found[:-1]:
-            residual = [i for i, segment in enumerate(lead) if segment.norm.after_residual]
-            working = [i for i, segment in enumerate(lead) if segment.projections or segment.kind]
-            length = len(lead) - (residual or working)[0]
-            lengths.setdefault(_key(run, lead[-1]), Counter())[length] += 1
+    for run, found in zip(runs, groups, strict=True):
+        for group in found[:-1]:
+            residual = [i for i, segment in enumerate(group) if segment.norm.after_residual]
+            working = [i for i, segment in enumerate(group) if segment.projections or segment.kind]
+            length = len(group) - (residual or working)[0]
+            lengths.setdefault(_key(run, group[-1]), Counter())[length] += 1
     return {
         key: min([n for n, seen in counts.items() if seen >= max(2, counts.total() / 4)] or counts)
         for key, counts in lengths.items()
@@ -77,13 +77,13 @@ def _usual_lengths(
 
 
 def _blocks(
-    run: list[Kernel], leads: list[list[Segment]], usual: dict[tuple[str | None, str], int]
+    run: list[Kernel], groups: list[list[Segment]], usual: dict[tuple[str | None, str], int]
 ) -> list[Block]:
     blocks: list[Block] = []
-    for lead in leads:
-        own = lead[-usual[_key(run, lead[-1])] :] if lead and lead[-1].kind else []
+    for group in groups:
+        own = group[-usual[_key(run, group[-1])] :] if group and group[-1].kind else []
         if blocks:
-            closing = (s for s in lead if s.norm.after_residual or (own and s is own[0]))
+            closing = (s for s in group if s.norm.after_residual or (own and s is own[0]))
             blocks[-1].end = next((segment.norm.position for segment in closing), len(run))
         if own:
             first, last = own[0].norm, own[-1]

@@ -25,8 +25,8 @@ def find_repeats(step: Step, components: list[Component]) -> list[list[Kernel]]:
     by_count = {len(found): found for found in reversed(places.values()) if len(found) > 1}
     for count in sorted(by_count)[:_MOST_CANDIDATES]:
         marks = by_count[count]
-        lead = marks[0] % (marks[1] - marks[0])
-        cuts = [*(mark - lead for mark in marks if mark >= lead), len(kernels)]
+        offset = marks[0] % (marks[1] - marks[0])
+        cuts = [*(mark - offset for mark in marks if mark >= offset), len(kernels)]
         runs = [kernels[low:high] for low, high in itertools.pairwise(cuts)]
         repeats = _alike(runs)
         least = _COVERED_WITH_LAYERS if components else _COVERED_WITHOUT

@@ -61,10 +61,9 @@ class Registry:
 def standalone_registry(*, installed_plugins: bool, more: Iterable[object] = ()) -> Registry:
     """For use outside a pytest run."""
     plugins = pytest.PytestPluginManager()
+    plugins.add_hookspecs(hookspecs)
     if installed_plugins:
         plugins.load_setuptools_entrypoints("pytest11")
-    if not hasattr(plugins.hook, "pytest_ascend_diag_skills"):
-        plugins.add_hookspecs(hookspecs)
     for plugin in more:
         if not plugins.is_registered(plugin):
             plugins.register(plugin)

@@ -13,8 +13,7 @@ from collections.abc import Generator
 import pytest
 
 from . import hookspecs
-
-LANGUAGES = ("en", "zh")
+from ._model.translation import LANGUAGES, language_of_locale
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -34,7 +33,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--diag-out", metavar="OUT", help="write to OUT/<case>/ and leave the case untouched"
     )
     group.addoption("--diag-state", metavar="DIR", help="where skills keep state between runs")
-    group.addoption("--diag-lang", choices=LANGUAGES, default="en", help="report language")
+    group.addoption(
+        "--diag-lang",
+        choices=LANGUAGES,
+        default=language_of_locale(),
+        help="report language; default: the locale's",
+    )
     group.addoption(
         "--diag-workers", type=int, metavar="N", help="processes for a case's ranks; default: cores"
     )

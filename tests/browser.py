@@ -27,3 +27,12 @@ def opened(path, **options):
         yield page
         browser.close()
     assert complaints == []
+
+
+def fits(*paths):
+    """Asserts that the pages, with every fold open, need no sideways scrolling on a phone."""
+    with opened(paths[0], viewport={"width": 400, "height": 800}) as page:
+        for path in paths:
+            page.goto(path.as_uri())
+            page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+            assert page.evaluate("document.documentElement.scrollWidth") <= 400, path

@@ -1,4 +1,5 @@
 import importlib
+import os
 import pkgutil
 
 import pytest
@@ -9,6 +10,8 @@ pytest_plugins = ["pytester"]
 def pytest_configure(config):
     # `pytest --case` loads this file too, also where the `test` extra is not installed.
     if not config.option.diag_cases:
+        # The tests read English, whatever the developer's locale.
+        os.environ["LANGUAGE"] = "en"
         from hypothesis import settings
 
         settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)

@@ -15,13 +15,17 @@ import pytest
 
 from .._files.secrets import masked_text
 from .._model.errors import InputError
-from . import demo, run
+from . import console, demo, run
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         _collect_less()
-    arguments = list(sys.argv[1:] if argv is None else argv)
+    with console.speaking(sys.argv[1:] if argv is None else argv) as arguments:
+        return _dispatch(arguments)
+
+
+def _dispatch(arguments: list[str]) -> int:
     runs_pytest = bool(arguments) and arguments[0] in ("run", "accept", "demo")
     # Loading the skills takes a moment, and pytest will do so itself.
     parser = _parser(with_skills=not runs_pytest)
@@ -40,7 +44,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         # As after `| head`. Python would complain once more when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (InputError, pytest.UsageError, OSError) as error:
+    except InputError as error:
+        problem = console.words(error.finding().text)
+        print(masked_text(f"ascend-diag: {problem} {console.words(error.remedy)}"), file=sys.stderr)
+        return pytest.ExitCode.USAGE_ERROR
+    except (pytest.UsageError, OSError) as error:
         print(f"ascend-diag: {masked_text(str(error))}", file=sys.stderr)
         return pytest.ExitCode.USAGE_ERROR
 

@@ -10,13 +10,12 @@ from .._model.checks import Check
 from .._runner.case import ALL_READ, CASE_FILE_GATE
 from .._runner.known import REGRESSION
 from .._runner.registry import Registry
-from ..plugin import LANGUAGES
+from .console import words
 
 
 def add_reference_commands(commands: argparse._SubParsersAction[Any], registry: Registry) -> None:
     checks = commands.add_parser("checks", help="list every check with its purpose")
     checks.add_argument("skill", nargs="?", choices=list(registry.skills), help="default: all")
-    checks.add_argument("--diag-lang", choices=LANGUAGES, default="en", help="language")
     checks.set_defaults(command=_list_checks, registry=registry)
     schema = commands.add_parser("schema", help="print the JSON Schema of a file")
     schema.add_argument("file", choices=["case", "expected", "result"])
@@ -28,7 +27,7 @@ def _list_checks(args: argparse.Namespace) -> int:
     groups: dict[str, list[Check]] = {"*": [CASE_FILE_GATE, ALL_READ, REGRESSION]}
     groups |= {s: registry.checks(s) for s in registry.skills if args.skill in (None, s)}
     rows = [
-        (skill, check.id + " (gate)" * check.gate, check.purpose.render(args.diag_lang))
+        (skill, check.id + " (gate)" * check.gate, words(check.purpose))
         for skill, checks in groups.items()
         for check in checks
     ]

@@ -12,6 +12,8 @@ from typing import Any
 
 import pytest
 
+from . import console
+
 TERSE = ["-qq", "--tb=no", "-rN", "--disable-warnings"]
 _PYTEST_OPTIONS = "Options after the folders go to pytest, such as --diag-out=OUT."
 
@@ -33,6 +35,7 @@ def run_cases(cases: Sequence[str], options: Sequence[str]) -> int:
         trusted.write_text("[pytest]\n")
         here = Path.cwd()
         fixed = ["-c", str(trusted), f"--rootdir={here}", "--noconftest"]
+        fixed += [f"--diag-lang={console.language()}"]
         # It looks for cycles five times over when the run ends.
         fixed += ["-p", "no:unraisableexception"]
         if not os.access(here, os.W_OK) or any(

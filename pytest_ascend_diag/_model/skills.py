@@ -41,6 +41,11 @@ class Report:
     view: Mapping[str, Any] = field(default_factory=dict)
     evidence: Sequence[EvidenceEntry] = ()
 
+    @property
+    def name(self) -> str:
+        """The case's name, for titles."""
+        return self.case.rpartition("/")[2]
+
 
 @dataclass(frozen=True)
 class Overview:

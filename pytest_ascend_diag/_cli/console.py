@@ -1,0 +1,50 @@
+"""What the commands say, in the user's language."""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from .._model.text import Text
+from .._model.translation import LANGUAGES, language_of_locale, translate
+
+_OPTION = "--diag-lang"
+_language: ContextVar[str] = ContextVar("language", default="en")
+
+
+def language() -> str:
+    return _language.get()
+
+
+def words(text: Text) -> str:
+    return text.render(language())
+
+
+def tell(text: Text) -> None:
+    print(words(text))
+
+
+def complain(text: Text) -> None:
+    print(f"ascend-diag: {words(text)}", file=sys.stderr)
+
+
+@contextmanager
+def speaking(arguments: Sequence[str]) -> Iterator[list[str]]:
+    """Gives the arguments without `--diag-lang`, which the help texts need before parsing."""
+    # What follows "--" is a command of the user's.
+    ours = list(itertools.takewhile(lambda argument: argument != "--", arguments))
+    parser = argparse.ArgumentParser("ascend-diag", add_help=False, allow_abbrev=False)
+    parser.add_argument(_OPTION, choices=LANGUAGES, default=language_of_locale())
+    chosen, others = parser.parse_known_args(ours)
+    earlier, gettext = _language.set(chosen.diag_lang), vars(argparse)["_"]
+    # argparse's own words go through gettext, for which Python ships no catalogue.
+    vars(argparse)["_"] = lambda message: translate(message, chosen.diag_lang)
+    try:
+        yield [*others, *arguments[len(ours) :]]
+    finally:
+        vars(argparse)["_"] = gettext
+        _language.reset(earlier)

@@ -21,7 +21,7 @@ _NO_IMPORT = re.compile(r"cannot import name '(\w+)' from '([\w.]+)'")
 _NO_MODULE = re.compile(r"No module named '(\w+)\.([\w.]+)'")
 _NO_METHOD = re.compile(r"'(?:[\w.]+\.)?(Tensor)' object has no attribute '(\w+)'")
 _HAS_ATTRIBUTE = re.compile(r"""\(hasattr\(([\w.]+), ?['"](\w+)['"]""")
-BAD_SIGNATURE = re.compile(
+_BAD_SIGNATURE = re.compile(
     r"(\w+)\(\) (?:got an unexpected keyword argument '(\w+)'|got multiple|missing \d+ req|takes )"
 )
 _SLIPS = re.compile(
@@ -50,6 +50,11 @@ class Blame(NamedTuple):
     # The frame in the agent's code that made the call.
     frame: Frame | None = None
     missing: bool = False
+
+
+def bad_signature(message: str) -> re.Match[str] | None:
+    """Python's complaint about a call's arguments: the function, and the unknown keyword."""
+    return _BAD_SIGNATURE.search(message) if "() " in message else None
 
 
 def is_slip(error: Error, command: str) -> bool:
@@ -87,7 +92,7 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
     entered = [frame.function for frame in inside if not framework.is_internal(frame.path)]
     line = caller.source if caller else ""
     on_line = [*framework.apis(caller.marked if caller else ""), *framework.apis(line)]
-    signature = BAD_SIGNATURE.search(error.message)
+    signature = bad_signature(error.message)
     for name in [*entered, *([signature[1]] if signature else [])]:
         if api := next((api for api in on_line if short_name(api) == name), None):
             return Blame(api, "traceback", caller)
@@ -118,7 +123,7 @@ def by_source(error: Error, code: Code, framework: Framework) -> Blame | None:
 
 def by_signature(error: Error, code: Code) -> str | None:
     """For `python -c` and the like, whose tracebacks show no source."""
-    signature = BAD_SIGNATURE.search(error.message)
+    signature = bad_signature(error.message)
     if not signature or any(frame.source for frame in error.frames[-1:]):
         return None
     return next((api for api in code.calls if short_name(api) == signature[1]), None)
@@ -169,6 +174,8 @@ def by_code(error: Error, code: Code, words: str, earlier: Blame | None) -> Blam
 
 def _missing_api(message: str, caller: Frame | None, framework: Framework) -> str | None:
     name = ""
+    if "'" not in message:
+        return None
     if found := _NO_ATTRIBUTE.search(message) or _NO_MODULE.search(message):
         name = f"{found[1]}.{found[2]}"
     elif found := _NO_IMPORT.search(message):

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from . import cues
-from .attribution import BAD_SIGNATURE
+from .attribution import bad_signature
 from .constraints import DENIES, Test, Usage, is_about, tests
 from .pages import Page, Statement
 from .topics import SPECIFIC, SUBJECTS, dtypes, terms
@@ -30,7 +30,7 @@ _UP_TO = re.compile(
     r"()(?:up to|at most|not exceed|<=|≤|最[多大]\D{0,3}|不能?超过|不大于) ?(\d{1,18})(?![\dA-Z])"
 )
 _NUMBER = re.compile(r"(?<![\w.])\d+", re.A)
-_NEGATIVE = re.compile(r"(?<![\w\[-])(?<!code )-\d", re.A)
+_NEGATIVE = re.compile(r"-(?<![\w\[-]-)(?<!code -)\d", re.A)
 _NUMBER_FOR_TENSOR = re.compile(r"Tensor\W+(but )?(got|not|收到)\W*(float|int)\b", re.A)
 _CODE = re.compile(r"(?i:errcode)\W+\w+")
 
@@ -43,7 +43,7 @@ class Claim(NamedTuple):
 @functools.lru_cache(maxsize=4096)
 def claim(page: Page, message: str, used: Usage | None = None) -> Claim | None:
     """The sentence that decides whether the failed call should have worked."""
-    if signature := BAD_SIGNATURE.search(message):
+    if signature := bad_signature(message):
         keyword = signature[2]
         if keyword and (offered := page.explanation(keyword)) and offered.parameter == keyword:
             return Claim(offered, forbids=False)

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from .._readers.events import WORDS, Event
 from . import cues
 from .history import Remark
 from .words import remark_with
 
 _EVENTS_AHEAD = 8
-_ANYTHING = re.compile(r"\w")
+_ANYTHING = cues.Cue(r"(?u:\w)")
 
 
 def correction(

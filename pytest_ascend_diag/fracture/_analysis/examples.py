@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from .attribution import BAD_SIGNATURE
+from .attribution import bad_signature
 from .calls import Call, calls_in, is_misordered, operands
 from .claims import claim
 from .framework import Framework
@@ -74,7 +74,7 @@ class Examples:
 
     def _shares_the_fault(self, failure: Failure, example: _Shown) -> bool:
         message, shown = failure.error.message, example.call
-        signature = BAD_SIGNATURE.search(message)
+        signature = bad_signature(message)
         if signature and signature[2]:
             return signature[2] in shown.form
         # Python's own TypeError is about classes, whatever dtypes it lists.

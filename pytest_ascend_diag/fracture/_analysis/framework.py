@@ -32,15 +32,20 @@ class Pattern:
     """A profile's regular expression. One that is not given, or is too slow, matches nothing."""
 
     def __init__(self, source: str | None) -> None:
-        self._compiled = regex.compile(source, regex.M) if source else None
+        self._source = source
+
+    @functools.cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        return regex.compile(self._source or "", regex.M)
 
     def __call__(self, text: str) -> list[regex.Match[str]]:
+        if not self._source:
+            return []
         try:
-            compiled = self._compiled
-            return list(compiled.finditer(text, timeout=_PATTERN_SECONDS)) if compiled else []
+            return list(self._compiled.finditer(text, timeout=_PATTERN_SECONDS))
         except TimeoutError:
             # It would be as slow on every other message.
-            self._compiled = None
+            self._source = None
             return []
 
     def removed(self, text: str) -> str:
@@ -57,6 +62,7 @@ class Framework:
         self.name, self.module = profile.name, profile.modules[0]
         self.concepts = {concept.lower() for concept in profile.concepts}
         self._profile = profile
+        self._file_keywords = [word.lower() for word in (*profile.file_keywords, self.module)]
         self._error_code, errors = Pattern(profile.error_code), profile.errors
         self.banner, self.native_frame = Pattern(errors.banner), Pattern(errors.native_frame)
         self.side_effect, self.harmless = Pattern(errors.side_effect), Pattern(errors.harmless)
@@ -77,6 +83,7 @@ class Framework:
         self._named = functools.cache(self._name)
         self.is_helper = functools.cache(self._is_helper)
         self.is_source = functools.cache(self._is_source)
+        self.is_own = functools.cache(self._is_own)
         self.is_internal = functools.cache(self._is_internal)
         self.without_noise = functools.lru_cache(maxsize=4096)(self._without_noise)
         self.reason = functools.lru_cache(maxsize=4096)(self._reason)
@@ -133,8 +140,7 @@ class Framework:
         )
 
     def is_entity_file(self, path: str) -> bool:
-        words = (*self._profile.file_keywords, self.module)
-        related = any(word.lower() in path.lower() for word in words)
+        related = any(map(path.lower().__contains__, self._file_keywords))
         return related and bool(_ENTITY_FILE.search(path)) and not _GENERAL_FILE.search(path)
 
     def error_code(self, message: str) -> str:
@@ -149,7 +155,7 @@ class Framework:
         """What the message says besides its codes."""
         return " ".join(self._heading.removed(self.without_noise(message)).split())
 
-    def is_own(self, path: str) -> bool:
+    def _is_own(self, path: str) -> bool:
         """Whether the file is the user's."""
         return not self.is_source(path) and not _THIRD_PARTY.search(path)
 
@@ -217,7 +223,7 @@ def short_name(api: str) -> str:
 
 
 def is_document(path: str) -> bool:
-    return bool(_DOCUMENT.search(path)) or ("://" in path and "doc" in path)
+    return path.endswith((".md", ".rst")) or ("://" in path and "doc" in path)
 
 
 def in_docs(path: str) -> bool:
@@ -225,4 +231,4 @@ def in_docs(path: str) -> bool:
 
 
 def in_examples(path: str) -> bool:
-    return bool(_EXAMPLES_FOLDER.search(path))
+    return "ample" in path.lower() and bool(_EXAMPLES_FOLDER.search(path))

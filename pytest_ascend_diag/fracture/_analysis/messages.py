@@ -50,14 +50,19 @@ class Traits(NamedTuple):
     boundary: bool
 
 
-@functools.lru_cache(maxsize=4096)
 def traits(name: str, message: str, api: str) -> Traits:
+    brief, shapes = _width(message) < SHORT_MESSAGE_CHARS, set(_SHAPE.findall(message))
+    return _traits(name, cues.numbers_alike(message), api, brief, len(shapes) > 1)
+
+
+@functools.lru_cache(maxsize=4096)
+def _traits(name: str, message: str, api: str, brief: bool, two_shapes: bool) -> Traits:
     about, advises = topics(message), bool(cues.ADVICE.search(message))
     # Python's own words for a bad index state no limit of the API.
     limited = name != "IndexError" and bool(cues.LIMIT.search(message))
     conflict = bool(cues.MISMATCH.search(message))
     shaped = bool(about & {"shape", "axis", "broadcast"}) and (conflict or not limited)
-    shaped |= len(set(_SHAPE.findall(message))) > 1 and not limited
+    shaped |= two_shapes and not limited
     typed = (
         "dtype" in about
         or ((limited or conflict) and _TYPE.search(message))
@@ -67,7 +72,6 @@ def traits(name: str, message: str, api: str) -> Traits:
     refuses = name == "NotImplementedError" or cues.UNSUPPORTED.search(message)
     # A tile that is too large for its buffer is an ordinary limit.
     extreme = cues.BOUNDARY.search(message) and not about & {"tile", "memory"}
-    brief = _width(message) < SHORT_MESSAGE_CHARS
     plain = _BOILERPLATE.sub(" ", message)
     quotes_arguments = bool(_ARGUMENT.search(plain))
     catch_all = bool(_CATCH_ALL.search(message))

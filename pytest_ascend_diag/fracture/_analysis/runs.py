@@ -166,10 +166,11 @@ class Runs:
     def _in_traceback(self, error: Error, subject: Code | None) -> Code | None:
         """The innermost frame in known code says more than the command line does."""
         for frame in reversed(error.frames):
-            parts = frame.path.split("/")
-            for start in range(len(parts)):
-                if (code := self._workspace.files.get("/".join(parts[start:]))) and code.calls:
+            path = frame.path
+            while path:
+                if (code := self._workspace.files.get(path)) and code.calls:
                     return code
+                path = path.partition("/")[2]
         return subject
 
     def _by_code(self, run: Event, error: Error, code: Code | None) -> Blame | None:

@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     r"""(?P<joint> && | \|\| | \|&? | [;\n] | &(?!>) )
     | (?P<ignored> \d?>&[\d-] | \\\n | \#[^\n]* | [()] | [{}](?=\s|$) )
     | (?P<arrow> [\d&]?>>? | <+ )
-    | (?P<word> (?: [^\s;&|<>()'"\\] | \\[^\n] | '[^']*' | "(?:[^"\\]|\\.)*" )+ )""",
+    | (?P<word> (?: [^\s;&|<>()'"\\]+ | \\[^\n] | '[^']*' | "(?:[^"\\]|\\.)*" )+ )""",
     re.X | re.S,
 )
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
@@ -43,7 +43,8 @@ def split(line: str) -> list[Command]:
         elif text == _BODY and bodies:
             current.heredoc = bodies.pop(0)
         elif token.lastgroup == "word":
-            _place(current, _QUOTED.sub(_unquoted, text), arrow)
+            quoted = "'" in text or '"' in text or "\\" in text
+            _place(current, _QUOTED.sub(_unquoted, text) if quoted else text, arrow)
             arrow = ""
     commands = [command for command in commands if command.words]
     if commands and commands[-1].joint == ";":

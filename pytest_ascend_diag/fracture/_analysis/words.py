@@ -10,10 +10,9 @@ from .._readers.events import Event
 from . import cues
 from .history import Remark
 
-_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\w))+[.!?。！？]?")  # noqa: RUF001
+_SENTENCE = re.compile(r"(?:[^.!?。！？\n]+|[.!?](?=\w))+[.!?。！？]?")  # noqa: RUF001
 # Pasted code, logs and quotations are not the speaker's words.
 _PASTED = re.compile(r"```[\s\S]*?(```|$)|^(>|\s{4}|Traceback|[\w.]*Error\b).*", re.M)
-_NUMBER = re.compile(r"[1-9]\d*")
 _LONGEST_SENTENCE = 400
 _HUMAN_CHARS, _AGENT_CHARS = 1500, 4000
 # Each cue of cues.REMARKS needs one of its words here. Most sentences have none, and looking for
@@ -46,7 +45,7 @@ def spoken(event: Event) -> str:
     return _PASTED.sub("", event.text[:_HUMAN_CHARS])
 
 
-def remark_with(cue: re.Pattern[str], event: Event) -> Remark | None:
+def remark_with(cue: cues.Cue, event: Event) -> Remark | None:
     """A short message whole, or else the sentence that holds the cue."""
     words = spoken(event)
     if not cue.search(words):
@@ -61,8 +60,7 @@ def remark_with(cue: re.Pattern[str], event: Event) -> Remark | None:
 def remarks(event: Event) -> Iterator[tuple[str, Remark]]:
     """Each sentence that holds a cue, with the cue's name."""
     for sentence in _sentences(_PASTED.sub("", event.text[:_AGENT_CHARS])):
-        # No cue depends on which number it is, and sentences often differ in nothing else.
-        for name in _cues_in(_NUMBER.sub("1", sentence)):
+        for name in _cues_in(cues.numbers_alike(sentence)):
             yield name, Remark(event, sentence)
 
 

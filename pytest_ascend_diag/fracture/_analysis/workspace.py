@@ -62,12 +62,12 @@ class Workspace:
         code.writes |= dict.fromkeys(self._replace(code, event.old, event.text), event)
         gained, lost = code.calls.keys() - before, before - code.calls.keys()
         code.newest = frozenset(gained) or code.newest
-        self.changed_folders.add(posixpath.dirname(code.path))
+        self.changed_folders.add(folder := posixpath.dirname(code.path))
         if "golden" in event.text or "golden" in event.path:
             self._count_golden(code.path, code.text)
         if code.calls or (code.uses_framework and not _is_driver(code.path)):
             self._latest = code
-            self._by_folder[posixpath.dirname(code.path)] = code
+            self._by_folder[folder] = code
             self._by_operator[_operator(code.path)] = code
         elif not _is_driver(code.path):
             self._latest = None

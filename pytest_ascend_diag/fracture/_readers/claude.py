@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import glob
 import re
 from pathlib import Path
@@ -33,7 +34,10 @@ _IN_BACKGROUND = re.compile(r"Command .{0,100}?background.{0,20}?ID: ([\w-]+)")
 _OUTPUT_FILE = re.compile(r"Output is being written to: (\S+?)\.?(?:\s|$)")
 _EXIT_IN_SUMMARY = re.compile(r"exit code (-?\d+)\)?$")
 _KNOWN_BLOCKS = re.compile(r"text|thinking|((server|mcp)_)?tool_use|(\w+_)?tool_result")
+_is_known = functools.lru_cache(_KNOWN_BLOCKS.fullmatch)
 _TITLES = ("customTitle", "aiTitle", "summary")
+
+_Record = dict[str, Any]
 
 
 def read_claude(path: Path, full: bool, find: Finder) -> Transcript:
@@ -78,14 +82,17 @@ class _File:
     def read(self) -> list[Session]:
         main = self._main
         for number, record in json_lines.records(main.file, main.damaged):
-            kind = record.get("type")
-            if _has_unknown_call(record):
+            kind, content = record.get("type"), mapping(record.get("message")).get("content")
+            blocks = mappings(content)
+            if _has_unknown_call(kind, blocks):
                 main.unknown.append(number)
             if kind not in ("user", "assistant", "attachment"):
                 main.title = next(filter(None, map(string, map(record.get, _TITLES))), main.title)
-            elif not self._repeats(string(record.get("uuid"))):
-                events = self._answer(record) if kind == "assistant" else self._turn(record)
-                self._session(record).add(events, seconds(record.get("timestamp")), number)
+            elif "uuid" not in record or not self._repeats(string(record["uuid"])):
+                read = self._answer if kind == "assistant" else self._turn
+                events, session = read(record, content, blocks), self._session(record)
+                if events:
+                    session.add(events, seconds(record.get("timestamp")), number)
         sessions = [main, *self._sidechains.values()]
         # A subagent's file, given by itself, is its own main session.
         if not main.events and self._sidechains:
@@ -101,7 +108,7 @@ class _File:
             self._seen.add(uuid)
         return repeated
 
-    def _session(self, record: dict[str, Any]) -> Session:
+    def _session(self, record: _Record) -> Session:
         session = self._main
         if not session.parent and not session.events:
             session.id = string(record.get("sessionId")) or session.id
@@ -113,16 +120,15 @@ class _File:
         session.directory = session.directory or string(record.get("cwd"))
         return session
 
-    def _answer(self, record: dict[str, Any]) -> list[Event]:
-        content = mapping(record.get("message")).get("content")
+    def _answer(self, record: _Record, content: Any, blocks: list[_Record]) -> list[Event]:
         if record.get("isApiErrorMessage"):
             return [Event("stop", text, status="error") for text in texts(content)]
         events = [Event("agent", content)] if isinstance(content, str) else []
-        for block in mappings(content):
+        for block in blocks:
             if block.get("type") == "tool_use":
-                arguments = mapping(block.get("input"))
-                call = tools.called(string(block.get("name")), arguments)
-                if block.get("name") in ("TaskOutput", "BashOutput"):
+                name, arguments = string(block.get("name")), mapping(block.get("input"))
+                call = tools.called(name, arguments)
+                if name in ("TaskOutput", "BashOutput"):
                     task = arguments.get("task_id") or arguments.get("bash_id")
                     self._asked_about[string(block.get("id"))] = string(task)
                 if call[0].kind == "shell" and (folder := string(record.get("cwd"))):
@@ -133,16 +139,19 @@ class _File:
                 events.append(Event("agent", words))
         return events
 
-    def _turn(self, record: dict[str, Any]) -> list[Event]:
-        content = mapping(record.get("message")).get("content")
-        attachment = mapping(record.get("attachment"))
-        if attachment.get("type") == "queued_command":
-            content = attachment.get("prompt")
-        results = [block for block in mappings(content) if block.get("type") == "tool_result"]
-        events = [said for block in results for said in self._result(block, record)]
-        if record.get("isCompactSummary") or (results and len(results) == len(content or ())):
+    def _turn(self, record: _Record, content: Any, blocks: list[_Record]) -> list[Event]:
+        if "attachment" in record and mapping(record["attachment"]).get("type") == "queued_command":
+            content = record["attachment"].get("prompt")
+            blocks = mappings(content)
+        events: list[Event] = []
+        results = 0
+        for block in blocks:
+            if block.get("type") == "tool_result":
+                events += self._result(block, record)
+                results += 1
+        if (results and results == len(content)) or record.get("isCompactSummary"):
             return events
-        others = [b for b in mappings(content) if b.get("type") == "text"] if results else content
+        others = [b for b in blocks if b.get("type") == "text"] if results else content
         origin = mapping(record.get("origin"))
         injected = record.get("isMeta") or "from" in origin or "task" in string(origin.get("kind"))
         for text in texts(others):
@@ -151,17 +160,18 @@ class _File:
             events += [Event("prompt", text)] if injected else tools.typed(text)
         return events
 
-    def _result(self, block: dict[str, Any], record: dict[str, Any]) -> list[Event]:
-        call = self._calls.pop(string(block.get("tool_use_id")), None)
-        if call is None:
+    def _result(self, block: _Record, record: _Record) -> list[Event]:
+        call_id = string(block.get("tool_use_id"))
+        if (call := self._calls.pop(call_id, None)) is None:
             return [Event("other")]
         output, details = (
             SEAM.join(texts(block.get("content"))),
             mapping(record.get("toolUseResult")),
         )
-        call[0].child = string(details.get("agentId"))
+        if "agentId" in details:
+            call[0].child = string(details["agentId"])
         status: Status = "error" if block.get("is_error") else "ok"
-        if task := self._asked_about.pop(string(block.get("tool_use_id")), None):
+        if task := self._asked_about.pop(call_id, None):
             self._task_reported(task, output)
         if call[0].kind != "shell":
             if call[0].path.endswith(".output"):
@@ -197,12 +207,10 @@ class _File:
             run.status, run.exit = "ok", int(code) if stated else int(state == "failed")
 
 
-def _has_unknown_call(record: dict[str, Any]) -> bool:
-    known = record.get("type") in ("user", "assistant")
-    for block in mappings(mapping(record.get("message")).get("content")):
-        if not (known and _KNOWN_BLOCKS.fullmatch(string(block.get("type")))) and looks_like_a_call(
-            block
-        ):
+def _has_unknown_call(kind: Any, blocks: list[_Record]) -> bool:
+    for block in blocks:
+        known = kind in ("user", "assistant") and _is_known(string(block.get("type")))
+        if not known and looks_like_a_call(block):
             return True
     return False
 

@@ -185,7 +185,7 @@ def seconds(stamp: Any) -> float | None:
         stamp = (
             1000 * (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
         )
-    return stamp / 1000 if isinstance(stamp, int | float) and 0 < stamp < 1e13 else None
+    return stamp / 1000 if isinstance(stamp, (int, float)) and 0 < stamp < 1e13 else None
 
 
 # Records have no schema that we could rely on. A value of another type counts as absent.

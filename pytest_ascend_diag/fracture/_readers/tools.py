@@ -128,6 +128,6 @@ def _writes(arguments: dict[str, Any], paths: tuple[str, ...]) -> list[Event]:
 
 def _first(arguments: dict[str, Any], *keys: str) -> str:
     for key in keys:
-        if isinstance(value := arguments.get(key), str):
+        if key in arguments and isinstance(value := arguments[key], str):
             return value
     return ""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..._readers.events import Event
 from .. import cues, topics
-from ..attribution import BAD_SIGNATURE, EVERYDAY
+from ..attribution import EVERYDAY, bad_signature
 from ..claims import Claim, claim
 from ..constraints import usage
 from ..framework import Framework, short_name
@@ -112,7 +112,7 @@ def _raised(
     contradicted = page and ((promise and not promise.forbids) or "docs_wrong" in failure.remarks)
     if page and contradicted:
         yield _contradicted(failure, page, promise.statement.text if promise else "")
-    if BAD_SIGNATURE.search(error.message):
+    if bad_signature(error.message):
         yield from [] if contradicted else [_of("A3", failure, "type_or_parameter")]
         return
     kind = traits(error.name, error.message, failure.blame.entity)

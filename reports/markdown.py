@@ -10,7 +10,7 @@ import jinja2
 
 from pytest_ascend_diag._model.results import Source
 from pytest_ascend_diag._model.skills import Report
-from pytest_ascend_diag._model.text import Text, as_text, say
+from pytest_ascend_diag._model.text import Text, as_text, one_line, say
 
 from . import templating
 
@@ -31,6 +31,8 @@ def inline(value: Any, language: str = "en", *, in_table: bool = False) -> Rende
     """Any value that a template prints."""
     if isinstance(value, Rendered):
         return value
+    if isinstance(value, str | int) and str(value).isascii():
+        return Rendered(_prose(one_line(str(value))))
     if isinstance(value, Text) and not value.values:
         return _fixed(value.template, language, in_table)
     if isinstance(value, Source):
@@ -51,6 +53,7 @@ def _rendered(text: Text, language: str, in_table: bool) -> Rendered:
     return Rendered(text.render(language, _prose, functools.partial(_code, in_table=in_table)))
 
 
+@functools.lru_cache(maxsize=4096)
 def _prose(value: str) -> str:
     return _MARKUP.sub(lambda mark: "\\" + mark[0], value)
 

@@ -82,6 +82,7 @@ def masked(value: str, name: str = "") -> str:
     return _without(value, [match for match in _NAMED.finditer(value) if is_secret(match["name"])])
 
 
+@functools.lru_cache(1 << 14)
 def masked_text(text: str) -> str:
     """For code, commands and prose, where a name alone seldom shows a credential.
 

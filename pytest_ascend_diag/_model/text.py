@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -35,22 +36,28 @@ class Text(BaseModel):
         """One line. `prose` escapes a value in running text; `code` formats a whole code span."""
 
         def show(value: Text | str | list[Text | str], escape: Callable[[str], str]) -> str:
+            if isinstance(value, str):
+                return escape(one_line(value))
             if isinstance(value, list):
                 are_words = any(isinstance(item, Text) for item in value)
                 separator = _BETWEEN_WORDS.get(language, ", ") if are_words else ", "
                 return separator.join(show(item, escape) for item in value)
-            if isinstance(value, Text):
-                return value.render(language, prose, code)
-            return escape(one_line(value))
+            return value.render(language, prose, code)
 
-        def fill(part: str, escape: Callable[[str], str]) -> str:
-            return _FIELD.sub(lambda field: show(self.values.get(field[1], field[0]), escape), part)
+        shown = ""
+        for index, (part, fields) in enumerate(_parts(self.template, language)):
+            for name, after in fields:
+                value = self.values.get(name, f"{{{name}}}")
+                part += show(value, str if index % 2 else prose) + after
+            shown += code(part) if index % 2 else part
+        return shown
 
-        parts = translate(self.template, language).split("`")
-        return "".join(
-            code(fill(part, str)) if index % 2 else fill(part, prose)
-            for index, part in enumerate(parts)
-        )
+
+@functools.lru_cache(maxsize=4096)
+def _parts(template: str, language: str) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Prose and code in turn: the first words of each, and its fields with the words after them."""
+    parts = map(_FIELD.split, translate(template, language).split("`"))
+    return [(part[0], list(zip(part[1::2], part[2::2], strict=True))) for part in parts]
 
 
 def say(template: str, /, **values: Any) -> Text:
@@ -59,7 +66,14 @@ def say(template: str, /, **values: Any) -> Text:
     >>> str(say("Rank {rank} lacks `{name}`.", rank=3, name="dump.json"))
     'Rank 3 lacks dump.json.'
     """
+    if not values:
+        return _fixed(template)
     return Text(template=template, values={name: _value(value) for name, value in values.items()})
+
+
+@functools.lru_cache(maxsize=4096)
+def _fixed(template: str) -> Text:
+    return Text(template=template)
 
 
 def as_text(words: Text | str) -> Text:
@@ -68,7 +82,7 @@ def as_text(words: Text | str) -> Text:
 
 def one_line(words: str) -> str:
     """Without the characters that could steer a terminal or start a new block of a document."""
-    return _CONTROL.sub(" ", words)
+    return words if words.isprintable() else _CONTROL.sub(" ", words)
 
 
 def _value(value: Any) -> Text | str | list[Text | str]:
@@ -78,7 +92,7 @@ def _value(value: Any) -> Text | str | list[Text | str]:
 
 
 def _single(value: Any) -> Text | str:
-    if isinstance(value, Text):
+    if (type(value) is str and value.isascii()) or isinstance(value, Text):
         return value
     shown = f"{value:.6g}" if isinstance(value, float) else str(value)
     # JSON escapes and undecodable file names can hold lone surrogates, which UTF-8 cannot.

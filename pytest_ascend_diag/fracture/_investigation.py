@@ -4,29 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from .._case import OpenCase
 from .._model.errors import InputError, shown_path
 from .._model.text import say
 from .._workers import without_collection
-from ._analysis.docs_check import broken_examples
 from ._analysis.findings import Fracture, find
 from ._analysis.framework import Framework
 from ._analysis.history import History
 from ._analysis.library import Library
 from ._analysis.rules.second_check import SecondCheck
-from ._analysis.signatures import Signatures
 from ._analysis.timeline import timeline
 from ._analysis.tracing import trace
 from ._public import BrokenExample, Candidate, FracturePoint
 from ._readers.documents import read_documents
 from ._readers.events import Event, Session, Transcript
 from ._readers.locating import CaseTranscripts
-from ._readers.source import read_sources
 from ._settings import FractureSettings
 from ._wording.quotes import safe
 from ._wording.writeups import Writeup, writeups
+
+if TYPE_CHECKING:
+    from ._analysis.signatures import Signatures
 
 
 class Investigation:
@@ -62,6 +62,10 @@ class Investigation:
     def signatures(self) -> Signatures | None:
         if self.settings.source is None:
             return None
+        # Imported here, because few cases have a source.
+        from ._analysis.signatures import Signatures
+        from ._readers.source import read_sources
+
         path = self.case.evidence.named(self.settings.source, "source")
         with self.case.evidence.reading(path):
             return Signatures(read_sources(path, self.framework.packages))
@@ -71,6 +75,8 @@ class Investigation:
         """The broken ones, and how many were compared with the source."""
         if self.signatures is None:
             return [], None
+        from ._analysis.docs_check import broken_examples
+
         framework = Framework(self.settings.framework)
         return broken_examples(self.library.documents, framework, self.signatures)
 

@@ -85,13 +85,15 @@ def terms(text: str) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=16384)
 def _meanings(word: str) -> tuple[str, ...]:
+    if word.isdigit():
+        return (word,)
     # A tile shape says nothing about a tensor's shape.
     word = word.replace(" ", "_")
     if _DTYPE.fullmatch(word):
         return ("dtype",)
     if named := tuple(name for name, cue in _TOPICS.items() if cue.search(word)):
         return named
-    informative = word.isascii() and (word.isdigit() or len(word) > 2) and word not in _FILLER
+    informative = word.isascii() and len(word) > 2 and word not in _FILLER
     return (word,) if informative else ()
 
 

@@ -8,7 +8,7 @@ from .history import Remark
 from .words import remark_with
 
 _EVENTS_AHEAD = 8
-_ANYTHING = cues.Cue(r"(?u:\w)")
+_ANYTHING = cues.Cue(r"\w|[\u4e00-\u9fff]")
 
 
 def correction(

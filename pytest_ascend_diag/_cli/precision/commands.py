@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from argparse import Namespace
+from pathlib import Path
 
-from pytest import UsageError  # noqa: PT013
-
+from ..._model.text import say
 from ...precision._experiments import approvals, attempts, execution, handoff, processes
 from ...precision._experiments.causes import TENSOR_ROW
 from ...precision._experiments.matrix import Entry, Matrix
+from ...precision._experiments.outcomes import TRIALS
 from ...precision._experiments.replay import calls
 from ...precision._investigation.diagnosis import diagnose
+from ...precision._wording import READINESS, ROUTE_NAMES
 from ...precision.capture import _node
-from .console import (
-    chosen,
-    diagnose_hint,
-    exclusively,
-    open_case,
-    open_matrix,
-    show,
-    show_failure,
-    show_row,
-)
+from ..console import language, words
+from .opening import chosen, exclusively, open_case, open_matrix
+from .printing import refusal, show, show_failure, show_report_command, show_row
 
 _INTERRUPTED = 130
 
@@ -32,22 +28,28 @@ def perform(name: str, args: Namespace) -> int:
     try:
         return next(c for c in commands if c.__name__ == f"_{name}")(args)
     except KeyboardInterrupt:
-        show("Interrupted. No job is left running; give the same command again to go on.")
+        show(say("Interrupted. No job is left running. Give the same command again to go on."))
         return _INTERRUPTED
 
 
+def _require_empty(folder: Path) -> None:
+    if folder.is_file() or any(folder.glob("*")):
+        raise refusal(say("`{folder}` is not an empty folder. Choose a new one.", folder=folder))
+
+
 def _snapshot(args: Namespace) -> int:
-    if args.folder.is_file() or any(args.folder.glob("*")):
-        raise UsageError(f"{args.folder} is not an empty folder. Give each node a new one.")
+    _require_empty(args.folder)
     if missing := [str(path) for path in args.hash if not path.exists()]:
-        raise UsageError(f"{missing[0]} does not exist. Check the path.")
+        raise refusal(say("`{path}` does not exist. Check the path.", path=missing[0]))
     facts = _node.facts_from_subprocess()
     _node.write(args.folder, facts, _node.hashes(args.hash))
-    show(f"Recorded this node in {args.folder}.")
+    show(say("Recorded this machine in `{folder}`.", folder=args.folder))
     for name, reason in facts.reasons.items():
-        show(f"  {name}: unknown ({reason})")
+        show(say("{name}: unknown ({reason})", name=name, reason=reason), 1)
     if not args.hash:
-        show("  hashes: unknown (name code, configuration, data and weights with --hash)")
+        show(
+            say("No file was hashed. Name code, configuration, data and weights with `--hash`."), 1
+        )
     return 0
 
 
@@ -55,22 +57,29 @@ def _capture(args: Namespace) -> int:
     missing = execution.missing_parts(diagnose(open_case(args.case))._found, args.role)
     parts = [part for part in missing if part in ([args.only] if args.only else ["plain", "dump"])]
     if not parts:
-        raise UsageError(f"{args.role} has that evidence already. Move aside what you want anew.")
+        raise refusal(
+            say(
+                "`{role}/` has that evidence already. To capture it again, move it away first.",
+                role=args.role,
+            )
+        )
     failed = False
     for part in parts:
-        show(f"{args.role}: {'plain run' if part == 'plain' else 'run under msprobe'} ...")
+        how = say("without msprobe") if part == "plain" else say("under msprobe")
+        show(say("Running the job for `{role}/` {how} ...", role=args.role, how=how))
         # Read anew each time: the plain run's log tells which steps to dump.
         case = diagnose(open_case(args.case))._found
         if status := execution.capture(case, args.role, part, args.job):
-            show(f"  The job ended with status {status}. What it left is kept.")
+            show(say("The job failed with exit status {n}. Its files are kept.", n=status), 1)
             failed = True
-    show(diagnose_hint(args.case))
+    show_report_command(args.case)
     return int(failed)
 
 
 def _matrix(args: Namespace) -> int:
     matrix = open_matrix(args.case)
-    show(f"{matrix.case.symptom.route}, {matrix.readiness}")
+    show(say("Kind of problem: {route}.", route=ROUTE_NAMES[matrix.case.symptom.route]))
+    show(READINESS[matrix.readiness])
     for entry in matrix.entries.values():
         show_row(matrix, entry)
     return 0
@@ -80,15 +89,21 @@ def _approve(args: Namespace) -> int:
     matrix = open_matrix(args.case, "EXECUTION_READY")
     rows = [entry.row for entry in chosen(matrix, args.rows)]
     for row in rows:
-        for line in (f"{row.id} would run:", *approvals.shown(matrix.case, row)):
-            show(line)
+        show(say("`{row}` would run:", row=row.id))
+        for heading, lines in approvals.shown(matrix.case, row):
+            show(heading, 1)
+            for line in lines:
+                show(line, 2)
     if not args.yes and not sys.stdin.isatty():
-        raise UsageError("Nothing was approved. Read the commands above, then add --yes.")
-    if not args.yes and input("Allow these commands? [y/N] ").strip().lower() not in ("y", "yes"):
-        show("Nothing was approved.")
+        raise refusal(say("Nothing was approved. Read the commands above, then add `--yes`."))
+    question = words(say("Allow these commands? [y/N]"))
+    if not args.yes and input(f"{question} ").strip().lower() not in ("y", "yes"):
+        show(say("Nothing was approved."))
         return 1
     approvals.approve(matrix.case, rows)
-    show("Approved, until one of these commands changes.")
+    case = shlex.quote(str(args.case))
+    show(say("Approved, until one of these commands changes."))
+    show(say("To start them, run: `ascend-diag precision run {case}`", case=case))
     return 0
 
 
@@ -105,7 +120,7 @@ def _run(args: Namespace) -> int:
             entry = matrix.entries.get(planned.row.id, planned)
             show_row(matrix, entry)
             stalled |= entry.outcome.state in ("unclear", "damaged", "invalid")
-    show(diagnose_hint(args.case))
+    show_report_command(args.case)
     return int(stalled)
 
 
@@ -114,11 +129,16 @@ def _approved(matrix: Matrix, names: list[str]) -> list[Entry]:
     states = {entry.row.id: approvals.approval(matrix.case, entry.row) for entry in entries}
     for name, state in states.items():
         if state == "lapsed":
-            show(f"{name}: its commands have changed since you approved them.")
+            show(say("The commands of `{row}` have changed since you approved them.", row=name))
     approved = [entry for entry in entries if states[entry.row.id] == "approved"]
     if not approved or (names and approved != entries):
-        wanted = " ".join(name for name in names if states[name] != "approved") or "ROW"
-        raise UsageError(f"Nothing was run. First: ascend-diag precision approve CASE {wanted}")
+        wanted = " ".join(name for name in names if states[name] != "approved") or "NAME"
+        raise refusal(
+            say(
+                "Nothing was run. Approve it first: `ascend-diag precision approve CASE {rows}`",
+                rows=wanted,
+            )
+        )
     return approved
 
 
@@ -127,7 +147,7 @@ def _run_row(matrix: Matrix, entry: Entry) -> Matrix:
     row = entry.row
     while entry.outcome.remaining:
         trial = entry.outcome.remaining[0]
-        show(f"{row.id}: {trial} ...")
+        show(say("`{row}`: running the job {trial} ...", row=row.id, trial=TRIALS[trial]))
         execution.run_trial(matrix.case, row, trial)
         matrix = matrix.again()
         latest = matrix.entries.get(row.id)
@@ -141,13 +161,13 @@ def _run_row(matrix: Matrix, entry: Entry) -> Matrix:
 
 def _handoff(args: Namespace) -> int:
     matrix = open_matrix(args.case, "HANDOFF_READY", "EXECUTION_READY")
-    if args.out.is_file() or any(args.out.glob("*")):
-        raise UsageError(f"{args.out} is not an empty folder. Choose a new one.")
+    _require_empty(args.out)
     chosen(matrix, args.rows)
     with exclusively(matrix):
         matrix = matrix.again()
-        scripts = handoff.hand_off(matrix.case, chosen(matrix, args.rows), args.out)
-    show(f"Wrote {len(scripts)} scripts. {args.out / 'README.txt'} says how to run them.")
+        scripts = handoff.hand_off(matrix.case, chosen(matrix, args.rows), args.out, language())
+    facts = {"count": len(scripts), "file": args.out / "README.txt"}
+    show(say("Wrote {count} scripts. `{file}` says how to run them.", **facts))
     return 0
 
 
@@ -158,18 +178,25 @@ def _receive(args: Namespace) -> int:
         awaited = [(entry, a) for entry in matrix.entries.values() for a in entry.awaited]
         back = [(e, a, found) for e, a in awaited if (found := handoff.returned(a, args.source))]
         if not back:
-            names = ", ".join(attempt.record.id for _, attempt in awaited) or "none"
-            raise UsageError(f"{args.source} holds no attempt that is awaited. Awaited: {names}.")
+            names = [attempt.record.id for _, attempt in awaited]
+            if not names:
+                raise refusal(say("No results are awaited. Hand an experiment off first."))
+            facts = {"folder": args.source, "names": names}
+            raise refusal(say("`{folder}` holds none of the awaited results: `{names}`.", **facts))
         refused = False
         for entry, attempt, found in back:
             error = handoff.receive(matrix.case.evidence.folder, attempt, found)
-            outcome = f"refused. {error}" if error else "taken in"
-            show(f"{entry.row.id}/{attempt.record.id}: {outcome}")
+            name = f"{entry.row.id}/{attempt.record.id}"
+            if error:
+                why = {"problem": error.finding().text, "remedy": error.remedy}
+                show(say("`{name}` was refused. {problem} {remedy}", name=name, **why))
+            else:
+                show(say("`{name}` was added to the case.", name=name))
             refused |= error is not None
     matrix = matrix.again()
     for name in dict.fromkeys(entry.row.id for entry, *_ in back):
         show_row(matrix, matrix.entries[name])
-    show(diagnose_hint(args.case))
+    show_report_command(args.case)
     return int(refused)
 
 
@@ -177,16 +204,26 @@ def _replay(args: Namespace) -> int:
     matrix = open_matrix(args.case)
     origin, case = matrix.origin, matrix.case.evidence.folder
     if origin is None or not calls.is_replayable(origin):
-        raise UsageError("A replay needs a candidate that blames one API call; this case has none.")
+        raise refusal(say("A replay needs one suspected operator, and this case has none."))
     if args.run and matrix.readiness == "EXECUTION_BLOCKED":
-        raise UsageError("The case is EXECUTION_BLOCKED. Leave out --run to write the script only.")
+        raise refusal(say("This case may run nothing (`EXECUTION_BLOCKED`). Leave out `--run`."))
     folder = attempts.writable(case, case / calls.FOLDER)
     with exclusively(matrix):
         if not calls.write_replay(folder, origin, matrix.case.symptom.route, matrix.tensor_dumps()):
-            raise UsageError(f"No dump has that call's tensors. Run the row {TENSOR_ROW} first.")
-        show(f"Wrote {folder / calls.SCRIPT}.")
+            raise refusal(
+                say(
+                    "No dump has that call's tensors. Run the experiment `{row}` first.",
+                    row=TENSOR_ROW,
+                )
+            )
+        show(say("Wrote `{path}`.", path=folder / calls.SCRIPT))
         if not args.run:
-            show(f"Run it where the symptom showed, and put its {calls.RESULT} beside it here.")
+            show(
+                say(
+                    "Run it on the machine that had the problem, then copy its `{file}` back here.",
+                    file=calls.RESULT,
+                )
+            )
             return 0
         options = [f"--import={module}" for module in args.modules]
         options += [f"--device={args.device}"] if args.device else []
@@ -196,5 +233,7 @@ def _replay(args: Namespace) -> int:
             show_failure(log)
             return 1
     replayed = matrix.again().replay
-    show(str(replayed.describe()) if replayed else f"The replay left no result; see {log}.")
+    show(
+        replayed.describe() if replayed else say("The replay left no result; see `{log}`.", log=log)
+    )
     return 0 if replayed else 1

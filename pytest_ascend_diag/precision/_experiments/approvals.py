@@ -6,16 +6,18 @@ import hashlib
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from ..._model.errors import InputError
-from ..._model.text import say
+from ..._model.text import Text, say
 from .._investigation import Investigation
 from .._readers.stored import Stored, read_stored
+from .._wording import ROLES, listed
+from .outcomes import TRIALS
 from .rows import Row, Trial
 from .scripts import Scripts, assignment
 
@@ -45,21 +47,28 @@ def approve(case: Investigation, rows: list[Row]) -> None:
     _Approvals(rows=_read(case) | {row.id: _digest(case, row) for row in rows}).write(path)
 
 
-def shown(case: Investigation, row: Row) -> Iterator[str]:
-    """All that the case puts into the row's commands. Nothing is masked: that could hide code."""
+def shown(case: Investigation, row: Row) -> Iterator[tuple[Text, Sequence[str]]]:
+    """All that the case puts into the row's commands, under headings.
+
+    Nothing is masked: that could hide code.
+    """
     launch = case.settings.launch
-    uses: dict[tuple[str, ...], list[str]] = {}
+    uses: dict[tuple[str, ...], list[Text]] = {}
     for trial, scripts in _scripts(case, row):
-        name = trial if scripts.role == "target" else f"{trial} ({scripts.role})"
+        name = TRIALS[trial]
+        if scripts.role != "target":
+            name = say("{trial} ({run})", trial=name, run=ROLES[scripts.role])
         uses.setdefault(tuple(_lines(scripts)), []).append(name)
     for lines, names in uses.items():
-        yield f"  for {', '.join(names)}:"
-        yield from (f"    {line}" for line in lines)
+        yield say("The job {trials}:", trials=listed(names)), lines
     if launch.template:
-        yield f"  through: {launch.template}"
+        yield say("Each job is started through:"), [launch.template]
     if launch.template and launch.fetch:
-        yield f"  files go to {launch.scratch}, and come back by: {launch.fetch}"
-    yield f"  time limit: {launch.time_limit} s a job"
+        yield (
+            say("Its files go to this folder, and come back by this command:"),
+            [launch.scratch, launch.fetch],
+        )
+    yield say("Each job is stopped after {seconds} seconds.", seconds=launch.time_limit), []
 
 
 def _lines(scripts: Scripts) -> Iterator[str]:

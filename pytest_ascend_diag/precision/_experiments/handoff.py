@@ -21,19 +21,19 @@ from .matrix import Entry
 from .scripts import Scripts
 
 RESULTS = "results"
-_INSTRUCTIONS = """\
-Run these scripts in order, each when the one before has ended. Do not edit them.
-A script that names nodes must run on all of them at once, as: bash SCRIPT NODE
+_BEFORE = (
+    say("Run these scripts in order, each when the one before has ended. Do not edit them."),
+    say("A script that names nodes must run on all of them at once, as `bash SCRIPT NODE`."),
+)
+_AFTER = (
+    say("Then bring back the folder `results/`, merged from every node."),
+    say("`bring_back.txt` lists the files that it must hold."),
+    say("To check them and add them to the case, run: `ascend-diag precision receive CASE FOLDER`"),
+    say("You may stop after any script. If the symptom stays with a change, skip its other runs."),
+)
 
-{scripts}
 
-Then bring the folder {results}/ back, merged from every node. bring_back.txt lists its files.
-They are checked and taken in by: ascend-diag precision receive CASE FOLDER
-You may bring it back after any script. If a change leaves the symptom, its row needs no more runs.
-"""
-
-
-def hand_off(case: Investigation, entries: list[Entry], out: Path) -> list[Path]:
+def hand_off(case: Investigation, entries: list[Entry], out: Path, language: str) -> list[Path]:
     """Returns the scripts. Doing it again writes those of the same attempts."""
     folder = case.evidence.folder.resolve()
     written: list[Path] = []
@@ -51,8 +51,8 @@ def hand_off(case: Investigation, entries: list[Entry], out: Path) -> list[Path]
                     f"  bash {name}{'  on: ' * bool(scripts.nodes)}{' '.join(scripts.nodes)}"
                 )
                 expected += _expected(scripts)
-    text = _INSTRUCTIONS.format(scripts="\n".join(listed), results=RESULTS)
-    write_atomically(out / "README.txt", text)
+    before, after = ([line.render(language) for line in lines] for lines in (_BEFORE, _AFTER))
+    write_atomically(out / "README.txt", "\n".join([*before, "", *listed, "", *after, ""]))
     write_atomically(out / "bring_back.txt", "".join(f"{line}\n" for line in expected))
     return written
 

@@ -35,7 +35,11 @@ State = Literal[
 RUNS_IF_INTERMITTENT = 3
 # These choose the software, so other versions and load paths follow from them.
 _SEARCH_PATH = re.compile(r"\w*PATH|LD_PRELOAD")
-TRIALS = {"change": say("change"), "revert": say("revert"), "fix": say("rerun after the fix")}
+TRIALS = {
+    "change": say("with the change"),
+    "revert": say("with the change undone"),
+    "fix": say("in full with the fix"),
+}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from ..._files.secrets import masked
 from ..._model.text import Text, say
 from .._wording import steps
-from .approvals import Approval
+from .approvals import approval
 from .causes import RACE_ROWS
 from .matrix import Entry, Matrix
 from .outcomes import TRIALS
@@ -47,10 +47,11 @@ _SYMPTOMS = {
 }
 
 
-def described(matrix: Matrix, entry: Entry, approval: Approval = "none") -> dict[str, Any]:
+def described(matrix: Matrix, entry: Entry) -> dict[str, Any]:
     """Plain data for the records."""
     row, outcome = entry.row, entry.outcome
-    state = approval if outcome.state == "proposed" and approval != "none" else outcome.state
+    approved = approval(matrix.case, row) if matrix.readiness == "EXECUTION_READY" else "none"
+    state = approved if outcome.state == "proposed" and approved != "none" else outcome.state
     runnable = not row.proposal.obstacle
     folder = matrix.case.evidence.folder
     return {

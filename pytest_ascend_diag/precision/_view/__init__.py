@@ -12,7 +12,6 @@ from typing import Any
 from ..._case import OpenCase
 from ..._model.results import CheckRecord
 from .._experiments import wording
-from .._experiments.approvals import approval
 from .._experiments.matrix import Matrix
 from .._investigation import intake, next_dump
 from .._investigation.diagnosis import Diagnosis, diagnose
@@ -46,11 +45,7 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
 
 
 def _matrix(matrix: Matrix) -> dict[str, Any]:
-    ready = matrix.readiness == "EXECUTION_READY"
-    rows = [
-        wording.described(matrix, entry, approval(matrix.case, entry.row) if ready else "none")
-        for entry in matrix.entries.values()
-    ]
+    rows = [wording.described(matrix, entry) for entry in matrix.entries.values()]
     return {"rows": rows, "next_experiment": wording.next_experiment(matrix)}
 
 

@@ -18,6 +18,15 @@ ROUTE_NAMES = {
     "unsupported": say("unsupported, a problem that no route covers"),
     "none": say("none, no anomaly"),
 }
+READINESS = {
+    "EXECUTION_READY": say("Experiments can run from here once you approve them."),
+    "HANDOFF_READY": say("Experiments can be written as scripts for someone else to run."),
+    "OFFLINE_ONLY": say(
+        "To have these experiments run and judged, give `launch.command` and `launch.execution` in "
+        "case.yaml."
+    ),
+    "EXECUTION_BLOCKED": say("No experiment can run, so no cause can be confirmed."),
+}
 PHASES = {"forward": say("forward"), "backward": say("backward"), "update": say("parameter update")}
 _METRICS = {"loss": say("loss"), "grad_norm": say("gradient norm")}
 ROLES = {"target": say("target"), "repeat": say("repeat"), "golden": say("golden")}

@@ -121,3 +121,14 @@ def test_logs_that_passed_through_windows_are_taken_in(case, tmp_path):
         log.write_bytes(log.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert diag(case, "receive", tmp_path / "out") == 0
     assert states(case)[ROW] == "verified"
+
+
+def test_the_commands_and_the_instructions_speak_chinese(case, tmp_path, capsys):
+    nan_case(case)
+    assert diag(case, "approve", "task-queue-off", "--diag-lang=zh") == 4
+    assert diag(case, "handoff", tmp_path / "out", "task-queue-off", "--diag-lang=zh") == 0
+    printed, refused = capsys.readouterr()
+    assert "task-queue-off 将执行：\n  施加改动、修复后完整复跑：" in printed
+    assert "已生成 3 个脚本" in printed
+    assert "未批准任何实验" in refused
+    assert (tmp_path / "out/README.txt").read_text("utf-8").startswith("请按顺序运行")

@@ -22,8 +22,10 @@ from .._investigation import LEAST_COMPARED, SURVIVING_SHARE, Investigation
 from .._readers import marks
 from .._readers.layout import Layout
 from .._readers.records import Dump, DumpReader, Record
-from .._readers.runs import Run, read_evidence
+from .._readers.run_folders import read_evidence
+from .._readers.runs import Run
 from .._settings import Cluster
+from .._wording import suspects, symptoms
 from .attempts import TIMED_OUT, Attempt
 from .rows import Row
 
@@ -55,9 +57,9 @@ def observe(case: Investigation, row: Row, attempt: Attempt) -> Observation:
     ineffective = next(_ineffective(attempt), None)
     # A job that stops on a NaN fails; any other failure may have spoilt the comparison.
     if symptom and not ineffective and (symptom.route == "E04" or not unfinished):
-        detail = wording.first_sign(symptom)
+        detail = symptoms.first_sign(symptom)
         if symptom.origin:
-            place = wording.place(symptom.origin, None)
+            place = suspects.place(symptom.origin, None)
             detail = say("{first} Its place: {place}.", first=detail, place=place)
         return Observation(attempt, "present", detail, seen.target)
     doubt = unfinished or ineffective or next(_doubts(case, seen, attempt, with_dumps), None)

@@ -18,7 +18,8 @@ from .._readers.log_formats import LOG_READERS
 from .._readers.log_points import LogPoint
 from .._readers.msprobe import line_of, read_msprobe
 from .._readers.records import Dump
-from .._readers.runs import ROLES, read_evidence
+from .._readers.run_folders import read_evidence
+from .._readers.runs import ROLES
 from .._settings import PrecisionSettings
 from . import Investigation, intake, next_dump
 from .anomalies import Anomaly

@@ -11,6 +11,7 @@ from .._analysis import differences
 from .._analysis.routing import Symptom, is_separate_fault
 from .._analysis.setting_kinds import defines_the_job
 from .._analysis.suspects import Suspect
+from .._wording import suspects, symptoms
 from . import Investigation
 
 
@@ -147,7 +148,7 @@ def fault_of(case: Investigation, symptom: Symptom) -> Fault:
     plain, dumped = (
         Finding(
             id="onset",
-            text=wording.onset(onset, symptom.route),
+            text=symptoms.onset(onset, symptom.route),
             sources=[case.evidence.source(onset.file, onset.line)],
         )
         if onset
@@ -155,8 +156,8 @@ def fault_of(case: Investigation, symptom: Symptom) -> Fault:
         for onset in (symptom.plain, symptom.instrumented)
     )
     origins, inherited = (
-        tuple(_candidate(case, found, symptom.route) for found in suspects)
-        for suspects in (symptom.origins, symptom.inherited)
+        tuple(_candidate(case, found, symptom.route) for found in records)
+        for records in (symptom.origins, symptom.inherited)
     )
     independent = symptom.when is None or is_separate_fault(symptom, case.symptom)
     return Fault(
@@ -176,13 +177,13 @@ def _finding(case: Investigation, symptom: Symptom) -> Finding:
     sources = [case.evidence.source(onset.file, onset.line)] if onset else []
     sources += [case.evidence.source(*symptom.line)] if symptom.line else []
     if symptom.reason is None:
-        title, detail = wording.ROUTE_NAMES[symptom.route], wording.first_sign(symptom)
+        title, detail = wording.ROUTE_NAMES[symptom.route], symptoms.first_sign(symptom)
         text = say("{title}. {detail}", title=title, detail=detail)
         return Finding(id=f"route_{symptom.route}", text=text, sources=sources)
-    text, remedy = wording.UNSUPPORTED[symptom.reason]
+    text, remedy = symptoms.UNSUPPORTED[symptom.reason]
     if origin and symptom.reason == "update":
         text = say(
-            "{first} {second}", first=text, second=wording.explanation(origin, symptom.route)
+            "{first} {second}", first=text, second=suspects.explanation(origin, symptom.route)
         )
         sources = [case.evidence.source(origin.file, key=origin.key)]
     return Finding(id=f"unsupported_{symptom.reason}", text=text, sources=sources, remedy=remedy)
@@ -201,12 +202,12 @@ def _candidate(case: Investigation, found: Suspect, route: str) -> Candidate:
         tensor=found.tensor,
         cause=found.cause,
         bad_slots=tuple(slot.name for slot in found.slots if slot.bad),
-        place=wording.place(found, node if topology.nodes != 1 else None),
+        place=suspects.place(found, node if topology.nodes != 1 else None),
         finding=Finding(
             id=f"{route}_{found.cause}",
-            text=wording.explanation(found, route),
+            text=suspects.explanation(found, route),
             sources=[case.evidence.source(found.file, key=found.key)],
-            remedy=wording.next_step(found, route),
+            remedy=suspects.next_step(found, route),
         ),
     )
 

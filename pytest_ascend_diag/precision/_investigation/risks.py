@@ -8,6 +8,7 @@ from ..._model.results import Finding
 from ..._model.text import Text, say
 from .. import _wording as wording
 from .._analysis.finiteness import finiteness
+from .._wording import suspects
 from . import Investigation
 
 _NEAR_THE_FLOOR = 2
@@ -248,12 +249,12 @@ def _harmless_nonfinite(case: Investigation) -> Iterator[tuple[str, Text]]:
         )
         yield "flags_only", text
         return
-    suspects = (s.scan.suspect for s in case.summaries if s.scan and s.scan.transient)
-    if found := next(filter(None, suspects), None):
+    transient = (s.scan.suspect for s in case.summaries if s.scan and s.scan.transient)
+    if found := next(filter(None, transient), None):
         yield (
             "transient_nonfinite",
             say(
                 "A non-finite value at {place} was set aside, because that step ends finite.",
-                place=wording.place(found, None),
+                place=suspects.place(found, None),
             ),
         )

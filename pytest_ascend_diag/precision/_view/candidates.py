@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ..._files.secrets import masked
-from .. import _wording as wording
 from .._analysis.suspects import Suspect
 from .._investigation import Investigation
 from .._readers.msprobe import line_of
 from .._readers.records import Tensor
 from .._readers.stacks import source_line
+from .._wording import suspects
 
 _MOST_SLOTS = 12
 
@@ -37,7 +37,7 @@ def details(case: Investigation, found: Suspect) -> dict[str, Any]:
             "function": code.function,
             "text": masked(code.code),
         },
-        "deviation": wording.deviation(found),
+        "deviation": suspects.deviation(found),
         "previous": found.previous_key,
         # Between two devices, digests always differ.
         "digests": case.roles[-1] == "repeat" and any(slot.tensor.digest for slot in slots),

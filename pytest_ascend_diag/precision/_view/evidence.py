@@ -11,6 +11,7 @@ from ..._model.text import Text, say
 from .. import _wording as wording
 from .._investigation import Investigation
 from .._readers.runs import Run
+from .._wording import symptoms
 
 _LOG_KINDS = {"plain": say("plain run"), "instrumented": say("instrumented run")}
 
@@ -68,7 +69,7 @@ def log_facts(case: Investigation) -> list[Finding]:
     if onset := symptom.plain or symptom.instrumented:
         source = case.evidence.source(onset.file, onset.line)
         facts.append(
-            Finding(id="onset", text=wording.onset(onset, symptom.route), sources=[source])
+            Finding(id="onset", text=symptoms.onset(onset, symptom.route), sources=[source])
         )
     drift, tolerance = next(iter(case.drift.values()), None), case.settings.tolerance
     if drift and symptom.route not in ("E04", "E08"):

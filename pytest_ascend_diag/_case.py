@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import shutil
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -33,6 +33,8 @@ class OpenCase:
         self.output_dir = output_dir or folder
         self.state_dir = state_dir or self.output_dir
         self._model = model
+        # Keys from the command line. With them, the case needs no case.yaml.
+        self._given: Mapping[str, Any] = {}
         self._workers = Workers()
         self._staged: list[Path] = []
         self._loaded: dict[Callable[[Any], Any], tuple[Any, Exception | None]] = {}
@@ -88,7 +90,9 @@ def opened(case: OpenCase | Path | str, model: type[Settings]) -> OpenCase:
 
 
 def case_file_content(case: OpenCase) -> dict[Any, Any]:
-    return without_blanks(read_mapping(case.folder / CASE_FILE))
+    path = case.folder / CASE_FILE
+    written = read_mapping(path) if path.exists() or not case._given else {}
+    return without_blanks({**written, **case._given})
 
 
 def _settings(case: OpenCase) -> Settings:

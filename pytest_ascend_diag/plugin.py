@@ -8,12 +8,20 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import os
 from collections.abc import Generator
 
 import pytest
 
 from . import hookspecs
-from ._model.translation import LANGUAGES, language_of_locale
+
+LANGUAGES = ("en", "zh")
+
+
+def language_of_locale() -> str:
+    """From the variables that gettext reads, in its order."""
+    names = map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return "zh" if next(filter(None, names), "").startswith("zh") else "en"
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -45,6 +53,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--diag-scheduler", metavar="ADDRESS", help="read ranks on this Dask cluster")
     group.addoption(
         "--diag-junit-properties", action="store_true", help="add the verdicts to --junitxml's file"
+    )
+    group.addoption(
+        "--diag-junit",
+        choices=("diagnosis", "checks"),
+        default="diagnosis",
+        help="--junitxml's tests: each diagnosis and the checks that applied (default), "
+        "or every check with pytest's outcome",
+    )
+    group.addoption(
+        "--diag-summary",
+        metavar="FILE",
+        help="append the diagnoses as Markdown to FILE, such as $GITHUB_STEP_SUMMARY",
     )
     group.addoption("--diag-run-folder", help=argparse.SUPPRESS)
     group.addoption("--diag-accept", action="store_true", help="pin verdicts in expected.yaml")

@@ -23,7 +23,11 @@ class Rendered(str):
 
 
 def render(template: str, report: Report, **context: Any) -> str:
-    page = _environment(report.language).get_template(template).render(report=report, **context)
+    return render_page(template, report.language, report=report, **context)
+
+
+def render_page(template: str, language: str, /, **context: Any) -> str:
+    page = _environment(language).get_template(template).render(**context)
     return re.sub(r"\n{3,}", "\n\n", page).strip() + "\n"
 
 

@@ -16,14 +16,16 @@ from pytest_ascend_diag._files.outputs import (
 )
 from pytest_ascend_diag._files.secrets import masked_json
 from pytest_ascend_diag._files.writing import STAGING_PREFIX
+from pytest_ascend_diag._model.checks import REGRESSION_STAGE
 from pytest_ascend_diag._model.errors import shown_path
 from pytest_ascend_diag._model.skills import Report, Section, Skill
 from pytest_ascend_diag._model.text import Text, as_text, say
-from pytest_ascend_diag._runner.registry import Registry
+from pytest_ascend_diag._runner.registry import Registry, is_built_in
 
-from . import markdown, result_json
+from . import markdown
 
 _PAGE, _PARTIAL = "report.html", "partial"
+_MOST_UNTOLD = 3
 
 
 def with_sections(report: Report, registry: Registry) -> Report:
@@ -75,18 +77,18 @@ def attachments(report: Report) -> Iterator[dict[str, Path]]:
 
 
 def publish(
-    report: Report, skill: Skill, files: Mapping[str, str | Path]
+    report: Report, skill: Skill, files: Mapping[str, str | Path], result: str
 ) -> tuple[list[Path], list[Text]]:
     """Returns the main file and the page, and notes on the names that were taken."""
     output = report.output_dir
-    everything = {**files, RESULT: result_json.render(report)}
+    everything = {**files, RESULT: result}
     read = {entry.path for entry in report.evidence if entry.use != "ignored"}
     evidence = [name for name in everything if shown_path(output / name, report.folder) in read]
     names = replace_outputs(output, everything, skill.kept, evidence)
     if report.complete:
         remove_outputs(output / _PARTIAL)
     notes = [
-        say("`{name}` is not ours and was kept, so ours is `{ours}`.", name=name, ours=ours)
+        say("Your own `{name}` was kept, so this run wrote `{ours}`.", name=name, ours=ours)
         for name, ours in names.items()
         if name != ours
     ]
@@ -94,8 +96,20 @@ def publish(
     return [output / ours for name, ours in names.items() if name in (main, _PAGE)], notes[:3]
 
 
-def summary(report: Report, skill: Skill) -> list[Text]:
+def summary(report: Report, skill: Skill, registry: Registry) -> list[Text]:
     lines = [masked(line) for line in (skill.summary or plain_summary)(report)]
+    told = " ".join(map(str, lines))
+    built_in = {c.id for c in registry.checks(skill.name) if is_built_in(c)} if skill.name else ()
+    # A skill's summary speaks for its own checks, unless they broke.
+    untold = [
+        say("The check `{check}` failed: {message}", check=record.id, message=finding.text)
+        for record in report.checks.values()
+        if record.result.status == "failed" and record.stage != REGRESSION_STAGE
+        if record.traceback or record.id not in built_in
+        for finding in record.result.findings[:1]
+        if str(finding.text) not in told
+    ]
+    lines += untold[:_MOST_UNTOLD]
     if not report.complete:
         lines.insert(0, say("Partial run: {count} of the checks ran.", count=len(report.checks)))
     return lines

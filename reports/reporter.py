@@ -12,15 +12,15 @@ import pytest
 from pytest_ascend_diag._files.secrets import masked_text
 from pytest_ascend_diag._model.errors import BAD_CASE_FILE, shown_path
 from pytest_ascend_diag._model.skills import Report, Skill
-from pytest_ascend_diag._model.text import Text, as_text, one_line, say
+from pytest_ascend_diag._model.text import as_text, one_line, say
 from pytest_ascend_diag._runner import known
 from pytest_ascend_diag._runner.discovery import requested_cases, run_folder
 from pytest_ascend_diag._runner.outcomes import OUT_OF_MEMORY
 from pytest_ascend_diag._runner.registry import Registry
 
-from . import index, junit, publishing
+from . import index, job_summary, junit, publishing, result_json, terminal
+from .entries import Entry
 from .gathering import Gathered
-from .index import Entry
 
 
 class Reporter:
@@ -28,49 +28,59 @@ class Reporter:
         self._config, self._registry = config, registry
         self._language: str = config.option.diag_lang
         self._requested = {case.id: case for case in requested_cases(config)}
-        self._root = run_folder(config)
+        # Pinning leaves nothing but expected.yaml, unless reports are asked for.
+        self._publishes = config.option.diag_out or not config.option.diag_accept
+        self._root = run_folder(config) if self._publishes else None
         self._gathered: dict[str, Gathered] = {}
         self._reports: list[Report] = []
-        self._entries: list[Entry] = []
+        self.entries: list[Entry] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if case := self._requested.get(report.nodeid.partition("::")[0]):
             self._gathered.setdefault(case.id, Gathered(case)).take(report)
 
-    # Before pytest writes its JUnit file.
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        cases = [self._case(gathered) for _, gathered in sorted(self._gathered.items())]
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
+        cases = [self._case(self._gathered[name]) for name in self._in_order()]
         overviews = self._overviews()
-        self._entries = [*cases, *overviews]
+        self.entries = [*cases, *overviews]
         # An earlier run's index would contradict even a single new result.
         if cases and self._root and (len(self._requested) > 1 or index.exists(self._root)):
-            self._entries.append(self._index(self._root, cases, overviews))
+            self.entries.append(self._index(self._root, cases, overviews))
+        # pytest writes its JUnit file here.
+        yield
+        if cases:
+            self._tell_ci(cases, overviews)
         # pytest counts a check behind a closed gate as a harmless skip; it is not one.
-        is_red = any(entry.standing not in ("passed", "held") for entry in self._entries)
-        if is_red and session.exitstatus == pytest.ExitCode.OK:
+        if any(entry.is_red for entry in self.entries) and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     # The outermost wrapper, so that the diagnosis follows pytest's own summaries.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
         yield
-        if self._entries:
+        if self.entries:
             terminalreporter.section("ascend-diag")
-        for entry in self._entries:
+        for entry in self.entries:
             terminalreporter.line(one_line(entry.heading), bold=True)
-            for line in self._lines(entry):
+            for line in terminal.lines(entry, self._config.invocation_params.dir):
                 terminalreporter.line(f"  {line.render(self._language)}")
 
-    def _lines(self, entry: Entry) -> Iterator[Text]:
-        yield from entry.lines
-        if entry.regression:
-            yield say("Known case: {outcome}", outcome=entry.regression.result.message)
-        if entry.trouble:
-            yield entry.trouble
-        paths = [self._shown(file) for file in entry.files]
-        yield from (say("Page: {path}", path=path) for path in paths[1:])
-        yield from (say("Report: {path}", path=path) for path in paths[:1])
+    def _in_order(self) -> list[str]:
+        """The command line's cases come with the most telling one first."""
+        is_ordered = any(case.keys for case in self._requested.values())
+        names = self._requested if is_ordered else sorted(self._requested)
+        return [name for name in names if name in self._gathered]
+
+    def _tell_ci(self, cases: list[Entry], overviews: list[Entry]) -> None:
+        options, here = self._config.option, self._config.invocation_params.dir
+        with _noting_trouble(entry := Entry("CI")):
+            if options.diag_junit == "diagnosis":
+                junit.lead_with_diagnoses(self._config, cases, self._language)
+            if options.diag_summary:
+                path = here / Path(options.diag_summary).expanduser()
+                job_summary.append(path, cases, overviews, self._language)
+        self.entries += [entry] * bool(entry.trouble)
 
     @property
     def _complete(self) -> bool:
@@ -83,21 +93,28 @@ class Reporter:
             entry.skill, entry.records = skill.name, list(report.checks.values())
             self._reports.append(report)
             with publishing.attachments(report) as staged:
-                # After a crash, an earlier run's result must not stand for this one.
-                report = report if gathered.has_crashed else publishing.placed(report)
-                pages = self._pages(report, skill, entry)
-                entry.files, notes = publishing.publish(report, skill, {**pages, **staged})
-                entry.lines += notes
+                if self._publishes:
+                    # After a crash, an earlier run's result must not stand for this one.
+                    report = report if gathered.has_crashed else publishing.placed(report)
+                    self._publish(report, skill, entry, staged)
+                else:
+                    entry.lines += publishing.summary(report, skill, self._registry)
             if self._config.option.diag_junit_properties:
                 junit.add_verdict(self._config, report, skill)
             if self._config.option.diag_accept:
                 self._accept(report, skill, entry)
         return entry
 
+    def _publish(self, report: Report, skill: Skill, entry: Entry, staged: dict[str, Path]) -> None:
+        pages = self._pages(report, skill, entry)
+        entry.result = result_json.render(report, entry.lines)
+        entry.files, notes = publishing.publish(report, skill, {**pages, **staged}, entry.result)
+        entry.lines += notes
+
     def _pages(self, report: Report, skill: Skill, entry: Entry) -> dict[str, str]:
         with _noting_trouble(entry):
             report = publishing.with_sections(report, self._registry)
-            entry.lines += publishing.summary(report, skill)
+            entry.lines += publishing.summary(report, skill, self._registry)
             return publishing.pages(report, skill)
         return publishing.plain_pages(report)
 
@@ -135,7 +152,7 @@ class Reporter:
             return
         if broken or not report.complete:
             entry.trouble = say(
-                "Not pinned: that takes a valid case.yaml and a run of every check."
+                "Not pinned: case.yaml must be valid, and every check must run to its end."
             )
             return
         known.pin(report.folder, skill, report.verdict, report.checks)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -17,6 +18,7 @@ from pytest_ascend_diag._model.results import (
     Use,
 )
 from pytest_ascend_diag._model.skills import Report
+from pytest_ascend_diag._model.text import Text
 
 from .verdicts import Published
 
@@ -60,16 +62,19 @@ class ResultFile(Published):
     """Null if case.yaml names no installed skill."""
     complete: bool
     """False after a run that left checks out."""
+    summary: list[str] = []
+    """The answer and the next step, as the terminal shows them."""
     checks: list[PublishedCheck]
     evidence: list[PublishedEvidence]
     verdict: dict[str, Any]
 
 
-def render(report: Report) -> str:
+def render(report: Report, summary: Sequence[Text]) -> str:
     content = ResultFile(
         case=report.folder.name,
         skill=report.skill or None,
         complete=report.complete,
+        summary=[line.render(report.language) for line in summary],
         checks=[_check(record, report.language) for record in report.checks.values()],
         evidence=[_evidence(entry, report.language) for entry in report.evidence],
         verdict=report.verdict,

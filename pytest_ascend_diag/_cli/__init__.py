@@ -8,14 +8,17 @@ import gc
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib import metadata
 
 import pytest
 
-from .._files.secrets import masked_text
 from .._model.errors import InputError
-from . import console, demo, run
+from .._model.text import as_text, say
+from . import agents, console, demo, diagnose, run
+from .console import words
+
+_PASS_OPTIONS_ON = ("run", "accept", "demo")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,18 +29,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    runs_pytest = bool(arguments) and arguments[0] in ("run", "accept", "demo")
+    if _begins_with_evidence(arguments):
+        arguments.insert(0, "diagnose")
+    first = arguments[0] if arguments else "--help"
     # Loading the skills takes a moment, and pytest will do so itself.
-    parser = _parser(with_skills=not runs_pytest)
-    if runs_pytest:
+    parser = _parser(with_skills=first not in (*_PASS_OPTIONS_ON, "diagnose"))
+    if first in _PASS_OPTIONS_ON:
         args, options = parser.parse_known_args(arguments)
         args.options = options
         # Before the folders, the value of one of pytest's options would be taken for a folder.
         early = arguments[1 : arguments.index(args.cases[0], 1)] if "cases" in args else []
         if not all("=" in option or re.fullmatch("-[qvxs]+", option) for option in early):
-            parser.error("put the folders first, and pytest's options after them")
+            parser.error(words(say("put the folders first, and pytest's options after them")))
     else:
-        args = parser.parse_args(arguments)
+        args = parser.parse_args(arguments or [first])
     try:
         return int(args.command(args))
     except BrokenPipeError:
@@ -45,11 +50,10 @@ def _dispatch(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except InputError as error:
-        problem = console.words(error.finding().text)
-        print(masked_text(f"ascend-diag: {problem} {console.words(error.remedy)}"), file=sys.stderr)
+        console.object_to(error)
         return pytest.ExitCode.USAGE_ERROR
     except (pytest.UsageError, OSError) as error:
-        print(f"ascend-diag: {masked_text(str(error))}", file=sys.stderr)
+        console.complain(as_text(str(error)))
         return pytest.ExitCode.USAGE_ERROR
 
 
@@ -59,17 +63,39 @@ def _collect_less() -> None:
     atexit.register(gc.freeze)
 
 
+def _begins_with_evidence(arguments: list[str]) -> bool:
+    """A command wins over a file of the same name."""
+    if not arguments or arguments[0] in (
+        *_PASS_OPTIONS_ON,
+        "diagnose",
+        "-h",
+        "--help",
+        "--version",
+    ):
+        return False
+    if not re.fullmatch(r"[a-z][a-z-]*", arguments[0]):
+        return True
+    return os.path.lexists(arguments[0]) and arguments[0] not in _commands(_parser(True))
+
+
+def _commands(parser: argparse.ArgumentParser) -> Collection[str]:
+    return next(a.choices for a in parser._actions if isinstance(a, argparse._SubParsersAction))
+
+
 def _parser(with_skills: bool) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="ascend-diag", description="Diagnose work on Ascend NPUs from its files."
+    description = say(
+        "Diagnose work on Ascend NPUs from its files. To begin, give it a log, a dump, a profile, "
+        "a transcript, or a folder or archive of them: `ascend-diag PATH…`"
     )
+    parser = argparse.ArgumentParser(prog="ascend-diag", description=words(description))
     parser.add_argument(
         "--version", action="version", version=metadata.version("pytest-ascend-diag")
     )
+    console.mention_language(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    run.add_commands(commands)
-    demo.add_commands(commands)
-    new = commands.add_parser("new", help="create a case that points at your evidence")
+    for module in (diagnose, run, demo, agents):
+        module.add_commands(commands)
+    new = commands.add_parser("new", help=words(say("create a case that points at your evidence")))
     if with_skills:
         from .._runner.registry import standalone_registry
         from .new import add_skill_commands

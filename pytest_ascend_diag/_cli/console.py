@@ -9,8 +9,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from .._model.text import Text
-from .._model.translation import LANGUAGES, language_of_locale, translate
+from .._files.secrets import masked_text
+from .._model.errors import InputError
+from .._model.text import Text, say
+from .._model.translation import translate
+from ..plugin import LANGUAGES, language_of_locale
 
 _OPTION = "--diag-lang"
 _language: ContextVar[str] = ContextVar("language", default="en")
@@ -29,7 +32,17 @@ def tell(text: Text) -> None:
 
 
 def complain(text: Text) -> None:
-    print(f"ascend-diag: {words(text)}", file=sys.stderr)
+    print(f"ascend-diag: {masked_text(words(text))}", file=sys.stderr)
+
+
+def object_to(error: InputError) -> None:
+    complain(say("{problem} {remedy}", problem=error.finding().text, remedy=error.remedy))
+
+
+def mention_language(parser: argparse.ArgumentParser) -> None:
+    """For the help alone: `speaking` has taken the option out."""
+    meaning = say("the language of messages and reports; default: the locale's")
+    parser.add_argument(_OPTION, choices=LANGUAGES, help=words(meaning))
 
 
 @contextmanager

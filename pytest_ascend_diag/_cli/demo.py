@@ -8,11 +8,14 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from .run import TERSE, run_cases
+from .._model.text import say
+from .console import words
+from .run import run_cases
 
 
 def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    demo = commands.add_parser("demo", help="copy the bundled cases to OUT and diagnose them")
+    purpose = words(say("copy the bundled cases to OUT and diagnose them"))
+    demo = commands.add_parser("demo", help=purpose, description=purpose)
     demo.add_argument("out", type=Path, metavar="OUT")
     demo.set_defaults(command=_demo)
 
@@ -26,5 +29,5 @@ def _demo(args: argparse.Namespace) -> int:
         # A copy from an earlier demo stays as it is: the user may have edited it.
         if not copy.exists():
             shutil.copytree(source, copy)
-    options = [*TERSE, f"--diag-run-folder={args.out}", *args.options]
+    options = [f"--diag-run-folder={args.out}", *args.options]
     return run_cases([str(copy) for copy in sorted(copies.values())], options)

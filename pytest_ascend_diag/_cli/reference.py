@@ -7,6 +7,7 @@ import importlib
 from typing import Any
 
 from .._model.checks import Check
+from .._model.text import say
 from .._runner.case import ALL_READ, CASE_FILE_GATE
 from .._runner.known import REGRESSION
 from .._runner.registry import Registry
@@ -14,10 +15,12 @@ from .console import words
 
 
 def add_reference_commands(commands: argparse._SubParsersAction[Any], registry: Registry) -> None:
-    checks = commands.add_parser("checks", help="list every check with its purpose")
-    checks.add_argument("skill", nargs="?", choices=list(registry.skills), help="default: all")
+    checks = commands.add_parser("checks", help=words(say("list every check with its purpose")))
+    checks.add_argument(
+        "skill", nargs="?", choices=list(registry.skills), help=words(say("default: all"))
+    )
     checks.set_defaults(command=_list_checks, registry=registry)
-    schema = commands.add_parser("schema", help="print the JSON Schema of a file")
+    schema = commands.add_parser("schema", help=words(say("print the JSON Schema of a file")))
     schema.add_argument("file", choices=["case", "expected", "result"])
     schema.set_defaults(command=_print_schema, registry=registry)
 

@@ -38,6 +38,7 @@ _LOG_LINE = re.compile(
 _FAILURE_LINE = re.compile(
     rb"(?m)^(?:%s)|Traceback \(most recent call last\)|core dumped|\bERR\d{5}\b" % _FAILURE
 )
+_LOSS = re.compile(rb"(?im)loss\b['\"]?(?: ?[:=] {0,9}['\"]?(?:[-\d.]|nan|inf)|[,;\t]|\r?$)")
 _SETTINGS = (".yaml", ".yml", ".json", ".toml", ".ini", ".cfg", ".conf", ".env")
 _SAMPLE_BYTES = 1 << 16
 
@@ -62,6 +63,15 @@ def looks_like_log(path: Path) -> bool:
         # A few settings read like a log line, as `level: INFO` does.
         return marked > max(len(lines) * 0.8, 2) or bool(_FAILURE_LINE.search(start))
     return bool(_FAILURE_LINE.search(start)) or marked > len(lines) / 4 or marked >= 20
+
+
+def prints_losses(path: Path) -> bool:
+    """Near its beginning or its end."""
+    return is_text(path) and any(_LOSS.search(part(path)) for part in (_sample, _ending))
+
+
+def ends_in_failure(path: Path) -> bool:
+    return bool(_FAILURE_LINE.search(_ending(path)))
 
 
 def read_log_blocks(path: Path) -> Iterator[bytes]:
@@ -114,6 +124,14 @@ def _sample(path: Path) -> bytes:
             if len(sample) >= _SAMPLE_BYTES or number > 64:
                 break
     return sample[:_SAMPLE_BYTES]
+
+
+def _ending(path: Path) -> bytes:
+    ending = b""
+    with suppress(InputError):
+        for block in read_log_blocks(path):
+            ending = (ending + block[-_SAMPLE_BYTES:])[-_SAMPLE_BYTES:]
+    return ending
 
 
 class _Unwrapper:

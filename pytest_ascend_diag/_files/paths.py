@@ -19,5 +19,5 @@ def existing(folder: Path, given: str, key: str, file: str = "case.yaml") -> Pat
             return path
     problem = say("`{path}` does not exist.", path=given)
     remedy = say("Correct the path. A relative one starts at the case folder.")
-    line = yaml_line(folder / file, tuple(key.split("."))) if (folder / file).is_file() else None
+    line = yaml_line(folder / file, tuple(key.split(".")))
     raise InputError(folder / file, problem, remedy, line, key)

@@ -108,7 +108,7 @@ def read_toml(path: Path) -> Any:
 
 def yaml_line(path: Path, keys: tuple[str | int, ...]) -> int | None:
     """The line of the deepest of `keys` that the file holds."""
-    if path.stat().st_size > _MOST_MIB << 16:
+    if not path.is_file() or path.stat().st_size > _MOST_MIB << 16:
         return None
     try:
         # JSON is YAML too, apart from its tabs.

@@ -111,8 +111,8 @@ class Skill:
     commands: Callable[[argparse._SubParsersAction[Any]], None] | None = None
     # For `ascend-diag new`: the case.yaml keys that take a path, with their help, and the
     # commented lines that show the other keys.
-    evidence: Mapping[str, str] = field(default_factory=dict)
-    case_comments: str = ""
+    evidence: Mapping[str, Text | str] = field(default_factory=dict)
+    case_comments: Text | str = ""
 
 
 def full_verdict(

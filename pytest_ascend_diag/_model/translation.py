@@ -3,16 +3,7 @@
 from __future__ import annotations
 
 import functools
-import os
 from importlib import resources
-
-LANGUAGES = ("en", "zh")
-
-
-def language_of_locale() -> str:
-    """From the variables that gettext reads, in its order."""
-    names = map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    return "zh" if next(filter(None, names), "").startswith("zh") else "en"
 
 
 def translate(template: str, language: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,9 +29,16 @@ class Case(OpenCase):
     """What a check receives. `folder` holds case.yaml; `hooks` calls the plugins' hooks."""
 
     def __init__(
-        self, folder: Path, registry: Registry, state_dir: Path, output_dir: Path | None = None
+        self,
+        folder: Path,
+        registry: Registry,
+        state_dir: Path,
+        output_dir: Path | None = None,
+        *,
+        _given: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(folder, Settings, state_dir, output_dir)
+        self._given = _given or {}
         self.hooks: pluggy.HookRelay = registry.hooks
         self._registry = registry
         self._records: dict[str, CheckRecord] = {}
@@ -128,7 +135,7 @@ def _case_file(case: Case) -> Result:
     if case._refusal:
         raise case._refusal
     case.load(_named_skill)
-    return Result.passed(say("A `{skill}` case.", skill=case.settings.skill))
+    return Result.passed(say("This is a `{skill}` case.", skill=case.settings.skill))
 
 
 def _all_read(case: Case) -> Result:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import glob
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from .._case import CASE_FILE
 from .._files.archives import Unpacked, archive_stem, is_archive
 from .._files.kinds import is_hidden
+from .._model.text import say
 
 _REQUESTED = pytest.StashKey[list["Location"]]()
 
@@ -25,6 +27,8 @@ class Location:
     unpacked: Unpacked | None = None
     # Where the case's output goes below --diag-out.
     output_name: str = ""
+    # Set for a case that the command line describes, in place of a case.yaml or over one.
+    keys: Mapping[str, Any] | None = None
 
     @property
     def path(self) -> Path:
@@ -36,8 +40,9 @@ class Location:
 
     @property
     def id(self) -> str:
+        in_its_folder = f"{self.path.parent.name}/{self.path.name}".lstrip("/")
         # pytest splits node ids at "::".
-        return f"{self.path.parent.name}/{self.path.name}".lstrip("/").replace("::", "__")
+        return (in_its_folder if self.keys is None else self.output_name).replace("::", "__")
 
     @property
     def own_output(self) -> Path:
@@ -46,10 +51,16 @@ class Location:
         return self.unpacked.archive.with_name(f"{self.path.name}-diagnosis")
 
 
+def request_cases(config: pytest.Config, cases: Sequence[Location]) -> None:
+    """In place of those that `--case` would find."""
+    config.stash[_REQUESTED] = list(cases)
+
+
 def requested_cases(config: pytest.Config) -> list[Location]:
     if _REQUESTED not in config.stash:
         patterns = config.known_args_namespace.diag_cases or config.option.diag_cases
-        config.stash[_REQUESTED] = cases = find_cases(patterns, _roots(config))
+        language = config.known_args_namespace.diag_lang
+        config.stash[_REQUESTED] = cases = find_cases(patterns, _roots(config), language)
         for case in cases:
             if case.unpacked:
                 config.add_cleanup(case.unpacked.remove)
@@ -58,6 +69,8 @@ def requested_cases(config: pytest.Config) -> list[Location]:
 
 def run_folder(config: pytest.Config) -> Path | None:
     """For files about all cases: `--diag-out`, or else the one folder that `--case` names."""
+    if requested_cases(config)[0].keys is not None:
+        return None
     if given := config.option.diag_out or config.option.diag_run_folder:
         return config.invocation_params.dir / Path(given).expanduser()
     pattern, *others = config.option.diag_cases
@@ -73,18 +86,20 @@ def _roots(config: pytest.Config) -> list[Path]:
     return list(dict.fromkeys([here, *roots]))
 
 
-def find_cases(patterns: Sequence[str], roots: Sequence[Path]) -> list[Location]:
+def find_cases(patterns: Sequence[str], roots: Sequence[Path], language: str) -> list[Location]:
     by_path: dict[Path, Location] = {}
-    for case in (case for pattern in patterns for case in _matches(pattern, roots)):
+    for case in (case for pattern in patterns for case in _matches(pattern, roots, language)):
         # A case that was unpacked beside its archive is run once, from its folder.
         if not case.unpacked or case.path not in by_path:
             by_path[case.path] = case
     cases = by_path.values()
     ids = Counter(case.id for case in cases)
     if clashing := [str(case.path) for case in cases if ids[case.id] > 1]:
-        raise pytest.UsageError(
-            f"These cases would share an id: {', '.join(clashing)}. Rename one, or run them apart."
+        text = say(
+            "These cases would share an id: `{cases}`. Rename one, or run them apart.",
+            cases=clashing,
         )
+        raise pytest.UsageError(text.render(language))
     names = Counter(case.path.name for case in cases)
     return [
         replace(case, output_name=case.path.name if names[case.path.name] == 1 else case.id)
@@ -97,7 +112,7 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def _matches(pattern: str, roots: Sequence[Path]) -> list[Location]:
+def _matches(pattern: str, roots: Sequence[Path], language: str) -> list[Location]:
     wanted = os.path.expanduser(pattern)  # noqa: PTH111 - Path's version raises for unknown users
     for root in roots if pattern else ():
         names = [wanted]
@@ -105,10 +120,14 @@ def _matches(pattern: str, roots: Sequence[Path]) -> list[Location]:
             names = sorted(glob.glob(wanted, root_dir=root, recursive=True))  # noqa: PTH207
         if found := [case for name in names for case in _cases_in(_absolute(root / name), set())]:
             return found
-    raise pytest.UsageError(
-        f"--case {pattern}: no folder with a {CASE_FILE} there. Looked in "
-        f"{', '.join(map(str, roots))}. Create a case with: ascend-diag new SKILL DIR"
+    text = say(
+        "`--case {pattern}`: no folder with a case.yaml there. Looked in `{roots}`. To diagnose "
+        "files as they are, use `ascend-diag PATH`. To create a case, use `ascend-diag new SKILL "
+        "DIR`.",
+        pattern=pattern,
+        roots=list(roots),
     )
+    raise pytest.UsageError(text.render(language))
 
 
 def _cases_in(path: Path, visited: set[Path]) -> Iterator[Location]:

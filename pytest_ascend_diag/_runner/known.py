@@ -114,10 +114,10 @@ def _changed_findings(expected: Expected, actual: Expected) -> Iterator[Finding]
         return
     before, now = set(expected.failed_checks), set(actual.failed_checks or ())
     for check in sorted(now - before):
-        text = say("`{check}`: expected no finding, actual a finding", check=check)
+        text = say("`{check}`: expected no finding, but it now has one", check=check)
         yield Finding(id="finding_appeared", text=text)
     for check in sorted(before - now):
-        text = say("`{check}`: expected a finding, actual none", check=check)
+        text = say("`{check}`: expected a finding, but it now has none", check=check)
         yield Finding(id="finding_vanished", text=text)
 
 

@@ -47,7 +47,7 @@ def open_case(config: pytest.Config, location: Location, registry: Registry) -> 
     if options.diag_out:
         output = here / Path(options.diag_out).expanduser() / location.output_name
     state = here / Path(options.diag_state).expanduser() if options.diag_state else output
-    case = Case(location.folder, registry, state, output)
+    case = Case(location.folder, registry, state, output, _given=location.keys)
     case._refusal = location.unpacked.problem if location.unpacked else None
     # Under xdist the cores are taken, one case to each.
     processes = options.diag_workers or (1 if hasattr(config, "workerinput") else None)

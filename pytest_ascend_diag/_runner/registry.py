@@ -58,6 +58,10 @@ class Registry:
         return [c for c in members if isinstance(c, Check) and c.function.__module__ == name]
 
 
+def is_built_in(check: Check) -> bool:
+    return check.function.__module__.startswith(_BUILT_IN)
+
+
 def standalone_registry(*, installed_plugins: bool, more: Iterable[object] = ()) -> Registry:
     """For use outside a pytest run."""
     plugins = pytest.PytestPluginManager()

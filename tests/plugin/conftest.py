@@ -1,6 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
+
+from pytest_ascend_diag._cli import main
 
 from ..cases import CaseFolder
 
@@ -29,3 +32,19 @@ def result_of():
         return json.loads((folder / "result.json").read_text("utf-8"), parse_constant=refuse)
 
     return read
+
+
+@pytest.fixture
+def cli(pytester, capsys, monkeypatch):
+    """`ascend-diag`, in this process."""
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:xdist")
+
+    def run_command(*args):
+        try:
+            status = main([str(arg) if isinstance(arg, Path) else arg for arg in args])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return pytest.RunResult(status, out.splitlines(), err.splitlines(), 0)
+
+    return run_command

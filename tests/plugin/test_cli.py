@@ -1,13 +1,16 @@
 import json
+import shutil
 import sys
 
 import pytest
 
+from ..bundled import FIXTURES
 from ..cases import registry
 
 
 @pytest.fixture
-def cli(pytester):
+def program(pytester):
+    """`ascend-diag`, in a process of its own."""
     main = "import sys; from pytest_ascend_diag._cli import main; sys.exit(main())"
     return lambda *args: pytester.run(sys.executable, "-c", main, *args)
 
@@ -31,7 +34,10 @@ def test_new_then_run_then_accept(cli, cases, pytester, result_of):
 
 @pytest.mark.parametrize(
     ("args", "says"),
-    [(["fixtures/group/bad"], "exists"), (["fresh", "--target=nowhere"], "nowhere does not exist")],
+    [
+        (["fixtures/group/bad"], "exists"),
+        (["fresh", "--target=nowhere"], "nowhere: does not exist"),
+    ],
 )
 def test_new_refuses_and_changes_nothing(cli, cases, pytester, args, says):
     before = {path: path.read_text() for path in pytester.path.rglob("case.yaml")}
@@ -65,6 +71,59 @@ def test_run_obeys_nothing_inside_a_case(cli, cases, monkeypatch):
 def test_demo_copies_diagnoses_and_succeeds(cli, pytester):
     result = cli("demo", "out")
     assert result.ret == 0
-    result.stdout.fnmatch_lines(["precision_diagnosis/nan_on_one_rank", "  Place: step 1, rank 1*"])
+    result.stdout.fnmatch_lines(
+        ["precision_diagnosis/nan_on_one_rank (precision): known*", "*rank 1*"]
+    )
     assert (pytester.path / "out/precision_diagnosis/forward_kernel/final_report.md").exists()
     assert "nan_on_one_rank" in (pytester.path / "out/index.html").read_text("utf-8")
+
+
+def test_run_is_quiet_until_asked(program, cases):
+    quiet = program("run", "fixtures/group/bad").outlines
+    assert quiet[0] == "group/bad (precision): needs attention"
+    assert len(quiet) <= 12
+    assert "2 failed" in quiet[-1]
+
+
+def test_v_gives_pytests_own_output(cli, cases):
+    cli("run", "fixtures/group/bad", "-v").stdout.fnmatch_lines(["*first_divergence FAILED*"])
+    cli("run", "fixtures/group/bad", "--collect-only").stdout.fnmatch_lines(["*first_divergence*"])
+
+
+def test_a_quiet_run_shows_how_a_verdict_moved(cli, cases):
+    cli("accept", "fixtures/group/good")
+    cases[0].mismatch()
+    cli("run", "fixtures/group/good").stdout.fnmatch_lines(
+        ["*: verdict moved", '  route: expected "none", actual "E01"', "*ascend-diag accept*"]
+    )
+
+
+@pytest.mark.parametrize("case", ["perf/pipeline_training", "triage/livelock", "fracture/given_up"])
+def test_accept_leaves_only_the_pin(cli, pytester, case):
+    (shutil.copytree(FIXTURES / case, pytester.path / "cases/c") / "expected.yaml").unlink()
+    before = set(pytester.path.rglob("*"))
+    assert cli("accept", "cases").ret == 0
+    assert set(pytester.path.rglob("*")) - before == {pytester.path / "cases/c/expected.yaml"}
+
+
+def test_accept_writes_reports_where_it_is_told_to(cli, cases, pytester):
+    cli("accept", "fixtures/group/bad", "--diag-out=out")
+    assert (pytester.path / "out/bad/report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("variables", "options", "is_chinese"),
+    [
+        ({"LANG": "zh_CN.UTF-8"}, [], True),
+        ({"LANG": "zh_CN.UTF-8", "LC_ALL": "C"}, [], False),
+        ({"LANG": "zh_CN.UTF-8"}, ["--diag-lang=en"], False),
+        ({}, ["--diag-lang", "zh"], True),
+    ],
+)
+def test_the_language_follows_the_locale(
+    cli, run, cases, monkeypatch, variables, options, is_chinese
+):
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.setenv(name, variables.get(name, ""))
+    assert ("用法" in cli("--help", *options).stdout.str()) == is_chinese
+    assert ("报告" in run("--case=group/good", *options).stdout.str()) == is_chinese

@@ -14,10 +14,13 @@ def links(page):
 @pytest.mark.parametrize("scripts", [True, False])
 def test_the_index_leads_to_each_report_with_the_failures_first(cases, pytester, run, scripts):
     odd = CaseFolder(pytester.path / "fixtures/group/a <b> 中 #1?").healthy()
-    run("--case=group", "--diag-out=out").stdout.fnmatch_lines(["  Report: out/index.html"])
+    run("--case=group", "--diag-out=out").stdout.fnmatch_lines(["  Page: out/index.html"])
     with opened(pytester.path / "out/index.html", java_script_enabled=scripts) as page:
         assert page.locator("tbody b").all_inner_texts() == ["bad", odd.path.name, "good"]
-        assert page.locator(".tally .badge").all_inner_texts() == ["failed: 1", "passed: 2"]
+        assert page.locator(".tally .badge").all_inner_texts() == [
+            "needs attention: 1",
+            "passed: 2",
+        ]
         assert "Functional.silu.1.forward" in page.locator("tbody tr").first.inner_text()
         addresses = [link.evaluate("a => a.href") for link in page.locator("a").all()]
     reached = {unquote(urlparse(address).path) for address in addresses}

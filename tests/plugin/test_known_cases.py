@@ -42,7 +42,7 @@ def test_a_finding_that_vanished_or_appeared_is_red(run, pinned):
     result = run("--case=fixtures")
     assert result.ret == 1
     result.stdout.fnmatch_lines(
-        ["*expected a finding, actual none", "*expected no finding, actual a finding"]
+        ["*expected a finding, but it now has none", "*expected no finding, but it now has one"]
     )
 
 

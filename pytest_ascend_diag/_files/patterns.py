@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -155,6 +156,6 @@ def _set(patterns: Iterable[str]) -> Any:
 @functools.lru_cache(maxsize=32)
 def _union(patterns: Iterable[str]) -> Any:
     # RE2 captures named groups whatever the options say, and that is many times slower.
-    plain = (re2.sub(r"\(\?P?<\w+>", "(?:", p) if "<" in p else p for p in patterns)
+    plain = (re.sub(r"\(\?P?<\w+>", "(?:", p) if "<" in p else p for p in patterns)
     either = "(?m)" + "|".join(f"(?:{_encodable(pattern)})" for pattern in plain)
     return re2.compile(either.encode(), _options(_UNION_BYTES, groups=False))

@@ -157,8 +157,8 @@ def _show(args: argparse.Namespace) -> int:
 
     from .._files.validation import did_you_mean
     from .._runner.registry import standalone_registry
-    from ..triage._investigation import shared_knowledge
     from ..triage._knowledge.base import load_knowledge
+    from ..triage._settings import shared_knowledge
 
     offers = standalone_registry(installed_plugins=True).hooks.pytest_ascend_diag_knowledge()
     added = [Path(folder) for folders in offers for folder in folders]

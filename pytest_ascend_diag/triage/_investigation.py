@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
 import shlex
 from contextlib import suppress
@@ -34,12 +33,11 @@ from ._readers.commits import git_folder
 from ._readers.files import STATE_FOLDERS, Files, find_files, scan_all
 from ._readers.flight_recorder import Recording, read_recording
 from ._readers.scan import lost_logs
-from ._settings import TriageSettings
+from ._settings import TriageSettings, shared_knowledge
 from ._state.history import History, read_history
 from ._state.sources import fetched_histories
 from ._state.traces import Trace, read_trace
 
-KNOWLEDGE_VARIABLE = "ASCEND_DIAG_KNOWLEDGE"
 _ENDED_WELL = re.compile(r"(?i)\b(finished|completed?|done|succe\w+|passed|ready)\b|完成|成功")
 _HUNG = re.compile(
     r"(?i)\b(hang|hung|stuck|stall|froz|freez|deadlock|time[sd]? ?out)|卡[住死在]|超时|挂起"
@@ -49,10 +47,6 @@ _URGENT = re.compile(
     r"|(?<!不)紧急|(生产|线上|现网).{0,6}(挂了|中断|宕机)|先恢复",
     re.IGNORECASE,
 )
-
-
-def shared_knowledge() -> list[Path]:
-    return [Path(part) for part in os.environ.get(KNOWLEDGE_VARIABLE, "").split(os.pathsep) if part]
 
 
 def _holds_logs(traces: Path) -> bool:

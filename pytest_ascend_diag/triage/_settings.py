@@ -1,7 +1,9 @@
-"""The keys of a triage case's case.yaml."""
+"""The keys of a triage case's case.yaml, and what the environment sets."""
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -12,6 +14,17 @@ from .._model.text import say
 
 Category = Literal["interrupt", "precision", "performance"]
 SESSION_ID = r"^[\w-][\w.-]{0,99}$"
+
+
+def cache_folder() -> Path:
+    """Raises RuntimeError for a user who has no home, as in some containers."""
+    home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(home, "ascend-diag").expanduser().absolute()
+
+
+def shared_knowledge() -> list[Path]:
+    folders = os.environ.get("ASCEND_DIAG_KNOWLEDGE", "").split(os.pathsep)
+    return [Path(folder) for folder in folders if folder]
 
 
 def _quoted(version: Any) -> Any:

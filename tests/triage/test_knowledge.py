@@ -8,6 +8,7 @@ import pytest
 from pytest_ascend_diag._cli import main
 from pytest_ascend_diag._files.validation import read_mapping, validated
 from pytest_ascend_diag.triage._knowledge.base import healthy_logs, load_knowledge
+from pytest_ascend_diag.triage._knowledge.bundled import bundled_files
 from pytest_ascend_diag.triage._knowledge.lint import lint, try_sample
 from pytest_ascend_diag.triage._knowledge.schema import FORMAT, KnowledgeFile, Sample, Words
 from pytest_ascend_diag.triage._readers.metrics import NAMES
@@ -146,3 +147,19 @@ def test_the_documented_entry_passes_the_lint(tmp_path):
     (tmp_path / "ours.yaml").write_text(page.split("```yaml")[1].split("```")[0], "utf-8")
     assert lint([tmp_path]) == (1, [])
     assert all(f"`{name}`" in page for name in NAMES)
+
+
+@pytest.mark.parametrize("stored", ["", "[]", '{"another release": []}'])
+def test_a_useless_cache_of_the_bundled_knowledge_is_replaced_and_then_used(
+    cache, monkeypatch, stored
+):
+    (cache / "ascend-diag").mkdir(parents=True)
+    (cache / "ascend-diag/knowledge.json").write_text(stored)
+    assert bundled_files() == BUNDLED.files
+    monkeypatch.delattr("yaml.load")
+    assert bundled_files() == BUNDLED.files
+
+
+def test_the_bundled_knowledge_loads_where_no_cache_can_be_written(cache):
+    cache.write_text("a file")
+    assert bundled_files() == BUNDLED.files

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ..._ascend.versions import parse_version
 from .._readers import commits
+from .._settings import cache_folder
 
 # Raise it when the tables or the words change; an index of another layout is then never opened.
 _LAYOUT = 1
@@ -51,8 +52,7 @@ def _split(name: str) -> tuple[str, ...]:
 def opened_index(checkout: Path, tips: Mapping[str, str]) -> Iterator[sqlite3.Connection]:
     heads = sorted(set(tips.values()))
     digest = hashlib.sha256(" ".join(heads).encode()).hexdigest()[:24]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().absolute()
-    path = cache / "ascend-diag" / "commits" / f"{digest}.{_LAYOUT}.sqlite"
+    path = cache_folder() / "commits" / f"{digest}.{_LAYOUT}.sqlite"
     with closing(sqlite3.connect(":memory:")) as index:
         try:
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored:

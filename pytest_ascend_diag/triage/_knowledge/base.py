@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import yaml
-
 from ..._ascend.versions import TORCH_NPU_BY_CANN
 from ..._files.patterns import search
 from ..._files.validation import read_mapping, validated
@@ -16,9 +14,8 @@ from ..._model.errors import InputError
 from ..._model.text import Text, say
 from ..._workers import without_collection
 from .._analysis.failures import LineClasses
-from . import sleuth
+from .bundled import BUNDLED, bundled_files
 from .schema import (
-    TESTED,
     Alternative,
     Branch,
     Code,
@@ -30,8 +27,6 @@ from .schema import (
     Reference,
 )
 
-BUNDLED = Path(__file__).resolve().parent.parent / "knowledge"
-_FAST_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CANN_MATRIX = Matrix(
     component="cann",
     rows={cann: {"torch_npu": builds} for cann, builds in TORCH_NPU_BY_CANN.items()},
@@ -142,6 +137,8 @@ class Knowledge:
 def load_knowledge(folders: Sequence[Path] = ()) -> Knowledge:
     if not folders:
         return _bundled()
+    from . import sleuth
+
     knowledge = Knowledge()
     for path, file in _bundled().files.items():
         knowledge.add(path, file)
@@ -171,10 +168,8 @@ def healthy_logs() -> dict[str, str]:
 def _bundled() -> Knowledge:
     knowledge = Knowledge()
     with without_collection():
-        for path in sorted(BUNDLED.rglob("*.yaml")):
-            # libyaml is ten times faster, but can be crashed: it is for our own files only.
-            content = yaml.load(path.read_bytes(), _FAST_LOADER)
-            knowledge.add(path, KnowledgeFile.model_validate(content, context=TESTED))
+        for path, file in bundled_files().items():
+            knowledge.add(path, file)
     return knowledge
 
 

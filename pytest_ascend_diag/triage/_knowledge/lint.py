@@ -14,7 +14,8 @@ from .._readers.metrics import NAMES
 from .._readers.scan import scan_blocks
 from .._settings import TriageSettings
 from .._state.history import History
-from .base import BUNDLED, Knowledge, load_knowledge
+from .base import Knowledge, load_knowledge
+from .bundled import BUNDLED
 from .schema import THRESHOLD, Entry, KnowledgeFile, Sample
 from .sleuth import is_checkout
 

@@ -6,41 +6,44 @@ from pytest_ascend_diag.api import Case, Finding, Result, check, say
 from pytest_ascend_diag.triage import diagnose
 
 NEEDS = ["evidence_found"]
-_NO_SEARCH = say("A deeper search follows only a miss, and not in an emergency.")
+_NO_SEARCH = say("This applies only when no known cause fits, and not in an emergency.")
 
 
 @check(say("No measurement or log is lacking."), needs=NEEDS)
 def data(case: Case) -> Result:
     found = diagnose(case)
     if not found["category"]:
-        return Result.skipped(say("No category is being followed."))
+        return Result.skipped(say("There is no problem to look into."))
     lacking = [claim.finding("data_gap") for claim in found.about("data")]
     return Result.warned(*lacking) if lacking else Result.passed()
 
 
-@check(say("The references that the candidates rest on are active."), needs=NEEDS)
+@check(say("The background notes of the possible causes are in force."), needs=NEEDS)
 def judgement(case: Case) -> Result:
     if not (references := diagnose(case).references):
-        return Result.skipped(say("No candidate names a reference."))
+        return Result.skipped(say("No possible cause names a background note."))
     if unused := [name for name, is_active in references.items() if not is_active]:
         text = say("`{ids}` is missing or not active, and was not used.", ids=unused)
         return Result.warned(Finding(id="reference_inactive", text=text))
     return Result.passed(say("Consulted: `{ids}`.", ids=list(references)))
 
 
-@check(say("After a miss, one procedure can be followed without a gap."), needs=NEEDS)
+@check(
+    say("If no known cause fits, the files are enough to follow a checklist to its end."),
+    needs=NEEDS,
+)
 def method(case: Case) -> Result:
     found = diagnose(case)
     if not found.searches_further:
         return Result.skipped(_NO_SEARCH)
     if not (steps := found.about("procedure")):
-        return Result.skipped(say("No untried procedure suits this evidence."))
+        return Result.skipped(say("No checklist that is still untried suits these files."))
     if "gap" in found.procedure_steps:
         return Result.warned(*(step.finding("method_gap") for step in steps))
     return Result.passed(steps[0].text)
 
 
-@check(say("After a miss, no postmortem describes the problem."), needs=NEEDS)
+@check(say("If no known cause fits, no postmortem describes the problem either."), needs=NEEDS)
 def postmortems(case: Case) -> Result:
     found = diagnose(case)
     if not found.searches_further:
@@ -49,7 +52,10 @@ def postmortems(case: Case) -> Result:
     return Result.warned(*related) if related else Result.passed()
 
 
-@check(say("After a miss, the source at the job's version is at hand to be searched."), needs=NEEDS)
+@check(
+    say("If no known cause fits, the source at the job's version is there to be searched."),
+    needs=NEEDS,
+)
 def source(case: Case) -> Result:
     found = diagnose(case)
     if not found.sources:

@@ -6,7 +6,7 @@ from pytest_ascend_diag.api import Case, Finding, Result, check, say
 from pytest_ascend_diag.triage import diagnose
 
 NEEDS = ["evidence_found"]
-_NO_HIT = say("There is no hit.")
+_NO_HIT = say("No known cause fits.")
 
 
 @check(say("Fewer than two fixes have failed on this problem."), gate=True, needs=NEEDS)
@@ -46,9 +46,9 @@ def premises_verified(case: Case) -> Result:
 def no_emergency(case: Case) -> Result:
     found = diagnose(case)
     if found["emergency"]:
-        notice = say("This is an emergency, so stabilising comes first.")
+        notice = say("Production is down, so restore service first and look for the cause later.")
         steps = [step.finding("emergency") for step in found.about("emergency")]
         return Result.warned(Finding(id="emergency", text=notice), *steps)
     if not found.symptom and getattr(case.settings, "emergency", None) is None:
-        return Result.skipped(say("case.yaml gives no symptom."))
+        return Result.skipped(say("No symptom was given."))
     return Result.passed()

@@ -29,7 +29,7 @@ def evidence_found(case: Case) -> Result:
         lacks = (Finding(id="no_evidence", text=g.describe(), remedy=g.remedy) for g in gaps)
         return Result.failed(*lacks)
     text = say("There is no log to read.")
-    remedy = say("Put the logs into the case folder, or point to them with `logs` in case.yaml.")
+    remedy = say("Give the job's logs: as paths, in the case folder, or under `logs` in case.yaml.")
     if found.empty_logs:
         text = say("Every log is empty: `{files}`.", files=found.empty_logs[:3])
         remedy = say("Copy the logs again, and make sure that they include standard error.")
@@ -68,7 +68,7 @@ def versions_paired(case: Case) -> Result:
     return Result.passed()
 
 
-@check(say("No earlier trace is about the same problem."), needs=NEEDS)
+@check(say("No earlier diagnosis is about the same problem."), needs=NEEDS)
 def earlier_traces(case: Case) -> Result:
     found = diagnose(case)
     notes = [claim.finding("similar_trace") for claim in found.about("similar_traces")]
@@ -76,5 +76,5 @@ def earlier_traces(case: Case) -> Result:
     if notes:
         return Result.warned(*notes)
     if not found.traces:
-        return Result.skipped(say("There is no earlier trace."))
+        return Result.skipped(say("No earlier diagnosis is recorded."))
     return Result.passed()

@@ -32,7 +32,7 @@ def first_rank(case: Case) -> Result:
     return Result.skipped(say("No failure names its rank."))
 
 
-@check(say("No line repeats at a steady beat with frozen counters."), needs=NEEDS)
+@check(say("The job is not stuck in a loop that prints the same line over and over."), needs=NEEDS)
 def no_livelock(case: Case) -> Result:
     found = diagnose(case)
     if found["livelock"]:

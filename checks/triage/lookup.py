@@ -8,27 +8,27 @@ from pytest_ascend_diag.triage import diagnose
 NEEDS = ["evidence_found"]
 
 
-@check(say("The first candidate is not the cause."), needs=NEEDS)
+@check(say("Possible cause 1 does not explain the problem."), needs=NEEDS)
 def candidate_1(case: Case) -> Result:
     return _verify(case, 0)
 
 
-@check(say("The second candidate is not the cause."), needs=NEEDS)
+@check(say("Possible cause 2 does not explain the problem."), needs=NEEDS)
 def candidate_2(case: Case) -> Result:
     return _verify(case, 1)
 
 
-@check(say("The third candidate is not the cause."), needs=NEEDS)
+@check(say("Possible cause 3 does not explain the problem."), needs=NEEDS)
 def candidate_3(case: Case) -> Result:
     return _verify(case, 2)
 
 
-@check(say("The fourth candidate is not the cause."), needs=NEEDS)
+@check(say("Possible cause 4 does not explain the problem."), needs=NEEDS)
 def candidate_4(case: Case) -> Result:
     return _verify(case, 3)
 
 
-@check(say("The fifth candidate is not the cause."), needs=NEEDS)
+@check(say("Possible cause 5 does not explain the problem."), needs=NEEDS)
 def candidate_5(case: Case) -> Result:
     return _verify(case, 4)
 
@@ -36,7 +36,7 @@ def candidate_5(case: Case) -> Result:
 def _verify(case: Case, index: int) -> Result:
     candidates = diagnose(case).candidates
     if index >= len(candidates):
-        return Result.skipped(say("There is no such candidate."))
+        return Result.skipped(say("There are not that many possible causes."))
     candidate = candidates[index]
     if not (objection := candidate.objection):
         text = say("`{id}`: {cause}", id=candidate.id, cause=candidate.cause)

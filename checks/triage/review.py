@@ -8,7 +8,7 @@ from pytest_ascend_diag.triage import diagnose
 NEEDS = ["evidence_found"]
 
 
-@check(say("The job is healthy, or the knowledge base covers its failure."), needs=NEEDS)
+@check(say("The job is healthy, or a known cause fits its failure."), needs=NEEDS)
 def conclusion(case: Case) -> Result:
     found = diagnose(case)
     text = found.about("conclusion")[0].text

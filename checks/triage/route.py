@@ -24,17 +24,19 @@ def performance(case: Case) -> Result:
 
 
 @check(
-    say("The triage tree classifies the symptom, with no need for the lexical fallback."),
+    say("The symptom clearly describes a crash or hang, wrong numbers, or slowness."),
     needs=NEEDS,
 )
 def symptom_classified(case: Case) -> Result:
     found = diagnose(case)
     if not found.symptom:
-        return Result.skipped(say("case.yaml gives no symptom."))
+        return Result.skipped(say("No symptom was given."))
     if not found.shows_trouble or found.routed_by in ("tree", "stated"):
         return Result.passed()
     if found.routed_by is None:
-        text = say("The symptom fits no category.")
+        text = say(
+            "The symptom does not say whether the job stops, gives wrong numbers or runs slowly."
+        )
         return Result.warned(Finding(id="symptom_unclassified", text=text))
     return Result.warned(found.about("category")[0].finding("symptom_unclassified"))
 
@@ -46,5 +48,5 @@ def _judge(case: Case, category: str) -> Result:
     if category in found["also"]:
         return Result.warned(found.about("category")[-1].finding("second_line"))
     if not found.symptom and category == "performance":
-        return Result.skipped(say("case.yaml gives no symptom."))
+        return Result.skipped(say("No symptom was given."))
     return Result.passed()

@@ -8,58 +8,76 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .._model.text import one_line
+from .._model.errors import InputError
+from .._model.text import Text, one_line, say
+from .console import words
 
 Command = Callable[[argparse.Namespace], int]
 
 
 def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    group = commands.add_parser("triage", help="feedback, traces, source and knowledge of triage")
+    about = say("follow up a failure: give feedback, write a postmortem, fetch upstream history")
+    group = commands.add_parser("triage", help=words(about))
     verbs = group.add_subparsers(required=True, metavar="VERB")
 
-    def verb(name: str, command: Command, purpose: str, *, session: bool = True) -> Any:
-        parser = verbs.add_parser(name, help=purpose, description=purpose)
+    def verb(name: str, command: Command, purpose: Text, *, session: bool = True) -> Any:
+        parser = verbs.add_parser(name, help=words(purpose), description=words(purpose))
         parser.set_defaults(command=command)
         if session:
-            parser.add_argument("session", metavar="SESSION", help="as the report names it")
+            _add(parser, "session", say("the diagnosis's id, as the report gives it"))
         if name not in ("lint", "show"):
-            about = "the run's --diag-state, or else its output folder (default: here)"
-            parser.add_argument("--state", type=Path, default=Path(), metavar="DIR", help=about)
+            about = say("the run's --diag-state, or else its output folder (default: here)")
+            _add(parser, "--state", about, type=Path, default=Path(), metavar="DIR")
         return parser
 
-    resume = verb("resume", _resume, "list the traces, or show where one stopped", session=False)
-    resume.add_argument("session", nargs="?", metavar="SESSION")
-    feedback = verb("feedback", _feedback, "say whether the proposed fix helped")
+    purpose = say("list earlier diagnoses, or show where one stopped")
+    resume = verb("resume", _resume, purpose, session=False)
+    _add(resume, "session", say("the diagnosis's id, as the report gives it"), nargs="?")
+    feedback = verb("feedback", _feedback, say("say whether the proposed fix helped"))
     feedback.add_argument("outcome", choices=["resolved", "partial", "not_resolved"])
-    feedback.add_argument("--note", help="what happened")
-    attribute = verb("attribute", _attribute, "say why a diagnosis was wrong")
-    attribute.add_argument("verdict", choices=["case_error", "execution_error"])
-    attribute.add_argument("--component", help="such as routing, entry:ID or reference:ID")
-    attribute.add_argument("--reason", required=True)
-    verb("tally", _tally, "count the wrong diagnoses by component", session=False)
-    verb("propose", _propose, "note an improvement, apart from the trace").add_argument("text")
-    postmortem = verb("postmortem", _postmortem, "write a postmortem and a draft entry")
-    postmortem.add_argument("--cause", required=True)
-    postmortem.add_argument("--fix", required=True)
-    postmortem.add_argument("--source-ref", nargs=4, metavar=("REPO", "REF", "FILE", "LINE"))
-    fetch = verb(
-        "fetch", _fetch, "fetch a project's history, and its source at a tag", session=False
-    )
-    fetch.add_argument("repository", nargs="?", metavar="REPO")
-    fetch.add_argument("--ref", metavar="TAG")
-    fetch.add_argument("--url", help="for a mirror, or a project that is not listed")
-    fetch.add_argument("--list", action="store_true", help="list the known projects")
+    _add(feedback, "--note", say("what happened"))
+    attribute = verb("attribute", _attribute, say("say why a diagnosis was wrong"))
+    blame = say("case_error: the known cause is wrong; execution_error: it was wrongly applied")
+    _add(attribute, "verdict", blame, choices=["case_error", "execution_error"])
+    part = say("the part at fault, such as routing, entry:ID or reference:ID")
+    _add(attribute, "--component", part)
+    _add(attribute, "--reason", say("what went wrong"), required=True)
+    verb("tally", _tally, say("count the wrong diagnoses by the part at fault"), session=False)
+    propose = verb("propose", _propose, say("note an idea for a better diagnosis"))
+    _add(propose, "text", say("the idea"))
+    purpose = say("record the cause that you found, and draft a knowledge entry for it")
+    postmortem = verb("postmortem", _postmortem, purpose)
+    _add(postmortem, "--cause", say("why the job failed"), required=True)
+    _add(postmortem, "--fix", say("what fixed it"), required=True)
+    place = {"nargs": 4, "metavar": ("REPO", "REF", "FILE", "LINE")}
+    _add(postmortem, "--source-ref", say("where the faulty code is"), **place)
+    purpose = say("clone a project's history, so that its fixes can be searched")
+    fetch = verb("fetch", _fetch, purpose, session=False)
+    _add(fetch, "repository", say("a project, such as vllm-ascend"), nargs="?", metavar="REPO")
+    _add(fetch, "--ref", say("also keep the source at this tag"), metavar="TAG")
+    _add(fetch, "--url", say("for a mirror, or a project that is not listed"))
+    _add(fetch, "--list", say("list the known projects"), action="store_true")
     fetch.set_defaults(usage=fetch.error)
-    lint = verb("lint", _lint, "check knowledge; by default, the bundled", session=False)
-    lint.add_argument("folders", nargs="*", type=Path, metavar="DIR")
-    show = verb(
-        "show", _show, "print an entry or an error code, or list the entries", session=False
-    )
-    show.add_argument("name", nargs="?", metavar="ID")
+    lint = verb("lint", _lint, say("check knowledge files for mistakes"), session=False)
+    about = say("knowledge folders (default: the bundled knowledge)")
+    _add(lint, "folders", about, nargs="*", type=Path, metavar="DIR")
+    purpose = say("list the known causes, or explain one, or an error code")
+    show = verb("show", _show, purpose, session=False)
+    _add(show, "name", say("such as livelock or 507015"), nargs="?", metavar="ID")
 
 
-def _say(*lines: object) -> int:
-    print(*(one_line(str(line)) for line in lines), sep="\n")
+def _add(parser: argparse.ArgumentParser, name: str, about: Text, **options: Any) -> None:
+    if name == "session":
+        options["metavar"] = "SESSION"
+    parser.add_argument(name, help=words(about), **options)
+
+
+def _print(*lines: Text | InputError | str) -> int:
+    for line in lines:
+        if isinstance(line, InputError):
+            print(words(line.finding().text), words(line.remedy))
+        else:
+            print(one_line(line) if isinstance(line, str) else words(line))
     return 0
 
 
@@ -67,22 +85,31 @@ def _resume(args: argparse.Namespace) -> int:
     from ..triage._state.traces import editing, read_headers
 
     if not args.session:
-        problems: list[Any] = []
+        problems: list[InputError] = []
         traces = sorted(
             read_headers(args.state, problems), key=lambda t: t.updated_at, reverse=True
         )
         rows = [f"{trace.session_id}  {trace.status}  {trace.summary}" for trace in traces]
-        return _say(*(rows or [f"{args.state} holds no trace."]), *problems)
+        nothing = say("No diagnosis is recorded in `{folder}`.", folder=args.state)
+        return _print(*rows, *[nothing] * (not rows), *problems)
     with editing(args.state, args.session) as trace:
         if trace.status == "in_progress":
             trace.record("agent", action="resume", reason="The trace was opened to continue it.")
-    run = ["ascend-diag", "run", trace.case_folder, f"--diag-state={args.state}"]
-    return _say(
-        f"{trace.session_id}: {trace.status}, after {trace.rounds} round(s). {trace.summary}",
-        *(f"Fix {fix.case}: {fix.outcome}" for fix in trace.fixes),
-        *(f"Open: {question}" for question in trace.questions),
-        f"Continue with: {shlex.join(run)}",
-        f"From another case folder, first add `resume: {trace.session_id}` to its case.yaml.",
+    run = shlex.join(["ascend-diag", "run", trace.case_folder, f"--diag-state={args.state}"])
+    return _print(
+        say(
+            "`{id}` is `{status}` after run {count}. {summary}",
+            id=trace.session_id,
+            status=trace.status,
+            count=trace.rounds,
+            summary=trace.summary,
+        ),
+        *(say("The fix `{id}` is `{state}`.", id=f.case, state=f.outcome) for f in trace.fixes),
+        *(say("Still open: {question}", question=question) for question in trace.questions),
+        say("To continue, run `{command}`", command=run)
+        if Path(trace.case_folder, "case.yaml").is_file()
+        else say("To continue, diagnose the same files again."),
+        say("From another case, first add `resume: {id}` to its case.yaml.", id=trace.session_id),
     )
 
 
@@ -90,42 +117,50 @@ def _feedback(args: argparse.Namespace) -> int:
     from ..triage._state.learning import give_feedback
 
     trace = give_feedback(args.state, args.session, args.outcome, args.note)
-    then = {
-        "escalated": "That is the second fix that failed: hand the case to a person.",
-        "in_progress": "Run the case again for the next candidate, and `attribute` the miss.",
-    }.get(trace.status, "" if trace.active_case else "No entry covered it: write a `postmortem`.")
-    return _say(f"Recorded: {trace.fixes[-1].case} {args.outcome}. {then}".strip())
+    _print(say("Recorded: `{id}` is `{state}`.", id=trace.fixes[-1].case, state=args.outcome))
+    if trace.status == "escalated":
+        return _print(say("That is the second fix that failed, so hand the case to a person."))
+    if trace.status == "in_progress":
+        return _print(say("Run the diagnosis again to get the next possible cause."))
+    if not trace.active_case:
+        _print(say("No known cause fitted, so record yours with `ascend-diag triage postmortem`."))
+    return 0
 
 
 def _attribute(args: argparse.Namespace) -> int:
     from ..triage._state.learning import attribute
 
     component = attribute(args.state, args.session, args.verdict, args.component, args.reason)
-    return _say(f"Recorded: {args.verdict} in {component}.")
+    return _print(say("Recorded: `{verdict}` in `{part}`.", verdict=args.verdict, part=component))
 
 
 def _tally(args: argparse.Namespace) -> int:
     from ..triage._state.learning import tally
     from ..triage._state.traces import read_headers
 
-    problems: list[Any] = []
+    problems: list[InputError] = []
     counts = tally(read_headers(args.state, problems))
     rows = [f"{count:4}  {verdict:15}  {component}" for component, verdict, count in counts]
-    return _say(*(rows or ["No diagnosis has been attributed."]), *problems)
+    nothing = say("No diagnosis has been marked as wrong.")
+    return _print(*rows, *[nothing] * (not rows), *problems)
 
 
 def _propose(args: argparse.Namespace) -> int:
     from ..triage._state.learning import propose
 
-    return _say(f"Noted in {propose(args.state, args.session, args.text)}")
+    return _print(say("Noted in `{path}`", path=propose(args.state, args.session, args.text)))
 
 
 def _postmortem(args: argparse.Namespace) -> int:
     from ..triage._state.learning import write_postmortem
 
     pointer = dict(zip(("repo", "ref", "file", "line"), args.source_ref or (), strict=False))
-    paths = write_postmortem(args.state, args.session, args.cause, args.fix, pointer)
-    return _say(*(f"Wrote {path}" for path in paths))
+    postmortem, draft = write_postmortem(args.state, args.session, args.cause, args.fix, pointer)
+    return _print(
+        say("The postmortem is `{path}`", path=postmortem),
+        say("A draft of a knowledge entry is `{path}`", path=draft),
+        say("Review the draft, and move it to a knowledge folder to put it to use."),
+    )
 
 
 def _fetch(args: argparse.Namespace) -> int:
@@ -133,22 +168,25 @@ def _fetch(args: argparse.Namespace) -> int:
     from ..triage._state.sources import fetch
 
     if args.list:
-        return _say(*(f"{name:15}{project.url}" for name, project in PROJECTS.items()))
+        return _print(*(f"{name:15}{project.url}" for name, project in PROJECTS.items()))
     if not args.repository:
-        args.usage("give REPO, or --list")
+        args.usage(words(say("give REPO, or --list")))
     path, was_cached = fetch(args.state, args.repository, args.ref, args.url)
-    return _say(f"{'Already in' if was_cached else 'Fetched to'} {path}")
+    if was_cached:
+        return _print(say("Already in `{path}`", path=path))
+    return _print(say("Fetched to `{path}`", path=path))
 
 
 def _lint(args: argparse.Namespace) -> int:
-    from .._model.errors import InputError
     from ..triage._knowledge.lint import lint
 
     try:
         count, faults = lint(args.folders)
     except InputError as error:
         count, faults = 0, [error]
-    _say(*faults, f"{count} entries checked, {len(faults)} faults.")
+    _print(
+        *faults, say("{count} entries checked, {faults} faults.", count=count, faults=len(faults))
+    )
     return int(bool(faults))
 
 
@@ -164,14 +202,14 @@ def _show(args: argparse.Namespace) -> int:
     added = [Path(folder) for folders in offers for folder in folders]
     knowledge = load_knowledge([*added, *shared_knowledge()])
     if not args.name:
-        return _say(
-            *(f"{e.id}  {e.category}  {e.cause.text()}" for e in knowledge.entries.values())
-        )
+        entries = knowledge.entries.values()
+        return _print(*(f"{e.id}  {e.category}  {words(e.cause.text())}" for e in entries))
     known = {**knowledge.codes, **knowledge.references, **knowledge.entries}
     if args.name not in known:
-        _say(f"Nothing is called {args.name}. {did_you_mean(args.name, known)}"[:300])
+        hint = did_you_mean(args.name, known)
+        _print(words(say("Nothing is called `{name}`. {hint}", name=args.name, hint=hint))[:300])
         return 1
     content = known[args.name].model_dump(mode="json", exclude_defaults=True)
-    return _say(
+    return _print(
         *yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=100).splitlines()
     )

@@ -177,7 +177,7 @@ class Diagnosis(dict[str, Any]):
     @cached_property
     def candidates(self) -> list[Candidate]:
         """The best first."""
-        return [_candidate(candidate) for candidate in self._found.candidates]
+        return [_candidate(candidate, self._found) for candidate in self._found.candidates]
 
     @property
     def hit(self) -> Candidate | None:
@@ -229,7 +229,7 @@ class Diagnosis(dict[str, Any]):
         return [item if isinstance(item, Claim) else claims.inferred(item) for item in said]
 
 
-def _candidate(found: lookup.Candidate) -> Candidate:
+def _candidate(found: lookup.Candidate, case: Investigation) -> Candidate:
     return Candidate(
         id=found.entry.id,
         status=found.status,
@@ -238,7 +238,7 @@ def _candidate(found: lookup.Candidate) -> Candidate:
         fix=advice.fixes_of(found)[0],
         sources=claims.sources_of(found.proof),
         objection=None if found.status == "hit" else claims.about_other(found),
-        questions=[questions.step_question(step) for step in found.open_steps],
+        questions=[questions.step_question(case, step).text for step in found.open_steps],
         premises=advice.premises(found),
     )
 

@@ -72,6 +72,11 @@ class Investigation:
         }
         return given.model_copy(update=inherited)
 
+    @property
+    def has_case_file(self) -> bool:
+        """Files that are diagnosed as they are have none, and so no place for answers."""
+        return (self.folder / "case.yaml").is_file()
+
     @cached_property
     def knowledge(self) -> Knowledge:
         own = [existing(self.folder, given, "knowledge") for given in self.settings.knowledge]

@@ -41,7 +41,7 @@ def verdict_of(found: Investigation) -> dict[str, Any]:
         "candidates": [{"id": c.entry.id, "status": c.status} for c in found.candidates],
         "first_rank": found.first_rank,
         "livelock": found.observed.livelock is not None,
-        "questions": [str(question) for question in questions_of(found)],
+        "questions": [str(question.text) for question in questions_of(found)],
         "reading": reading
         and {
             "owner": reading.owner,

@@ -80,9 +80,13 @@ class Job(SampleCase):
             verdict, places = published_verdict(skill, records, view), [self.path] * 3
             more = {"view": view, "evidence": case._evidence_entries()}
         report = Report("c", *places, "triage", records, verdict, True, language, **more)
-        self.session = verdict.get("session")
+        self.session, self.said = verdict.get("session"), publishing.summary(report, skill)
         (main_file, *_), _ = publishing.publish(report, skill, publishing.pages(report, skill))
         return main_file.read_text("utf-8")
+
+    def summary(self, language="en"):
+        self.run(language)
+        return [line.render(language) for line in self.said]
 
     def trace(self):
         return yaml.safe_load((self.path / "traces" / f"{self.session}.yaml").read_text("utf-8"))

@@ -107,7 +107,7 @@ def test_source_is_fetched_only_on_command_and_then_cached(miss, upstream, capsy
     assert "Already in" in capsys.readouterr().out
     report = miss.run()
     assert "`verl/worker.py:2`: `raise ValueError" in report
-    assert "Not covered" in report
+    assert "The cause is still open" in report
     assert miss.trace()["trace"][-1]["action"] == "source_analysis"
 
 

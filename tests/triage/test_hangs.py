@@ -57,7 +57,10 @@ def test_the_rank_that_never_issued_it(job):
         "all_reduce",
         [1],
     )
-    assert "**Rank 1 never issued `all_reduce` number 6 of group `0`" in job.run()
+    assert (
+        "**The job hangs because rank 1 never called `all_reduce` (call 6 of group `0`)"
+        in job.run()
+    )
 
 
 def test_a_chain_of_waits_is_followed_to_its_end(job):

@@ -19,12 +19,6 @@ BUNDLED = load_knowledge()
 SOUND = {"sources": "ticket 7", "sample": UNKNOWN}
 
 
-@pytest.mark.parametrize("name", BUNDLED.entries)
-def test_a_sample_finds_its_entry_first(name):
-    first = try_sample(BUNDLED.entries[name].sample, BUNDLED)[0]
-    assert (first.entry.id, first.status) == (name, "hit")
-
-
 @pytest.mark.parametrize("name", healthy_logs())
 def test_no_entry_fires_on_a_healthy_log(job, name):
     log = healthy_logs()[name]
@@ -36,6 +30,7 @@ def test_no_entry_fires_on_a_healthy_log(job, name):
 
 
 def test_the_bundled_knowledge_passes_its_lint():
+    """Among other things, each entry is the hit on its own sample."""
     count, faults = lint([])
     assert [str(fault) for fault in faults] == []
     assert count >= 111
@@ -112,7 +107,7 @@ def test_a_plugin_adds_knowledge(job, pytester):
         ({"severity": "grave"}, "severity"),
         ({"cuase": "x"}, "unknown key"),
         ({"references": ["nowhere"]}, "missing or not active"),
-        ({"sample": OOM}, "the hit on its own sample is out-of-device-memory"),
+        ({"sample": OOM}, "its own sample matches out-of-device-memory"),
         ({"sample": None}, "no sample"),
         ({"sources": []}, "no source"),
         ({"category": "precision"}, "Add a metric or a symptom"),

@@ -147,7 +147,9 @@ def test_facts_from_the_files(job):
         "driver": "24.1.rc1",
         "cann": "8.0.RC2",
     }
-    assert verdict["questions"] == ["Which version of verl is installed? Answer under versions."]
+    assert [q.partition("?")[0] for q in verdict["questions"]] == [
+        "Which version of verl is installed"
+    ]
     assert "NPU 3 as `Alarm`" in job.run()
 
 
@@ -275,7 +277,7 @@ def test_an_empty_log_is_named(job):
 
 def test_a_stack_that_was_cut_short_asks_for_the_rest(job):
     report = job.log(traceback("").rstrip()).run()
-    assert "A stack ends before its error" in report
+    assert "stack breaks off before it names its error" in report
     assert "Where is the first error?" in report
 
 

@@ -75,7 +75,7 @@ def test_a_candidate_that_lacks_a_value_is_no_hit(job):
     assert (verdict["category"], verdict["status"]) == ("precision", "not_covered")
     assert {candidate["status"] for candidate in verdict["candidates"]} == {"provisional"}
     job.set(symptom="The loss is NaN.")
-    assert "answers.vanishes_when_synchronous" in job.verdict()["questions"][0]
+    assert "answers: {vanishes_when_synchronous: yes/no}" in job.verdict()["questions"][0]
     assert job.set(answers={"vanishes_when_synchronous": "是"}).hit() == "cross-stream-memory-reuse"
     job.set(answers={"vanishes_when_synchronous": False})
     assert job.statuses()["cross-stream-memory-reuse"] == "excluded"
@@ -134,7 +134,7 @@ def test_a_step_compares_a_setting(job, log, answers, status):
 def test_versions_match_softly(job, versions, confidence, step_zero):
     job.knows(entry("e", versions={"hdk": "<26.1"}, confidence=0.9)).set(versions=versions)
     assert job.fails(UNKNOWN).verdict()["hit"]["confidence"] == confidence
-    assert ("Step 0" in job.run()) is step_zero
+    assert ("Check this first" in job.run()) is step_zero
 
 
 def test_profiler_metrics(job):

@@ -62,7 +62,7 @@ def test_the_owner_lies_past_dispatchers(job, files, owner):
     ("error", "owner", "facts"),
     [
         (REFUSED, "vllm_ascend", ["aclnnSort", "dim 9 is past rank 3", "ops/norm.py:2"]),
-        (LATE, "cann", ["Gather", "should be below 4, but is 7", "noticed in"]),
+        (LATE, "cann", ["Gather", "should be below 4, but is 7", "only noticed later"]),
         (LATE.replace("\n", "\\n"), "cann", ["Gather", "should be below 4, but is 7"]),
         (CORE, "cann", ["Spin", "507035", "The address is past the buffer"]),
         ("TypeError: 'NoneType' object is not callable", "vllm_ascend", ["work()", "NoneType"]),
@@ -164,8 +164,8 @@ def test_a_long_error_is_cut_to_the_limit_in_linear_time(job):
 
 def test_the_conclusion_opens_with_the_reading_and_says_where_to_report(job):
     conclusion = job.fails(UNKNOWN, f"{SITE}/vllm/a.py").run().split("## ")[1]
-    assert conclusion.split("\n")[2].startswith("**It failed in vllm (`vllm/a.py:2`")
-    assert "Search for `the frobnicator refused this particular widget`" in conclusion
+    assert conclusion.split("\n")[2].startswith("**The job failed in vllm, at `vllm/a.py:2`")
+    assert "search for are `the frobnicator refused this particular widget`" in conclusion
     assert "vllm-project/vllm-ascend/issues" in conclusion
 
 
@@ -182,9 +182,9 @@ def test_a_miss_gets_a_draft_bug_report_without_secrets(job):
 @pytest.mark.parametrize(
     ("fields", "strength", "words"),
     [
-        ({"confidence": 0.8}, "cause", "The known cause: Why."),
-        ({"confidence": 0.79}, "lead", "A lead, not confirmed: Why."),
-        ({"confidence": 0.9, "general": True}, "kind", "not yet its cause: Why."),
+        ({"confidence": 0.8}, "cause", "Cause: Why."),
+        ({"confidence": 0.79}, "lead", "Possible cause, not confirmed: Why."),
+        ({"confidence": 0.9, "general": True}, "kind", "(cause still open): Why."),
     ],
 )
 def test_a_hit_is_worded_by_its_strength_below_the_reading(job, fields, strength, words):
@@ -311,7 +311,7 @@ def test_features_to_switch_off(job, symptom, plan):
 def test_a_switch_is_the_frameworks_own(job):
     job.log("[2026-01-05 10:00:00 TP0] Decode batch, npu graph: True\n")
     report = job.set(symptom="It is slow.", framework="sglang").run()
-    assert "1. graph mode: add `--disable-cuda-graph` (`logs/run.log:1`)" in report
+    assert "1. graph mode (add `--disable-cuda-graph`) (`logs/run.log:1`)" in report
     assert job.log(ENGINE + traceback(UNKNOWN)).verdict()["switch_off"] == []
 
 

@@ -21,7 +21,7 @@ def test_a_plain_hit_has_four_parts_and_every_claim_is_marked(job):
     claims = re.findall(r"^- (.*)", report.split("## ")[2], re.M)
     marks = {claim.split()[0] for claim in claims}
     assert marks == {"**[Verified]**", "**[Inferred]**", "**[Historical]**"}
-    for words in ("Rollback:", "Side effects:", "To verify:", "past hits 0, misdiagnoses 0"):
+    for words in ("Rollback:", "Side effects:", "To verify:", "right 0 times and wrong 0"):
         assert words in report
 
 
@@ -72,10 +72,8 @@ def test_from_a_log_to_a_result_in_two_commands(tmp_path, pytester):
     (tmp_path / "bad.log").write_text(traceback(OOM))
     for name in ("ok", "bad"):
         assert main(["new", "triage", f"c/{name}", "--logs", str(tmp_path / f"{name}.log")]) == 0
-    result = pytester.runpytest_subprocess(
-        "--case=c", "--diag-out=out", "--diag-state=state", "-n2"
-    )
-    result.stdout.fnmatch_lines(["c/bad", "  Entry: out-of-device-memory*", "c/ok", "  Healthy*"])
+    result = pytester.runpytest_inprocess("--case=c", "--diag-out=out", "--diag-state=state")
+    result.stdout.fnmatch_lines(["c/bad", "  Cause: The NPU ran out*", "c/ok", "*looks healthy*"])
     for name, fails in (("ok", False), ("bad", True)):
         checks = json.loads((pytester.path / "out" / name / "result.json").read_text())["checks"]
         assert any(check["outcome"] == "failed" for check in checks) is fails
@@ -84,7 +82,7 @@ def test_from_a_log_to_a_result_in_two_commands(tmp_path, pytester):
 
 # Names of products, and the words that Chinese engineers leave in English.
 NAMES = """rank checkpoint plog dump case skill yaml yes no python huawei loss gradnorm profiling
-runner nan inf npu cann hccl torch vllm ascend verl"""
+runner nan inf npu cann hccl torch vllm ascend verl bug issue"""
 
 
 @pytest.mark.parametrize(

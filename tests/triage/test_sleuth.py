@@ -59,7 +59,7 @@ def test_a_case_is_a_hit_and_its_prose_steps_are_premises(job, folder):
     steps = [{"step": 1, "check": "是否偶发", "expected": "偶发"}]
     checkout(job, folder, diagnosis=steps).fails(UNKNOWN)
     assert job.verdict()["hit"]["root_cause"] == "根因"
-    assert "Step 0" in job.run()
+    assert "Check this first" in job.run()
     assert job.set(answers={"S-1.1": False}).statuses() == {"S-1": "excluded"}
 
 

@@ -1,8 +1,7 @@
 """Traces, and what is learnt from them."""
 
 import shutil
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -91,18 +90,18 @@ def test_a_similar_trace_is_offered_to_resume_or_to_consult(job, tmp_path):
     assert f"resume: {job.session}" in note(traceback(OOM.replace("2.00", "7.50")))
     assert note(traceback(UNKNOWN)) == ""
     job.command("feedback", "resolved")
-    assert "consult" in note(traceback(OOM))
+    assert "was diagnosed before" in note(traceback(OOM))
 
 
 def test_resuming_from_another_case_keeps_what_was_said(job, tmp_path, capsys):
     job.log(NAN).set(symptom="The loss is NaN.", answers={"vanishes_when_synchronous": False}).run()
     assert job.command("resume") == 0
-    assert "answers.first_nan_in_embedding_gradient" in capsys.readouterr().out
+    assert "{first_nan_in_embedding_gradient: yes/no}" in capsys.readouterr().out
     other = Job(tmp_path / "other").log(NAN).set(resume=job.session)
     verdict = diagnose(other.path, job.path)
     assert verdict["session"] == job.session
     assert {"id": "cross-stream-memory-reuse", "status": "excluded"} in verdict["candidates"]
-    assert "holds no trace" in other.run()
+    assert "holds no record" in other.run()
 
 
 def test_attribution_is_tallied_by_component(job, capsys):
@@ -157,7 +156,7 @@ def test_a_postmortem_s_draft_covers_the_next_occurrence(job, tmp_path, capsys):
 
 def test_updates_at_the_same_time_are_all_kept(job):
     job.fails(OOM).run()
-    with ProcessPoolExecutor(3, mp_context=get_context("spawn")) as pool:
+    with ThreadPoolExecutor(3) as pool:
         calls = [(job.path, job.session, "case_error", f"part{n}", "x") for n in range(12)]
         list(pool.map(learning.attribute, *zip(*calls, strict=True)))
     assert len({blamed["component"] for blamed in job.trace()["attributions"]}) == 12

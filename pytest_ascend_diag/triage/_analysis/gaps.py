@@ -91,8 +91,8 @@ def version_doubts(facts: Facts, knowledge: Knowledge) -> Iterator[Text]:
         for name, paired in row.items():
             if {in_range(versions.get(name, ""), wanted) for wanted in paired} == {False}:
                 yield say(
-                    "{component} {own} was released with {name} {paired}, not {found}. That pair "
-                    "is unverified, not known to be broken.",
+                    "{component} {own} was released with {name} {paired}, but you have {found}. "
+                    "That pair is untested, though it may work.",
                     component=matrix.component,
                     own=own,
                     name=name,

@@ -33,6 +33,8 @@ class Culprit:
     basis: Literal["error", "tie", "silence", "chain", "cycle"] | None = None
     suspects: list[int] = field(default_factory=list)
     waiting_ranks: list[int] = field(default_factory=list)
+    # All that the logs name, if any failed.
+    ranks: set[int] = field(default_factory=set)
     # HCCL's own word on who is at fault.
     accusation: Line | None = None
 
@@ -62,7 +64,8 @@ def find_culprit(scans: Sequence[Scan], classes: LineClasses) -> Culprit:
     if first := culprit.first_failure:
         known = {_rank_of(scan, scan.pid, ranks) for scan in scans}
         known |= {line.rank for scan in scans for line in scan.lines}
-        _name_rank(culprit, first, pool, {rank for rank in known if rank is not None})
+        culprit.ranks = {rank for rank in known if rank is not None}
+        _name_rank(culprit, first, pool)
     return culprit
 
 
@@ -94,7 +97,7 @@ def _may_be_same(one: Failure, other: Failure) -> bool:
     return _process(one) in ("", _process(other))
 
 
-def _name_rank(culprit: Culprit, first: Failure, pool: list[Failure], known: set[int]) -> None:
+def _name_rank(culprit: Culprit, first: Failure, pool: list[Failure]) -> None:
     waiting = [f for f in pool if f.role == "waiting"]
     own = [f for f in pool if f.role == "own" and f.is_strong]
     culprit.waiting_ranks = sorted(_ranks(waiting) - _ranks(own))
@@ -107,7 +110,7 @@ def _name_rank(culprit: Culprit, first: Failure, pool: list[Failure], known: set
             culprit.basis, culprit.suspects = "tie", sorted(tied | {first.rank})
             culprit.rank = None
         return
-    silent = sorted(known - _ranks(waiting)) if _ranks(waiting) else []
+    silent = sorted(culprit.ranks - _ranks(waiting)) if _ranks(waiting) else []
     awaited = {f.rank: peer for f in reversed(waiting) if (peer := _awaited(f)) is not None}
     ends = set(awaited.values()) - _ranks(waiting)
     if len(silent) == 1:

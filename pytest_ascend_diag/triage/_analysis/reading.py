@@ -102,8 +102,9 @@ class Reading:
     # What the lines below the error add to it.
     details: list[str] = field(default_factory=list)
     is_asynchronous: bool = False
-    # The stack's end, the error and its block, masked.
-    quoted: list[str] = field(default_factory=list)
+    # For quoting, and masked: the stack's end, then the error with its block.
+    stack: list[str] = field(default_factory=list)
+    message: list[str] = field(default_factory=list)
 
     @property
     def search_terms(self) -> list[str]:
@@ -155,7 +156,8 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
         code=_code(frame, lines) if frame else None,
         operator=_operator(text),
         details=details,
-        quoted=_quoted(root, block, lines),
+        stack=_stack(root, lines),
+        message=[quotable(text) for text in block[:15] if text.strip()] or [error],
     )
     return _classified(reading, text, failure)
 
@@ -266,7 +268,7 @@ def _messages(block: list[str]) -> list[str]:
         # CANN's first line is its innermost, and those below it are its callers.
         rest.sort(key=_vagueness)
     details = [text for text in map(_cleaned, rest) if len(text) > 8 and text not in head]
-    details = [text for text in details if head[-40:] not in text]
+    details = [text for text in details if head[-40:] not in text and not _BOILERPLATE.search(text)]
     details = list(dict.fromkeys(details))
     if details and re.search(r"^[\w.]+:$|working operator name is \w+$", head):
         # It only announces its block.
@@ -302,9 +304,9 @@ def _fixed_part(message: str) -> str | None:
     return phrase[:100] if len(phrase) >= 15 else None
 
 
-def _quoted(root: _Raised, block: list[str], lines: Sequence[Line]) -> list[str]:
+def _stack(root: _Raised, lines: Sequence[Line]) -> list[str]:
     stack = []
     for frame in root.frames[-8:]:
         stack.append(f'  File "{frame.file}", line {frame.number}, in {frame.function}')
         stack += [f"    {code}" for code in [_code(frame, lines)] if code]
-    return [*stack, *(quotable(text) for text in block[:15] if text.strip())]
+    return stack

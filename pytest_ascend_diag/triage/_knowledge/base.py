@@ -127,7 +127,7 @@ class Knowledge:
             for alternative in alternatives:
                 kind, reason = self.objection(alternative) or ("", None)
                 if reason and (kind == "healthy" or part == "primary"):
-                    remedy = say("Narrow the pattern. Until then it cannot make a hit.")
+                    remedy = say("Narrow the pattern. Until then, it cannot name a cause.")
                     self.remarks.append(InputError(path, reason, remedy, key=entry.id))
                 if kind != "healthy":
                     kept["fallback" if kind else part].append(alternative)

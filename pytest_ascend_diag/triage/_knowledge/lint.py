@@ -73,7 +73,7 @@ def _entry_faults(entry: Entry, knowledge: Knowledge, bundled: bool) -> Iterator
     for alternative in (*entry.primary, *entry.fallback) if bundled else ():
         kind, reason = knowledge.objection(alternative) or ("", None)
         if reason and (kind == "healthy" or alternative in entry.primary):
-            yield entry.id, reason, say("Narrow the pattern. Until then it cannot make a hit.")
+            yield entry.id, reason, say("Narrow the pattern. Until then, it cannot name a cause.")
     for alternative in entry.primary:
         kinds = {signal.kind for signal in alternative}
         if entry.category != "interrupt" and not kinds & {"metric", "symptom"}:
@@ -91,5 +91,5 @@ def _entry_faults(entry: Entry, knowledge: Knowledge, bundled: bool) -> Iterator
         return
     hit = next((c.entry.id for c in try_sample(entry.sample, knowledge) if c.status == "hit"), "-")
     if hit != entry.id:
-        problem = say("the hit on its own sample is `{hit}`.", hit=hit)
+        problem = say("its own sample matches `{hit}` instead.", hit=hit)
         yield entry.id, problem, say("Correct its signals, its `breadth` or the sample.")

@@ -24,6 +24,8 @@ FORMAT: Literal["ascend_diag.knowledge.v1"] = "ascend_diag.knowledge.v1"
 THRESHOLD = re.compile(r"(\w+) *(<=|>=|==|!=|<|>) *(-?\d+\.?\d*)")
 # As the context of a validation, it saves compiling a thousand patterns one by one.
 TESTED = object()
+_SENTENCE_END = re.compile(r"`[^`]*`|[.?](?= )|。")
+_LINE_COLUMNS = 135
 Severity = Literal["benign", "service-affecting", "data-loss-risk"]
 FixType = Literal["env-var", "config-change", "install", "code-patch", "pending-investigation"]
 Restart = Literal["may_help", "exclude_node", "will_fail_again", "unknown"]
@@ -48,6 +50,23 @@ class Words(Keys):
         # The catalogue "translates" this template into the other field.
         both = {"en": _spans(self.en, groups), "zh": _spans(self.zh or self.en, groups)}
         return Text(template="{en}", values=dict(both))
+
+    def opening(self, groups: Mapping[str, str] | None = None) -> Text:
+        """The first sentence, and those after it that still fit on a line of the terminal."""
+        short = Words(en=_opening(self.en, groups), zh=self.zh and _opening(self.zh, groups))
+        return short.text(groups)
+
+
+def _opening(prose: str, groups: Mapping[str, str] | None) -> str:
+    ends = [found.end() for found in _SENTENCE_END.finditer(prose) if found[0][0] != "`"]
+    first, *longer = (prose[:end] for end in [*ends, len(prose)])
+    return [first, *(part for part in longer if _columns(_spans(part, groups)) <= _LINE_COLUMNS)][
+        -1
+    ]
+
+
+def _columns(text: Text) -> int:
+    return sum(1 if character.isascii() else 2 for character in str(text))
 
 
 def _spans(prose: str, groups: Mapping[str, str] | None) -> Text:

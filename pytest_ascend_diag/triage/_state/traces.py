@@ -100,7 +100,7 @@ def read_trace(state: Path, session: str) -> Trace:
     if not re.fullmatch(SESSION_ID, session) or not path.exists():
         known = [found.stem for found in state.glob("traces/*.yaml")]
         remedy = say("Name the state folder of the run: its `--diag-state`, or its output folder.")
-        problem = say("holds no trace `{session}`.", session=session)
+        problem = say("holds no record of the diagnosis `{session}`.", session=session)
         raise InputError(state, problem, did_you_mean(session, known) if known else remedy)
     return validated(Trace, read_mapping(path) | {"session_id": session}, path)
 

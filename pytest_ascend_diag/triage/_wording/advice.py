@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import shlex
 from collections.abc import Iterator
 
@@ -10,15 +11,18 @@ from ..._model.text import Text, say
 from .._analysis.gaps import DataGap, Procedure
 from .._analysis.lookup import Candidate
 from .._analysis.source_search import SourceSearch
+from .._analysis.stacks import USER
 from .._investigation import Investigation
+from .._knowledge.schema import Words
+from . import hang
 from .claims import subject
 
 _SIDE_EFFECTS = {
-    "requires-restart": say("needs a restart"),
-    "requires-code-change": say("changes code"),
-    "requires-config-change": say("changes the configuration"),
-    "requires-driver-upgrade": say("needs a driver upgrade and a reboot"),
-    "lowers-throughput": say("lowers throughput"),
+    "requires-restart": say("it needs a restart"),
+    "requires-code-change": say("it changes code"),
+    "requires-config-change": say("it changes the configuration"),
+    "requires-driver-upgrade": say("it needs a driver upgrade and a reboot"),
+    "lowers-throughput": say("it lowers throughput"),
 }
 _ROLLBACKS = {
     "env-var": say("Restore the variable's earlier value, or unset it."),
@@ -30,7 +34,7 @@ _ROLLBACKS = {
 _DATA = {
     "errors": say("error lines"),
     "traceback": say("a Python stack"),
-    "plog": say("the plog"),
+    "plog": say("CANN's own logs (plog)"),
     "ranks": say("the logs of several ranks"),
     "versions": say("the versions"),
     "steps": say("losses and gradient norms"),
@@ -38,14 +42,14 @@ _DATA = {
     "profile": say("a profile"),
 }
 HALT = say(
-    "Halt the job, keep the scene (logs, checkpoints and the node as it is) and tell the owner. "
-    "Do not patch, restart or resume before the latest checkpoint has been checked."
+    "Halt the job, tell its owner, and keep the logs, checkpoints and node as they are. Do not "
+    "patch, restart or resume until the latest checkpoint is checked."
 )
-_RESTARTS = {
+RESTARTS = {
     "may_help": say("A plain restart may help."),
-    "exclude_node": say("Leave the node out when the job is restarted."),
-    "will_fail_again": say("Restarted as it is, the job will fail again."),
-    "unknown": say("Whether a restart would help is unknown."),
+    "exclude_node": say("Leave the faulty node out when you restart the job."),
+    "will_fail_again": say("A plain restart will not help: the job will fail again."),
+    "unknown": say("The logs do not show whether a restart would help."),
 }
 _RESTART_REASONS = {
     "entry": say("That follows from the cause."),
@@ -54,23 +58,27 @@ _RESTART_REASONS = {
     "installation": say("What is installed does not change with a restart."),
     "at_start": say("The code failed before it had done any work."),
     "passing": say("The job worked until it timed out, and no rank shows a cause."),
-    "open": say("The evidence does not show whether the failure repeats."),
 }
 HOW_TO_RECORD = say(
-    "To learn which rank holds the others up, run again with `TORCH_HCCL_TRACE_BUFFER_SIZE=2000`, "
-    "`TORCH_HCCL_DUMP_ON_TIMEOUT=1` and `TORCH_HCCL_ENABLE_MONITORING=1`, keep "
-    "`TORCH_HCCL_HEARTBEAT_TIMEOUT_SEC` below `HCCL_EXEC_TIMEOUT`, and add the files that begin "
-    "with `TORCH_HCCL_DEBUG_INFO_TEMP_FILE` to the case."
+    "To learn which rank holds the others up, turn on the flight recorder, which logs every "
+    "collective. Set `TORCH_HCCL_TRACE_BUFFER_SIZE=2000`, `TORCH_HCCL_DUMP_ON_TIMEOUT=1` and "
+    "`TORCH_HCCL_ENABLE_MONITORING=1`, and keep `TORCH_HCCL_HEARTBEAT_TIMEOUT_SEC` below "
+    "`HCCL_EXEC_TIMEOUT`. After the next timeout, add the files whose prefix is "
+    "`TORCH_HCCL_DEBUG_INFO_TEMP_FILE` to the logs."
 )
 STABILISE = [
     say("Roll back whatever changed in the last 24 to 48 hours."),
     say("Run `npu-smi info` on every node, and take out any card that is not `OK`."),
     say("Copy the logs and `~/ascend/log/` aside, and note which layer the stack ends in."),
     say("Restore service: restart, lower the load, or resume from the last good checkpoint."),
-    say("Leave the root cause and the postmortem for later: run again with `emergency: false`."),
+    say(
+        "Look for the cause once service is back: run again without calling it urgent, or with "
+        "`emergency: false` in case.yaml."
+    ),
 ]
 ESCALATED = say(
-    "Two fixes were applied and neither helped. Hand the case and its trace to a person."
+    "Hand the case to a person, with its record from the `traces/` folder: two fixes were "
+    "applied, and neither helped."
 )
 
 
@@ -83,12 +91,22 @@ def cause_of(candidate: Candidate) -> Text:
     return candidate.entry.cause.text(candidate.proof.groups)
 
 
+def must_halt(hit: Candidate | None) -> bool:
+    return bool(hit and hit.entry.severity == "data-loss-risk")
+
+
 def fixes_of(hit: Candidate) -> list[Text]:
-    """The severity gate: where data may be corrupt, no patch leaves this function."""
-    if hit.entry.severity == "data-loss-risk":
-        return [HALT]
-    steps = [s.step.fix_on_mismatch for s in hit.steps if s.calls_for_fix]
-    return [words.text(hit.proof.groups) for words in steps or [hit.entry.fix] if words]
+    """The severity gate: where data may be corrupt, no patch is given."""
+    return [HALT] if must_halt(hit) else [fix.text(hit.proof.groups) for fix in _fixes(hit)]
+
+
+def first_fix(hit: Candidate) -> Text:
+    return HALT if must_halt(hit) else _fixes(hit)[0].opening(hit.proof.groups)
+
+
+def _fixes(hit: Candidate) -> list[Words]:
+    steps = (s.step.fix_on_mismatch for s in hit.steps if s.calls_for_fix)
+    return [*filter(None, steps)] or [hit.entry.fix]
 
 
 def premises(hit: Candidate) -> list[Text]:
@@ -102,14 +120,14 @@ def premises(hit: Candidate) -> list[Text]:
 
 def step_zero(hit: Candidate) -> Text:
     return say(
-        "Step 0, as this is not verified: check {premises}. If it does not hold, go to plan B.",
+        "Check this first, as the logs do not show it: {premises} (if not, go to plan B below).",
         premises=premises(hit),
     )
 
 
 def fix_steps(hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
-    if entry.severity == "data-loss-risk":
+    if must_halt(hit):
         yield from fixes_of(hit)
         yield say("No patch is given, as the results or checkpoints may be corrupt.")
         return
@@ -117,12 +135,15 @@ def fix_steps(hit: Candidate) -> Iterator[Text]:
         yield step_zero(hit)
     yield from fixes_of(hit)
     if entry.fix_type == "code-patch":
-        yield say("This is a change to code, to be made and reviewed by a person.")
+        yield say("This changes code, so have someone review it.")
     if entry.source_ref:
         yield say("In the source: `{place}`", place=" ".join(entry.source_ref.values()))
     if entry.side_effects and entry.severity != "benign":
         effects = [_SIDE_EFFECTS.get(effect, effect) for effect in entry.side_effects]
-        yield say("Side effects: {effects}. Agree on a time for it.", effects=effects)
+        yield say(
+            "Side effects: {effects}. If others depend on the job, agree on a time first.",
+            effects=effects,
+        )
     elif effects := [_SIDE_EFFECTS.get(effect, effect) for effect in entry.side_effects]:
         yield say("Side effects: {effects}.", effects=effects)
     own = next(
@@ -130,41 +151,59 @@ def fix_steps(hit: Candidate) -> Iterator[Text]:
         None,
     )
     yield say("Rollback: {how}", how=own.text() if own else _ROLLBACKS[entry.fix_type])
-    rerun = say("Run the job again past the point where it went wrong, and triage the new logs.")
+    rerun = say("Run the job past the point where it went wrong, and diagnose the new logs.")
     yield say("To verify: {how}", how=entry.verify.text() if entry.verify else rerun)
 
 
 def band(hit: Candidate) -> Text:
     score = hit.confidence
     if hit.is_firm:
-        return say("High confidence ({score}): act on it.", score=score)
+        return say("High confidence ({score} out of 1): you can act on it.", score=score)
     if score >= 0.5:
-        return say("Medium confidence ({score}): a lead to check, with plan B ready.", score=score)
-    return say("Low confidence ({score}): only a hint, so investigate by hand.", score=score)
+        return say(
+            "Medium confidence ({score} out of 1): check it before you act, and have plan B ready.",
+            score=score,
+        )
+    return say(
+        "Low confidence ({score} out of 1): take it only as a hint for your own search.",
+        score=score,
+    )
 
 
 def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
     yield band(hit)
-    yield say("The cause is inferred from earlier cases that had the same signals.")
+    yield say("The cause is inferred from earlier failures that showed the same signs.")
     if entry.category == "interrupt" and found.observed.culprit.first_failure:
-        yield say("It holds only if no log that is missing here has an earlier error.")
+        yield say(
+            "If a log that you did not give has an earlier error, that error is the one to follow."
+        )
     if entry.category != found.route.category:
-        yield say("This explains the second line of inquiry, and may not explain the symptom.")
-    if entry.severity != "data-loss-risk" and (not hit.is_firm or premises(hit)):
+        yield say(
+            "This explains a second problem in the logs, and may not explain the symptom that "
+            "you gave."
+        )
+    if not must_halt(hit) and (not hit.is_firm or premises(hit)):
         other = next(
             (c for c in found.candidates if c.status in ("outranked", "provisional")), None
         )
-        plan = say("Give feedback that it did not help, and run again for the next candidate.")
+        plan = say(
+            "If the fix does not help, say so with the `feedback` command below, and run again."
+        )
         if entry.plan_b:
             plan = entry.plan_b.text()
         elif other:
             cause = other.entry.cause.text(other.proof.groups)
-            plan = say("Consider `{id}`. {cause}", id=other.entry.id, cause=cause)
+            plan = say(
+                "It may instead be the known problem `{id}`. {cause}",
+                id=other.entry.id,
+                cause=cause,
+            )
         yield say("Plan B: {plan}", plan=plan)
     if origin := found.knowledge.origins.get(entry.id):
         yield say(
-            "The entry is not bundled; it is from `{file}`.", file=shown_path(origin, found.folder)
+            "This cause comes from knowledge that was added, in `{file}`.",
+            file=shown_path(origin, found.folder),
         )
     if entry.sources:
         yield say("Sources: {sources}", sources=[say("`{value}`", value=s) for s in entry.sources])
@@ -174,25 +213,38 @@ def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
     )
 
 
-def background(found: Investigation) -> Iterator[Text]:
+def about_codes(found: Investigation, *, briefly: bool = False) -> Iterator[Text]:
     for name, code in found.codes.items():
         if code.role != "wrapper":
-            yield say("`{code}`: {meaning}", code=name, meaning=code.meaning.text())
+            meaning = code.meaning.opening() if briefly else code.meaning.text()
+            yield say("About the error code `{code}`: {meaning}", code=name, meaning=meaning)
+
+
+def background(found: Investigation) -> Iterator[Text]:
+    yield from about_codes(found)
     yield from (reference.summary.text() for reference in found.background)
+
+
+def handover(gap: DataGap) -> Text:
+    return say("Analyse the measurements that you have: `{command}`", command=gap.command)
 
 
 def about_data(gap: DataGap) -> Iterator[Text]:
     if gap.command:
-        yield say("Analyse the measurements that you have: `{command}`", command=gap.command)
+        yield handover(gap)
     yield from (reference.summary.text() for reference in [*gap.references, *gap.caveats])
 
 
 def about_procedure(procedure: Procedure) -> Iterator[Text]:
     reference = procedure.reference
-    yield say("Procedure `{id}`: {summary}", id=reference.id, summary=reference.summary.text())
+    yield say(
+        "The checklist `{id}` was followed. Its aim: {summary}",
+        id=reference.id,
+        summary=reference.summary.text(),
+    )
     if procedure.conflict and procedure.conflict.premise:
         yield say(
-            "`{id}` would fit better, but the evidence lacks {data}, on which it rests.",
+            "The checklist `{id}` would fit better, but it needs {data}.",
             id=procedure.conflict.id,
             data=_DATA[procedure.conflict.premise],
         )
@@ -200,7 +252,7 @@ def about_procedure(procedure: Procedure) -> Iterator[Text]:
         action = step.action.text()
         if outcome == "holds":
             yield say(
-                "{action} Result: yes. {then}",
+                "{action} The files show that this is so. {then}",
                 action=action,
                 then=step.then.text() if step.then else "",
             )
@@ -208,12 +260,12 @@ def about_procedure(procedure: Procedure) -> Iterator[Text]:
             continue
         elif step.needs and step.check:
             yield say(
-                "{action} Not done: the evidence lacks {data}.",
+                "{action} That takes {data}, which you did not give.",
                 action=action,
                 data=_DATA[step.needs],
             )
         else:
-            yield say("Left for you: {action}", action=action)
+            yield action
 
 
 def about_postmortems(found: Investigation) -> Iterator[Text]:
@@ -269,7 +321,7 @@ def offer_of_history(found: Investigation) -> Iterator[Text]:
     for name in found.projects[:1] if is_upstreams else ():
         if name not in found.histories:
             yield say(
-                "To look for a fix in the history of {name}, run `{command}` and triage again.",
+                "To search the history of {name} for a fix, run `{command}` and diagnose again.",
                 name=name,
                 command=command(found, "fetch", name),
             )
@@ -277,13 +329,61 @@ def offer_of_history(found: Investigation) -> Iterator[Text]:
 
 def about_features(found: Investigation) -> Iterator[Text]:
     for active in found.features:
-        yield say("{name}: {switch}", name=active.feature.name.text(), switch=active.switch.text())
+        yield say("{name} ({switch})", name=active.feature.name.text(), switch=active.switch.text())
 
 
 def about_restart(found: Investigation) -> Text | None:
     if not found.restart:
         return None
     advice, reason = found.restart
-    if found.hit and found.hit.entry.severity == "data-loss-risk":
-        return say("{advice} Check the latest checkpoint first.", advice=_RESTARTS[advice])
-    return say("{first} {second}", first=_RESTARTS[advice], second=_RESTART_REASONS[reason])
+    if must_halt(found.hit):
+        return say("{advice} Check the latest checkpoint first.", advice=RESTARTS[advice])
+    if advice == "unknown":
+        return RESTARTS[advice]
+    return say("{first} {second}", first=RESTARTS[advice], second=_RESTART_REASONS[reason])
+
+
+def _procedure_steps(found: Investigation) -> Iterator[Text]:
+    """Versions and adapters have no part in an error that the user's own code raised."""
+    if found.procedure and not (found.reading and found.reading.owner == USER):
+        yield from itertools.islice(about_procedure(found.procedure), 1, None)
+
+
+def further_steps(found: Investigation) -> Iterator[Text]:
+    if found.hang and not found.history.is_escalated:
+        yield hang.what_to_do(found.hang)
+    elif _lacks_recordings(found):
+        yield HOW_TO_RECORD
+    if found.searches_further:
+        yield from _procedure_steps(found)
+        yield from about_postmortems(found)
+        # Only the innermost project is worth fetching, and only at a known version.
+        for index, search in enumerate(found.source_searches):
+            if search.state != "absent" or (search.version and not index):
+                yield from about_source(found, search)
+    if found.searches_further or (found.hit and found.hit.strength != "cause"):
+        yield from offer_of_history(found)
+    if wants_bug_report(found):
+        yield say("A draft of a bug report is in `bug_report.md`.")
+    for gap in found.data_gaps:
+        yield from about_data(gap)
+
+
+def _lacks_recordings(found: Investigation) -> bool:
+    is_recorded = any(recording.calls for recording in found.recordings)
+    waits = found.timed_out and "interrupt" in found.route.categories
+    # The recorder is torch's, and shows nothing of a timeout that has another known reason.
+    frames = found.reading.frames if found.reading else []
+    if any(frame.package.startswith(("mindspore", "paddle")) for frame in frames):
+        return False
+    if found.hit and "first-rank" not in found.hit.entry.references:
+        return False
+    return waits and not (is_recorded or found.observed.livelock or found.is_emergency)
+
+
+def wants_bug_report(found: Investigation) -> bool:
+    reading = found.reading
+    is_open = not (found.hit and found.hit.strength == "cause") and not found.hang
+    return bool(
+        is_open and reading and (not found.hit or reading.nature in ("bug", "refused", "device"))
+    )

@@ -11,21 +11,23 @@ from ..._model.results import Finding, Source
 from ..._model.text import Text, say
 from .._analysis.lookup import Candidate, StepResult, VersionFit
 from .._analysis.observations import SYMPTOM, Observations, Proof
+from .._analysis.ranks import Culprit
 from .._investigation import Investigation
+from .ranks import named
 
 CATEGORIES = {
-    "interrupt": say("interrupt"),
-    "precision": say("precision"),
-    "performance": say("performance"),
+    "interrupt": say("a crash or hang"),
+    "precision": say("wrong numbers or output"),
+    "performance": say("slowness"),
 }
 _REASONS = {
-    "tried": say("its fix was applied and did not help"),
+    "tried": say("its fix was tried and did not help"),
     "overruled": say("case.yaml rules it out"),
-    "unless": say("the evidence meets one of its exclusions"),
+    "unless": say("the evidence shows something that does not go with it"),
     "step": say("one of its conditions does not hold"),
     "elsewhere": say("it does not explain the failure that came first"),
-    "value": say("a value that it needs was not provided"),
-    "fallback": say("only its looser, fallback check passes"),
+    "value": say("it depends on a question that is still open"),
+    "fallback": say("the evidence has only its weaker signs"),
     None: say("it fits too, but less closely"),
 }
 
@@ -56,24 +58,13 @@ def inferred(text: Text, *sources: Source) -> Claim:
     return Claim(strength="inferred", text=text, sources=list(sources))
 
 
-def ranges(numbers: list[int]) -> list[str]:
-    """[0, 1, 2, 5] as 0-2 and 5."""
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1][1:] = [number]
-        else:
-            runs.append([number])
-    return ["-".join(map(str, run)) for run in runs]
-
-
 def about_setup(observed: Observations) -> Iterator[Claim]:
     facts = observed.facts
     read = [name for name in facts.versions if name in facts.sources]
     for names in (read, [name for name in facts.versions if name not in read]):
         if known := [f"{name} {facts.versions[name]}" for name in names]:
             places = [facts.sources.get(name, Source(file="case.yaml")) for name in names]
-            yield seen(say("Set-up: {facts}.", facts=known), *places)
+            yield seen(say("The versions are {facts}.", facts=known), *places)
     for npu, health in facts.health.items():
         if health != "OK":
             text = say("`npu-smi` reports NPU {id} as `{health}`.", id=npu, health=health)
@@ -84,52 +75,61 @@ def about_failure(observed: Observations) -> Iterator[Claim]:
     if first := observed.culprit.first_failure:
         wording = {
             "own": say(
-                "The first error that is no consequence of another: `{line}`",
+                "The earliest error that is not the effect of another is `{line}`",
                 line=first.headline.shown,
             ),
             "waiting": say(
                 "The logs hold only waits and timeouts, such as `{line}`", line=first.headline.shown
             ),
             "consequence": say(
-                "The logs hold only consequences, such as `{line}`", line=first.headline.shown
+                "The logs hold only the effects of an earlier failure, such as `{line}`",
+                line=first.headline.shown,
             ),
         }
-        cut = say("A stack ends before its error, at `{line}`", line=first.headline.shown)
+        cut = say(
+            "A Python stack breaks off before it names its error, at `{line}`",
+            line=first.headline.shown,
+        )
         yield seen(wording[first.role] if first.errors else cut, first.headline.source)
         if first.survived:
             yield seen(say("The job went on working after that error."))
 
 
-def about_ranks(observed: Observations) -> Iterator[Claim]:
-    culprit = observed.culprit
-    rank, suspects = culprit.rank, ranges(culprit.suspects)
+def about_first_rank(culprit: Culprit) -> Iterator[Claim]:
+    rank = culprit.rank
+    suspects = named(culprit.suspects or ([] if rank is None else [rank]))
     if culprit.basis == "error" and rank is not None:
         alone = {failure.rank for failure in culprit.failures} <= {rank, None}
         yield seen(
-            say("The failure is on rank {rank}.", rank=rank)
+            say("Only rank {rank} reports a failure.", rank=rank)
             if alone
             else say("Rank {rank} failed first.", rank=rank),
             *([culprit.first_failure.headline.source] if culprit.first_failure else []),
         )
     elif culprit.basis == "tie":
-        text = say("Ranks {ranks} all failed, and no clock says which was first.", ranks=suspects)
-        yield seen(text)
+        yield seen(say("No time stamp shows which of {ranks} failed first.", ranks=suspects))
     elif culprit.basis == "cycle":
+        yield inferred(say("The job is deadlocked: {ranks} wait for each other.", ranks=suspects))
+    elif culprit.basis == "silence":
         yield inferred(
-            say("Ranks {ranks} wait for each other: a deadlock.", ranks=culprit.suspects)
+            say("The others probably waited for {ranks}, which did not time out.", ranks=suspects)
         )
-    elif culprit.basis in ("silence", "chain"):
-        named = suspects or [str(rank)]
-        yield inferred(
-            say("Rank {ranks} did not time out, so the others waited for it.", ranks=named)
-            if culprit.basis == "silence"
-            else say("The chain of waits ends at rank {ranks}.", ranks=named)
-        )
+    elif culprit.basis == "chain":
+        yield inferred(say("Following who waits for whom leads to {ranks}.", ranks=suspects))
+
+
+def about_ranks(observed: Observations) -> Iterator[Claim]:
+    culprit = observed.culprit
+    yield from about_first_rank(culprit)
     if culprit.waiting_ranks and culprit.first_failure and culprit.first_failure.role == "own":
-        waiting = ranges(culprit.waiting_ranks)
-        yield inferred(say("Set aside, with only a timeout to show: rank {ranks}.", ranks=waiting))
+        waiting = named(culprit.waiting_ranks, capital=True)
+        yield inferred(
+            say("{ranks} only timed out, which is an effect and no cause.", ranks=waiting)
+        )
     if line := culprit.accusation:
-        yield seen(say("HCCL itself names a place: `{line}`", line=line.shown), line.source)
+        yield seen(
+            say("HCCL itself says where the trouble is: `{line}`", line=line.shown), line.source
+        )
 
 
 def about_livelock(observed: Observations) -> Iterator[Claim]:
@@ -148,26 +148,17 @@ def about_route(found: Investigation) -> Iterator[Claim]:
     route = found.route
     if not route.category:
         return
-    category, branch = CATEGORIES[route.category], route.branch.id if route.branch else ""
+    category = CATEGORIES[route.category]
     yield {
         "stated": seen(
-            say("case.yaml states the category: {category}.", category=category),
+            say("case.yaml says that the problem is {category}.", category=category),
             Source(file="case.yaml", key="category"),
         ),
-        "tree": seen(
-            say(
-                "Routed as {category}: the symptom matches `{branch}`.",
-                category=category,
-                branch=branch,
-            ),
-            SYMPTOM,
-        ),
+        "tree": seen(say("The symptom describes {category}.", category=category), SYMPTOM),
         "lexical": inferred(
-            say("Routed as {category}, only by words that known causes share.", category=category)
+            say("The symptom is vague, but its words suggest {category}.", category=category)
         ),
-        "logs": inferred(
-            say("Routed as {category} by the logs, as no symptom says.", category=category)
-        ),
+        "logs": inferred(say("The logs show {category}.", category=category)),
     }[route.basis or "logs"]
     if route.also:
         yield seen(_two_lines(found))
@@ -175,8 +166,7 @@ def about_route(found: Investigation) -> Iterator[Claim]:
 
 def _two_lines(found: Investigation) -> Text:
     return say(
-        "There are also signs of {others}. That is a separate line of inquiry, and both are "
-        "followed.",
+        "There are also signs of {others}, which may be a separate problem. Both were looked into.",
         others=[CATEGORIES[category] for category in found.route.also],
     )
 
@@ -190,8 +180,11 @@ def sources_of(proof: Proof | None) -> list[Source]:
 
 def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
     entry, proof = hit.entry, hit.proof
-    which = say("primary") if hit.by_primary else say("fallback")
-    text = say("`{id}` passes its {which} check.", id=entry.id, which=which)
+    text = say("The evidence has the signs of the known problem `{id}`.", id=entry.id)
+    if not hit.by_primary:
+        text = say(
+            "The evidence has only the weaker signs of the known problem `{id}`.", id=entry.id
+        )
     yield seen(text, *sources_of(proof))
     told = [
         observed.culprit.first_failure and observed.culprit.first_failure.headline,
@@ -199,13 +192,16 @@ def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
     ]
     for line in dict.fromkeys(proof.lines):
         if line not in told and line.kind != "frame":
-            yield seen(say("It matches `{line}`", line=line.shown), line.source)
+            yield seen(say("One of its signs is `{line}`", line=line.shown), line.source)
     for name, measure in proof.measures.items():
-        yield seen(say("`{name}` is {value}.", name=name, value=measure.value), measure.source)
+        yield seen(
+            say("The measure `{name}` is {value}.", name=name, value=measure.value), measure.source
+        )
     yield from filter(None, map(_about_step, hit.steps))
-    yield from (_about_fit(fit) for fit in hit.fits if fit.holds is not None)
+    yield from (about_fit(fit) for fit in hit.fits if fit.holds is not None)
     text = say(
-        "`{id}` has confidence {score}; past hits {hits}, misdiagnoses {misses}.",
+        "`{id}` has a confidence of {score}. In the feedback so far it was right {hits} times "
+        "and wrong {misses} times.",
         id=entry.id,
         score=hit.confidence,
         hits=hit.hits,
@@ -216,14 +212,19 @@ def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
 
 def about_other(candidate: Candidate) -> Claim:
     status = {
-        "excluded": say("is excluded"),
-        "provisional": say("stays provisional"),
-    }.get(candidate.status, say("is passed over"))
+        "excluded": say("is ruled out"),
+        "provisional": say("is not confirmed"),
+    }.get(candidate.status, say("was not chosen"))
     failed = [s for s in candidate.steps if s.holds is False and candidate.reason == "step"]
     reason = _REASONS[candidate.reason]
     if failed:
-        reason = say("the answer to `{step}` is no", step=failed[0].step.id)
-    text = say("`{id}` {status}: {reason}.", id=candidate.entry.id, status=status, reason=reason)
+        reason = say('the answer to "{question}" is no', question=failed[0].step.ask.text())
+    text = say(
+        "The known problem `{id}` {status}: {reason}.",
+        id=candidate.entry.id,
+        status=status,
+        reason=reason,
+    )
     proofs = [candidate.exclusion, *(s.proof for s in failed), candidate.proof]
     sources = sources_of(next(filter(None, proofs)))[:1]
     return (seen if candidate.status == "excluded" else inferred)(text, *sources)
@@ -251,8 +252,12 @@ def subject(fit: VersionFit) -> Text | str:
     return {"platform": say("platform"), "driver": say("driver")}.get(fit.name, fit.name)
 
 
-def _about_fit(fit: VersionFit) -> Claim:
+def about_fit(fit: VersionFit) -> Claim:
     values = {"name": subject(fit), "found": fit.found, "wanted": fit.wanted}
     if fit.holds:
-        return seen(say("{name} {found} is within `{wanted}`.", **values))
-    return seen(say("{name} {found} is outside `{wanted}`, which lowers the confidence.", **values))
+        return seen(
+            say("Your {name} is {found}, and this problem was seen with `{wanted}`.", **values)
+        )
+    return seen(
+        say("But this problem was seen with {name} `{wanted}`, and yours is {found}.", **values)
+    )

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from ..._model.text import Text, say
 from .._analysis.reading import CANN, Reading
-from .._analysis.stacks import USER
+from .._analysis.stacks import USER, Frame
 from .._knowledge.projects import ADAPTERS, BY_PACKAGE, PROJECTS
 
-LONGEST_SUMMARY = 500
+LONGEST_SUMMARY, _QUOTE_CHARACTERS = 500, 140
 # An error from one of these says more about its caller.
 _GENERAL_LIBRARIES = ("torch", "numpy", "ray", "triton", "safetensors", "huggingface_hub")
 
@@ -22,40 +22,66 @@ def summary(reading: Reading) -> Text:
     return text
 
 
-def _summary(reading: Reading, most: int) -> Text:
-    def cut(text: str, room: int = most) -> str:
-        return text if len(text) <= room else f"{text[: room - 1]}…"
+def brief(reading: Reading) -> Iterator[Text]:
+    """The summary in lines that a terminal can hold."""
+    yield say("{sentence}.", sentence=_subject(reading, 50))
+    yield say("The error reads: `{error}`", error=shortened(reading.error))
+    for detail in reading.details[:1]:
+        yield say("The log goes on: `{detail}`", detail=shortened(detail))
 
-    text = say("{subject}: `{error}`", subject=_subject(reading, most), error=cut(reading.error))
+
+def shortened(text: str, room: int = _QUOTE_CHARACTERS) -> str:
+    return text if len(text) <= room else f"{text[: room - 1]}…"
+
+
+def _summary(reading: Reading, most: int) -> Text:
+    error = shortened(reading.error, most)
+    text = say("{subject}: `{error}`", subject=_subject(reading, most), error=error)
     for index, detail in enumerate(reading.details):
-        shown = cut(detail, most // 2 if index else most)
+        shown = shortened(detail, most // 2 if index else most)
         text = say("{before}; `{detail}`", before=text, detail=shown)
     # Python's own errors name no variable, while CANN's say more than the call does.
     if reading.code and reading.owner != CANN and not reading.code.startswith("raise"):
-        code = cut(reading.code, min(most // 2, 160))
-        text = say("{before}, at `{code}`", before=text, code=code)
+        code = shortened(reading.code, min(most // 2, 160))
+        text = say("{before}. The failing line is `{code}`", before=text, code=code)
     return say("{sentence}.", sentence=text)
 
 
 def _subject(reading: Reading, most: int) -> Text:
-    frame, operator, place = reading.frame, reading.operator, None
-    if frame:
-        file = frame.file if len(frame.file) <= min(most, 70) else frame.file.rpartition("/")[2]
-        who = say("your own code") if frame.package == USER else frame.package[:most]
-        values = {"who": who, "file": file[-most:], "line": frame.number}
-        place = say("{who} (`{file}:{line}`, `{name}`)", name=frame.function[:most], **values)
+    operator = reading.operator
+    place = reading.frame and _place(reading.frame, most)
+    is_memory = reading.nature == "resources" and "memory" in reading.error.lower()
+    if place and is_memory:
+        return say("The job ran out of memory {place}", place=place)
+    if place and reading.nature == "waiting":
+        return say("The job gave up waiting {place}", place=place)
     if reading.owner == CANN:
-        what = say("CANN failed in `{op}`", op=operator) if operator else say("CANN failed")
-        if place and not reading.is_asynchronous:
-            return say("{what}, called from {place}", what=what, place=place)
-        return say("{what}, noticed in {place}", what=what, place=place) if place else what
+        what = (
+            say("CANN failed in `{op}`", op=operator) if operator else say("CANN reported an error")
+        )
+        if place and reading.is_asynchronous:
+            return say("{what}, which Python only noticed later, {place}", what=what, place=place)
+        return say("{what} on a call {place}", what=what, place=place) if place else what
     if place and operator:
-        return say("`{op}` refused a call from {place}", op=operator, place=place)
+        return say("The operator `{op}` refused its inputs {place}", op=operator, place=place)
     if place:
-        return say("It failed in {place}", place=place)
+        return say("The job failed {place}", place=place)
     if reading.nature == "installation" and reading.owner:
         return say("The installation failed")
-    return say("`{op}` failed", op=operator) if operator else say("The first error, with no stack")
+    if operator:
+        return say("The operator `{op}` failed", op=operator)
+    return say("The job failed, and no Python stack shows where")
+
+
+def _place(frame: Frame, most: int) -> Text:
+    file = frame.file if len(frame.file) <= min(most, 70) else frame.file.rpartition("/")[2]
+    line = f"{file[-most:]}:{frame.number}"
+    place = say("`{value}`", value=line)
+    if frame.function:
+        place = say("{place} (`{function}`)", place=place, function=frame.function[:most])
+    if frame.package == USER:
+        return say("at {place}", place=place)
+    return say("in {package}, at {place}", package=frame.package[:most], place=place)
 
 
 def project_to_ask(reading: Reading) -> str | None:
@@ -77,39 +103,64 @@ def whose_bug(reading: Reading) -> Text:
     owner, frame = reading.owner, reading.frame
     by_nature = {
         "waiting": say("This process only waited, so the fault is probably on another rank."),
-        "secondary": say("That only follows from an earlier failure, which the logs lack."),
-        "resources": say("That is probably no bug: the job wants more than the machine has free."),
-        "installation": say("That is probably a matter of what is installed, and no bug."),
+        "secondary": say(
+            "This error only follows from an earlier failure, which these logs do not hold."
+        ),
+        "resources": say(
+            "This is probably not a bug: the job needs more than the machine has free."
+        ),
+        "installation": say("This is probably a problem with what is installed, not a bug."),
     }
     if reading.nature in by_nature:
         return by_nature[reading.nature]
     if owner == CANN:
-        return say("It is probably a limit or a bug of CANN, or a wrong input from its caller.")
+        return say(
+            "It is probably a limit or a bug in CANN, or a wrong input from the code that "
+            "called it."
+        )
     if owner == USER:
         return say("The fault is probably in your own code.")
     if owner is None or frame is None:
         return say("Without a stack, the logs do not say whose bug it is.")
     if owner in _GENERAL_LIBRARIES:
-        return say("{owner} raised it, but the bug is probably its caller's.", owner=owner)
-    if reading.nature == "refused" and not reading.operator:
         return say(
-            "{owner} checks this on purpose: either a setting is wrong, or its check is.",
+            "The error came from {owner}, but the bug is probably in the code that called it.",
             owner=owner,
         )
-    return say("It is probably a bug of {owner}.", owner=owner)
+    if reading.nature == "refused" and not reading.operator:
+        return say(
+            "This is a deliberate check in {owner}: either one of your settings is wrong, or "
+            "the check is.",
+            owner=owner,
+        )
+    return say("It is probably a bug in {owner}.", owner=owner)
 
 
 def where_to_ask(reading: Reading) -> Iterator[Text]:
     if reading.nature in ("waiting", "secondary", "resources"):
         return
     if terms := [say("`{value}`", value=term) for term in reading.search_terms]:
-        yield say("Search for {terms}.", terms=terms)
+        yield say("Good words to search for are {terms}.", terms=terms)
     if reading.nature == "installation":
         return
     if package := project_to_ask(reading):
-        yield say("If it is new, report it to {tracker}.", tracker=_tracker(package))
+        yield say(
+            "If nobody has reported it yet, report it to {tracker}.", tracker=_tracker(package)
+        )
     elif reading.owner == CANN:
-        yield say("If it is new, report it to Huawei's Ascend support, with the plog.")
+        yield say(
+            "If nobody has reported it yet, send it to Huawei's Ascend support, with CANN's "
+            "logs from `~/ascend/log/`."
+        )
+
+
+def first_search(reading: Reading) -> Iterator[Text]:
+    package = None if reading.nature in ("installation", "resources") else project_to_ask(reading)
+    terms = [say('"`{term}`"', term=term) for term in reading.search_terms[:2]]
+    if terms and package:
+        yield say("Search the issues of {package} for {terms}.", package=package, terms=terms)
+    elif terms:
+        yield say("Search the web for {terms}.", terms=terms)
 
 
 def _tracker(package: str) -> Text:
@@ -133,7 +184,7 @@ def bug_report(reading: Reading, symptom: str, setup: Sequence[str]) -> str:
         "What happened": block([*filter(None, [symptom]), str(summary(reading))]),
         "Environment": block(setup or ["TODO: add `pip list` and `npu-smi info`"]),
         "How to reproduce": block(["TODO: the command, the model and the smallest input"]),
-        "Log": block(reading.quoted),
+        "Log": block([*reading.stack, *reading.message]),
     }
     notice = "Secrets are masked. Read it for names and paths of your own before you post it."
     parts = (f"## {title}\n\n{text}\n" for title, text in sections.items())

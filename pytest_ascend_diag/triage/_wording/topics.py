@@ -7,12 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from ..._model.text import Text
 from .._analysis.gaps import version_doubts
 from .._investigation import Investigation
-from . import advice, claims, hang, questions, report
+from . import advice, answer, claims, hang, questions, report
 
 
 def _data(found: Investigation) -> Iterator[Text]:
     for gap in found.data_gaps:
         yield from [gap.question] if gap.question else advice.about_data(gap)
+
+
+def _next_step(found: Investigation) -> Iterator[Text]:
+    if step := answer.next_step(found):
+        yield step.text if isinstance(step, questions.Question) else step
 
 
 def _source(found: Investigation) -> Iterator[Text]:
@@ -21,15 +26,15 @@ def _source(found: Investigation) -> Iterator[Text]:
 
 
 TOPICS: dict[str, Callable[[Investigation], Iterable[claims.Claim | Text]]] = {
-    "conclusion": lambda found: [report.outcome(found)],
+    "conclusion": lambda found: [answer.outcome(found)],
     "hang": lambda found: hang.about_hang(found.hang, found.recordings),
     "related_fixes": advice.about_fixes,
-    "next_step": lambda found: filter(None, [report.next_step(found)]),
+    "next_step": _next_step,
     "failure": lambda found: claims.about_failure(found.observed),
     "ranks": lambda found: claims.about_ranks(found.observed),
     "livelock": lambda found: claims.about_livelock(found.observed),
     "category": claims.about_route,
-    "context": questions.about_context,
+    "context": lambda found: (question.text for question in questions.about_context(found)),
     "versions": lambda found: version_doubts(found.observed.facts, found.knowledge),
     "similar_traces": lambda found: map(report.earlier, found.similar_traces),
     "emergency": lambda found: advice.STABILISE if found.is_emergency and not found.hit else (),

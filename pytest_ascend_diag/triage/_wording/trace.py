@@ -13,8 +13,8 @@ from .._investigation import Investigation
 from .._readers.lines import without_secrets
 from .._state.rounds import Round
 from . import advice, claims
+from .answer import headline
 from .questions import questions_of
-from .report import headline
 
 Event = dict[str, Any]
 
@@ -48,7 +48,7 @@ def round_of(found: Investigation) -> Round:
             name: masked(value, name) if isinstance(value, str) else value
             for name, value in found.settings.answers.items()
         },
-        "questions": [str(question) for question in questions_of(found)],
+        "questions": [str(question.text) for question in questions_of(found)],
     }
     proposal = hit.entry.id if hit else f"reference:{procedure.reference.id}" if procedure else None
     return Round(

@@ -7,6 +7,7 @@ declares options and hooks, and imports the rest once `--case` is given.
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import os
 from collections.abc import Generator
@@ -77,6 +78,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
     if not early_config.known_args_namespace.diag_cases:
         return (yield)
+    # Looking for cycles as often as Python does takes a sixth of a small run.
+    thresholds = gc.get_threshold()
+    early_config.add_cleanup(lambda: gc.set_threshold(*thresholds))
+    gc.set_threshold(50_000)
     from ._runner.guard import distrusting_cases
 
     with distrusting_cases(early_config):

@@ -12,7 +12,7 @@ from pytest_ascend_diag._model.skills import Skill
 from pytest_ascend_diag._runner.known import Expected
 
 from .result_json import ResultFile
-from .verdicts import WithoutFieldTitles
+from .schema_style import WithoutFieldTitles
 
 Schema = dict[str, Any]
 _SCALAR = {"type": ["string", "number", "boolean"]}

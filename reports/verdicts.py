@@ -6,15 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
-from pydantic.json_schema import GenerateJsonSchema
 
 from pytest_ascend_diag._model.results import CheckRecord
 from pytest_ascend_diag._model.skills import merged_verdicts
-
-
-class WithoutFieldTitles(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
 
 
 class Published(BaseModel):
@@ -23,12 +17,13 @@ class Published(BaseModel):
     model_config = ConfigDict(
         defer_build=True,
         json_schema_serialization_defaults_required=True,
-        use_attribute_docstrings=True,
     )
 
     @classmethod
     def json_schema(cls) -> dict[str, Any]:
-        return cls.model_json_schema(mode="serialization", schema_generator=WithoutFieldTitles)
+        from .schema_style import WithDocstrings
+
+        return cls.model_json_schema(mode="serialization", schema_generator=WithDocstrings)
 
 
 def gathered(unknown: Published, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:

@@ -74,10 +74,11 @@ def test_the_plugin_adds_a_skill_with_a_section(pytester, run):
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/ci/*")), ids=lambda path: path.name)
 def test_a_ci_example_is_green_until_a_verdict_moves(pytester, example):
     text = example.read_text("utf-8")
-    arguments = shlex.split(re.search(r"pytest (--case[^'\n]+)", text)[1])
+    command = re.search(r"pytest (--case[^'\n]+)", text)[1]
+    arguments = shlex.split(command.replace("$GITHUB_STEP_SUMMARY", "summary.md"))
     case = shutil.copytree(FIXTURES / "triage/livelock", pytester.path / "fixtures/triage/job")
-    assert pytester.runpytest_subprocess(*arguments).ret == 0
+    assert pytester.runpytest_inprocess(*arguments, "-pno:hypothesispytest").ret == 0
     assert (pytester.path / "diagnosis/junit.xml").exists()
     pinned = case / "expected.yaml"
     pinned.write_text(pinned.read_text().replace("livelock: true", "livelock: false"))
-    assert pytester.runpytest_subprocess(*arguments).ret == 1
+    assert pytester.runpytest_inprocess(*arguments, "-pno:hypothesispytest").ret == 1

@@ -42,6 +42,30 @@ def checkpoint(shell):
     assert shell.verdict("my_checkpoint") == {"sizes": {"shard": 1}}
 
 
+@scene("ascend-diag /runs/job-17/logs")
+def files_as_they_are(shell):
+    shell.copy("triage/oom_on_one_rank/logs", "runs/job-17/logs")
+    shell.copy("precision_diagnosis/forward_kernel/target", "runs/npu")
+    shell.copy("precision_diagnosis/forward_kernel/golden", "runs/gpu")
+    yield
+    is_kept = (shell.folder / "my_failure").exists()
+    assert shell.verdict("my_failure" if is_kept else "ascend-diag-out/logs")["status"] == "hit"
+
+
+@scene("install-skills")
+def agents(shell):
+    yield
+    assert (shell.folder / ".claude/skills/ascend-triage/SKILL.md").exists()
+
+
+@scene("--diag-summary")
+def job_summary(shell):
+    shell.copy("triage/livelock", "fixtures/triage/livelock")
+    shell.env["GITHUB_STEP_SUMMARY"] = "summary.md"
+    yield
+    assert "triage/livelock" in (shell.folder / "summary.md").read_text("utf-8")
+
+
 @scene("--case=fixtures")
 def known_cases(shell):
     shell.copy("precision_diagnosis/nan_on_one_rank", "fixtures/precision_diagnosis/nan")

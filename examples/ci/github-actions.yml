@@ -12,7 +12,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install -r requirements-diag.txt
-      - run: pytest --case=fixtures --diag-out=diagnosis --junitxml=diagnosis/junit.xml
+      - run: pytest --case=fixtures --diag-out=diagnosis --junitxml=diagnosis/junit.xml --diag-summary="$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -71,6 +71,8 @@ def run_pytest(
     remembers: bool,
 ) -> Run:
     """pytest's output goes to `terminal`, or is withheld. It `remembers` failures for `--lf`."""
+    # NumPy would start a thread for each core, and no check multiplies matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     run, withheld, here = Run(), io.StringIO(), Path.cwd()
     made = [case for case in cases if isinstance(case, Location)]
     with tempfile.TemporaryDirectory() as scratch, redirect_stdout(terminal or withheld):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
-import regex
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from .text import say
@@ -13,7 +12,9 @@ from .text import say
 class Keys(BaseModel):
     """An unknown key is an error. A validator words its objection as `ValueError(say(...))`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+    )
 
 
 def listed(value: Any) -> Any:
@@ -22,6 +23,8 @@ def listed(value: Any) -> Any:
 
 
 def _compiles(pattern: str) -> str:
+    import regex
+
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError) as error:

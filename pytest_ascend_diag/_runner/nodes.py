@@ -137,7 +137,8 @@ class CheckItem(pytest.Item):
             self._warn(message)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, CheckFailedError):
+        # pytest would format a traceback for an expected failure too, which takes long.
+        if isinstance(excinfo.value, CheckFailedError | pytest.xfail.Exception):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 

@@ -11,19 +11,19 @@ from typing import Any
 
 import pytest
 
-from .._case import CASE_FILE
-from .._files.validation import did_you_mean
-from .._model.errors import InputError
-from .._model.skills import Skill
-from .._model.text import say
-from .._runner.discovery import Location
-from .._runner.registry import standalone_registry
-from . import console
+from ..._case import CASE_FILE
+from ..._files.validation import did_you_mean
+from ..._model.errors import InputError
+from ..._model.skills import Skill
+from ..._model.text import say
+from ..._runner.discovery import Location
+from ..._runner.registry import standalone_registry
+from .. import console
+from ..console import words
+from ..running import Run, run_pytest
 from .choosing import Request, UndecidedError, choose
-from .console import words
 from .offers import Offer
 from .placing import kept_cases, passing_cases
-from .running import Run, run_pytest
 
 _OUT = Path("ascend-diag-out")
 _REFERENCES = {

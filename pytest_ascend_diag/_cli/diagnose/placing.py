@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .._case import CASE_FILE
-from .._model.skills import Skill
-from .._model.text import say
-from .._runner.discovery import Location
+from ..._case import CASE_FILE
+from ..._model.skills import Skill
+from ..._model.text import say
+from ..._runner.discovery import Location
+from ..new import write_case
 from .choosing import Choice, Request, UndecidedError
-from .new import write_case
 from .offers import Offer
 
 

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from .._files.kinds import plainly_other
-from .._files.logs import ends_in_failure, looks_like_log, prints_losses
-from .._model.errors import InputError
+from ..._files.kinds import plainly_other
+from ..._files.logs import ends_in_failure, looks_like_log, prints_losses
+from ..._model.errors import InputError
 
 _IN_PROFILE = re.compile(r"PROF_\w+|.*_ascend_pt|ASCEND_PROFILER_OUTPUT")
 _LOG_NAME = re.compile(r"(?i)\.(log|out|err)(\.\d+)?(\.gz)?$")
@@ -34,7 +34,7 @@ class Files:
     def monitor(self) -> list[Path]:
         if not (tables := [file for file in self._tables if "rank" in file.parent.name]):
             return []
-        from ..precision._readers.monitor import is_monitor_file
+        from ...precision._readers.monitor import is_monitor_file
 
         return _those(is_monitor_file, tables)
 
@@ -42,7 +42,7 @@ class Files:
     def profiles(self) -> list[Path]:
         if not self._tables:
             return []
-        from ..perf._readers.captures import is_profile_file
+        from ...perf._readers.captures import is_profile_file
 
         return _those(is_profile_file, self._tables)
 
@@ -51,7 +51,7 @@ class Files:
         """Without those of child sessions, unless there are no others."""
         if not (data := [file for file in self._loose if _may_be_data(file)]):
             return []
-        from ..fracture._readers.formats import is_child, is_transcript
+        from ...fracture._readers.formats import is_child, is_transcript
 
         found = _those(is_transcript, data)
         return _those(lambda file: not is_child(file), found) or found
@@ -61,7 +61,7 @@ class Files:
         """The flight recorder's."""
         if not (data := [file for file in self._loose if _DATA_NAME.search(file.name)]):
             return []
-        from ..triage._readers.flight_recorder import is_recording
+        from ...triage._readers.flight_recorder import is_recording
 
         return _those(is_recording, data)
 

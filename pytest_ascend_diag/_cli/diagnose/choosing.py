@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._model.skills import Skill
-from .._model.text import Text, say
+from ..._model.skills import Skill
+from ..._model.text import Text, say
 from .offers import Offer
 
 _ABOUT_NUMBERS = re.compile(

@@ -7,11 +7,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._files.archives import Unpacked, archive_stem, is_archive
-from .._files.inventory import Inventory
-from .._files.kinds import is_hidden, stand_in
-from .._model.errors import InputError
-from .._model.text import say
+from ..._files.archives import Unpacked, archive_stem, is_archive
+from ..._files.inventory import Inventory
+from ..._files.kinds import is_hidden, stand_in
+from ..._model.errors import InputError
+from ..._model.text import say
 from .sorting import Files
 
 # These names say what a folder holds, so they are never taken for an archive's wrapper.

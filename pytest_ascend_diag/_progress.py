@@ -24,6 +24,8 @@ def tracked(
         return
     from tqdm import tqdm
 
+    # Its monitor is a thread, and a process with threads cannot safely fork.
+    tqdm.monitor_interval = 0
     shape = (
         "{desc} {percentage:3.0f}% |{bar}| {elapsed}<{remaining}" if total else "{desc} {elapsed}"
     )

@@ -6,6 +6,8 @@ import functools
 import re
 from typing import Any
 
+# A verdict may hold a hundred thousand, which need no call each.
+_NUMBERS = frozenset({int, float})
 MASK = "***"
 
 _SECRET_NAME = re.compile(
@@ -97,9 +99,12 @@ def masked_json(data: Any, name: str = "") -> Any:
     if isinstance(data, str):
         return _masked_string(data, name)
     if isinstance(data, list | tuple):
-        return [masked_json(item) for item in data]
+        return [item if type(item) in _NUMBERS else masked_json(item) for item in data]
     if isinstance(data, dict):
-        return {key: masked_json(value, str(key)) for key, value in data.items()}
+        return {
+            key: value if type(value) in _NUMBERS else masked_json(value, str(key))
+            for key, value in data.items()
+        }
     return data
 
 

@@ -80,8 +80,9 @@ class Runner:
         item.closing = item.owner.close()
         yield
         # A case's evidence may be large, and held in cycles.
-        gc.collect()
-        gc.freeze()
+        if nextitem:
+            gc.collect()
+            gc.freeze()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

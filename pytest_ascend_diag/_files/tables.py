@@ -125,15 +125,6 @@ class Table:
             raise short_row(self.path, number)
         return cells
 
-    def whole_rows(self, lines: list[str]) -> list[list[str]] | None:
-        """Their cells, not stripped, if each line is a row as wide as the header."""
-        try:
-            rows = list(csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True))
-        except csv.Error:
-            return None
-        is_regular = len(rows) == len(lines) and set(map(len, rows)) == {len(self.header)}
-        return rows if is_regular and self.header[-1] else None
-
     def has_decimal_points(self, position: int) -> bool:
         """Whether `1.400` in this column is surely 1.4."""
         return (self._column_mark(position) or (self.delimiter == "," and ".")) == "."

@@ -33,7 +33,7 @@ from ._analysis.structure.resolution import Resolution
 from ._analysis.theory import Theory
 from ._outputs.metrics import metrics
 from ._outputs.split_plan import plan_splits
-from ._outputs.staging import Splits
+from ._outputs.staging import Splits, Staging
 from ._readers.captures import OPERATOR_ANALYSIS, is_profile_file, set_aside
 from ._readers.kernels import Kernel, Step
 from ._readers.side_tables import read_operator_analysis
@@ -60,6 +60,9 @@ class Diagnosis:
         self._case, self._folder, self._evidence = case, case.folder, case.evidence
         self.settings = case.settings
         self.set_up = SetUp(case.folder, case.settings, case.evidence)
+        self._staging = Staging(case.staging_folder)
+        # Only a run, which is sure to write its files, allows several processes.
+        self._writes_early = case._workers.processes != 1
 
     @functools.cached_property
     def kernels(self) -> pd.DataFrame:
@@ -159,6 +162,9 @@ class Diagnosis:
     def structure(self) -> Resolution:
         """The components and parts, and whether the user has confirmed them."""
         with without_collection():
+            if self._writes_early:
+                self._writes_early = False
+                self._staging.begin_raw_ops(self.step, self.theory)
             return Resolution(self.step, self.set_up, self.settings, self._history.runs)
 
     @functools.cached_property
@@ -205,7 +211,7 @@ class Diagnosis:
         found = self.structure
         plan = plan_splits(self.step, found.components, found.stretches, found.suspected)
         setting = self.settings.splits
-        return Splits(plan, self.profile, setting, self._evidence, self._case.staging_folder)
+        return Splits(plan, self.profile, setting, self._evidence, self._staging)
 
     @functools.cached_property
     def past(self) -> Past:
@@ -266,6 +272,7 @@ class Diagnosis:
     def _run_of(self, root: Path) -> Run:
         """Another profile, broken down with this one's set-up."""
         other = Diagnosis(self._case)
+        other._writes_early = False
         update = {"rank": self.profile.capture.rank, "step": None, "label": "baseline"}
         other.settings = self.settings.model_copy(update=update)
         other.profile = Profile(self._folder, root, other.settings, self._evidence, Inputs())

@@ -25,7 +25,6 @@ from ._investigation import Diagnosis, diagnose
 from ._outputs import page
 from ._outputs.draft import structure_draft
 from ._outputs.metrics import with_op_records
-from ._outputs.raw_ops import write_raw_ops
 from ._wording import headline
 from ._wording.units import us
 
@@ -63,7 +62,6 @@ def _of_step(found: Diagnosis) -> dict[str, Any]:
     proposed = [*structure.proposed, found._rules] if structure.proposed else []
     return {
         "verdict": _verdict(found) | _rank_verdict(ranks),
-        "attachments": _staged(found),
         "has_splits": found.splits.are_written,
         "label": found.label,
         "source": {"path": found.source(capture.path).file, "rank": capture.rank},
@@ -81,6 +79,8 @@ def _of_step(found: Diagnosis) -> dict[str, Any]:
         "users_insights": found.insights.users,
         "proposal": {f"{PROPOSED}/{model.NAME}": as_json(model) for model in proposed},
         "history": _history(found),
+        # Last, since it may wait for another process.
+        "attachments": _staged(found),
     }
 
 
@@ -93,7 +93,7 @@ def _verdict(found: Diagnosis) -> dict[str, Any]:
         "label": found.label,
         "step": step.id,
         "op_count": len(step.kernels),
-        "busy_us": us(intervals.busy(step.kernels)),
+        "busy_us": us(intervals.Coverage(intervals.array_of(step.kernels)).length),
         "span_us": us(found.time.time),
         "step_time_us": us(statistics.median(times)),
         "step_noise_percent": round(noise_percent(times), 2) if len(times) > 1 else None,
@@ -138,17 +138,18 @@ def _piece(one: Component | Part) -> dict[str, Any]:
 
 
 def _staged(found: Diagnosis) -> Path:
-    folder, structure, metrics = found.splits._staged[0], found.structure, found._metrics
-    is_detailed, theory = found.splits.is_detailed, found.theory
-    write_raw_ops(found.step, theory.columns if theory else {}, folder, with_details=is_detailed)
-    metrics = with_op_records(metrics, found.sections) if is_detailed else metrics
-    files = {f"runs/{found.label}/{METRICS}": metrics}
+    folder, structure, metrics = found._staging.folder, found.structure, found._metrics
+    # A check has already reported a trace that cannot be cut.
+    with suppress(InputError):
+        found.splits.write()
+    files = {f"runs/{found.label}/{METRICS}": with_op_records(metrics, found.sections)}
     if structure.used:
         files["structure_draft.json"] = structure_draft(found.step, structure, *structure.used)
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         text = msgspec.json.format(msgspec.json.encode(content), indent=1)
         (folder / name).write_bytes(text + b"\n")
+    found._staging.finish_raw_ops(found.step, found.theory)
     return folder
 
 

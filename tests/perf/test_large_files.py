@@ -4,14 +4,17 @@ import csv
 import io
 import json
 import random
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pytest_ascend_diag._files import text
+from pytest_ascend_diag._files.tables import Table
 from pytest_ascend_diag.api import InputError
 from pytest_ascend_diag.perf._readers.kernel_csv import KernelCsv
+from pytest_ascend_diag.perf._readers.row_scan import packed_rows
 from pytest_ascend_diag.perf._readers.trace import read_events
 from tools.profilelab.device import Device
 
@@ -59,6 +62,20 @@ def test_steps_are_found_however_they_are_mixed(tmp_path, places, columns, diale
             (r, r * 1000) for r in rows[extent.place]
         ]
         assert source.timed([extent])[extent.place].summed == 500 * extent.count
+
+
+@given(st.lists(st.lists(st.text('a1," 乘;'), min_size=3, max_size=3), min_size=1))
+def test_cells_are_those_that_the_csv_module_reads(rows):
+    content = io.StringIO()
+    csv.writer(content, lineterminator="\n").writerows(rows)
+    packed = packed_rows(content.getvalue().encode(), Table(Path(), ",", 1, "a,b,c"))
+    assert [row.split("\n") for row in packed] == rows
+
+
+@pytest.mark.parametrize("block", ['1,a"b,c"\n', '1,"a\nb",c\n', '1,"a,c\n', "1,2\n", "1,\x1e,3\n"])
+def test_unusual_rows_are_left_to_the_ordinary_reader(block):
+    with pytest.raises(ValueError, match=r"quote|wide|marks"):
+        packed_rows(block.encode(), Table(Path(), ",", 1, "a,b,c"))
 
 
 def test_a_row_that_lost_a_cell_is_refused_not_shifted(case):

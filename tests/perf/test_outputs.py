@@ -1,10 +1,12 @@
 import csv
 import json
+import os
 
 import pytest
 
 from pytest_ascend_diag._files import text
-from pytest_ascend_diag.perf._outputs import staging, trace_slices
+from pytest_ascend_diag.perf._outputs import background, staging, trace_slices
+from pytest_ascend_diag.perf._outputs.raw_ops import write_raw_ops
 from tools import make_perf_fixtures
 from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import pipeline_training
@@ -195,11 +197,32 @@ def test_two_workers_write_the_same_splits(slow, pytester):
     assert "L004_main_moe" in slow.read("splits/manifest.json")["folders"]
 
 
-@pytest.mark.parametrize("limit", ["MOST_SPLITS", "MOST_DETAILED_KERNELS"])
+@pytest.mark.parametrize("limit", ["MOST_SPLITS", "LARGE_STEP_KERNELS"])
 def test_a_large_step_gets_its_splits_only_on_request(case, monkeypatch, limit):
     monkeypatch.setattr(staging, limit, 9)
     case.profile().write("prof/trace_view.json", case.device.trace()).confirm()
     assert (case.run(), (case.path / "splits").exists()) == (0, False)
-    assert (case.path / "raw_ops_details.json").exists() == (limit == "MOST_SPLITS")
-    assert len(folders(case.set(splits="write"))) == 10
     assert (case.path / "raw_ops_details.json").exists()
+    assert len(folders(case.set(splits="write"))) == 10
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+@pytest.mark.parametrize("child_fails", [False, True])
+def test_raw_operators_are_the_same_from_a_second_process(case, monkeypatch, child_fails):
+    def raw_operators():
+        case.run()
+        return [case.read(name) for name in ("raw_ops.json", "raw_ops_details.json")]
+
+    def write(*arguments):
+        writers.append(os.getpid())
+        if child_fails and os.getpid() != parent:
+            raise MemoryError
+        write_raw_ops(*arguments)
+
+    case.profile()
+    expected, parent, writers = raw_operators(), os.getpid(), []
+    monkeypatch.setattr(staging, "_WORTH_A_PROCESS", 9)
+    monkeypatch.setattr(staging, "write_raw_ops", write)
+    monkeypatch.setattr(background, "can_fork", lambda: True)
+    assert raw_operators() == expected
+    assert writers == [parent] * child_fails

@@ -67,7 +67,7 @@ def on_ranks(comparison: RankComparison) -> Iterator[Advice]:
 
 def _on_idling(timeline: Timeline, step: Step, shares: list[TimeShare]) -> Iterator[Advice]:
     gaps = timeline.gaps()
-    long = [gap for gap in gaps if gap[1] - gap[0] >= _LONG_GAP_NS]
+    long = gaps[gaps[:, 1] - gaps[:, 0] >= _LONG_GAP_NS].tolist()
     stalled = sum(end - start for start, end in long)
     if long:
         start, end = max(long, key=lambda gap: gap[1] - gap[0])

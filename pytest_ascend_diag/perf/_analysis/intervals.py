@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from .._readers.kernels import Interval, Kernel
 
 _START, _NEVER = attrgetter("start"), 1 << 64
+# A row for each interval: its start and its end.
+Array = NDArray[np.int64]
 
 
 def of(kernels: Iterable[Kernel]) -> list[Interval]:
@@ -64,20 +66,33 @@ def span(kernels: Iterable[Kernel]) -> int:
     return end - start
 
 
-class Coverage:
-    """Tells how much of many windows some disjoint, sorted intervals fill."""
+def array_of(kernels: Iterable[Kernel]) -> Array:
+    return as_array(map(attrgetter("start", "end"), kernels))
 
-    def __init__(self, intervals: list[Interval]) -> None:
-        self._starts, self._ends = _as_array([(0, 0), *intervals]).T
+
+def as_array(intervals: Iterable[Interval]) -> Array:
+    return np.fromiter(itertools.chain.from_iterable(intervals), np.int64).reshape(-1, 2)
+
+
+class Coverage:
+    """The union of many intervals, which tells how much of other windows it fills."""
+
+    def __init__(self, intervals: Array) -> None:
+        own = intervals[intervals[:, 1] > intervals[:, 0]]
+        starts, ends = np.sort(own[:, 0]), np.sort(own[:, 1])
+        parted = np.flatnonzero(starts[1:] > ends[:-1])
+        # An empty interval comes first, so that every moment has one before it.
+        self._starts = np.concatenate([[0], starts[:1], starts[parted + 1]])
+        self._ends = np.concatenate([[0], ends[parted], ends[-1:]])
         self._sums = np.cumsum(self._ends - self._starts)
         self.length = int(self._sums[-1])
 
-    def within(self, windows: list[Interval]) -> int:
-        moments = _as_array(windows)
+    @property
+    def intervals(self) -> Array:
+        return np.column_stack([self._starts[1:], self._ends[1:]])
+
+    def shared(self, other: Coverage) -> int:
+        moments = other.intervals
         latest = np.searchsorted(self._starts, moments, side="right") - 1
         until = self._sums[latest] - np.maximum(0, self._ends[latest] - moments)
         return int((until[:, 1] - until[:, 0]).sum())
-
-
-def _as_array(intervals: list[Interval]) -> NDArray[np.int64]:
-    return np.fromiter(itertools.chain.from_iterable(intervals), np.int64).reshape(-1, 2)

@@ -8,9 +8,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from .._readers.kernels import Interval, Kernel, Step
 from .._readers.roles import Role
 from . import intervals
+from .intervals import Coverage
 from .structure.model import Component, Part, Stretch
 
 OUTSIDE = "outside"
@@ -47,12 +50,10 @@ class Timeline:
 
     def __init__(self, step: Step) -> None:
         everything = step.kernels + step.ai_cpu
+        times = intervals.array_of(everything)
         self._span = intervals.envelope(step.kernels)
-        self._busy = intervals.of(everything)
-        self._active = intervals.Coverage(self._busy)
-        self._computing = intervals.Coverage(
-            intervals.of(k for k in everything if not k.is_exchange)
-        )
+        self._active = Coverage(times)
+        self._computing = Coverage(times[[not kernel.is_exchange for kernel in everything]])
         [self.whole] = self.shares([])
 
     def shares(self, groups: Iterable[tuple[str, Interval]]) -> list[TimeShare]:
@@ -61,15 +62,10 @@ class Timeline:
         for name, window in groups:
             windows.setdefault(name, []).append(window)
         shares: list[TimeShare] = []
-        covered: list[Interval] = []
-        before = 0, 0, 0
+        covered, before = Coverage(intervals.as_array([])), (0, 0, 0)
         for name, found in (*windows.items(), (OUTSIDE, [self._span])):
-            covered = intervals.union(covered + found)
-            now = (
-                self._computing.within(covered),
-                self._active.within(covered),
-                intervals.length(covered),
-            )
+            covered = Coverage(np.vstack([covered.intervals, intervals.as_array(found)]))
+            now = self._computing.shared(covered), self._active.shared(covered), covered.length
             compute, active, time = (ours - was for ours, was in zip(now, before, strict=True))
             shares.append(TimeShare(name, len(found), compute, active - compute, time - active))
             before = now
@@ -77,13 +73,13 @@ class Timeline:
 
     def exposed(self, kernels: list[Kernel]) -> int:
         """Of the time of some exchanges, what no computing hides."""
-        own = intervals.of(kernels)
-        return intervals.length(own) - self._computing.within(own)
+        own = Coverage(intervals.array_of(kernels))
+        return own.length - self._computing.shared(own)
 
-    def gaps(self) -> list[Interval]:
-        pairs = itertools.pairwise(self._busy)
+    def gaps(self) -> intervals.Array:
+        gaps = self._active.intervals.ravel()[1:-1].reshape(-1, 2)
         low, high = self._span
-        return [(a[1], b[0]) for a, b in pairs if a[1] >= low and b[0] <= high]
+        return gaps[(gaps[:, 0] >= low) & (gaps[:, 1] <= high)]
 
 
 def gaps_between(components: list[Component]) -> dict[tuple[str, str], list[int]]:

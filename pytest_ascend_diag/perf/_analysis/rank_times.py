@@ -75,8 +75,9 @@ def _middle_step(captures: list[Capture], settings: PerfSettings) -> int | None:
 
 def _count(step: Step, times: RankTimes) -> None:
     everything = step.kernels + step.ai_cpu + step.covered_fragments
-    busy = intervals.busy(everything)
-    times.computing = intervals.busy(k for k in everything if not k.is_communication)
+    spans = intervals.array_of(everything)
+    busy = intervals.Coverage(spans).length
+    times.computing = intervals.Coverage(spans[[not k.is_communication for k in everything]]).length
     times.communicating, times.idle = busy - times.computing, intervals.span(everything) - busy
 
 

@@ -46,7 +46,7 @@ class KernelSlot:
 
     @functools.cached_property
     def median(self) -> float:
-        return statistics.median(kernel.duration for kernel in self.kernels.values())
+        return statistics.median([kernel.end - kernel.start for kernel in self.kernels.values()])
 
 
 @dataclass(frozen=True)
@@ -177,7 +177,7 @@ class ComponentStats:
         if len(kernels) < _FEWEST_TO_COMPARE_KERNELS:
             return []
         positions = list(kernels)
-        found = self._test.positions([kernel.duration for kernel in kernels.values()])
+        found = self._test.positions([kernel.end - kernel.start for kernel in kernels.values()])
         return [positions[i] for i in found if positions[i] not in self.one_off]
 
     @functools.cached_property
@@ -195,7 +195,7 @@ class ComponentStats:
 
 def _in_stable_order(kernels: list[Kernel], primary: str) -> list[Kernel]:
     """Streams interleave differently in each layer, so time alone would mix up their kernels."""
-    if len(kernels) < 2:
+    if len(kernels) < 2 or {kernel.stream for kernel in kernels} == {primary}:
         return kernels
     return sorted(
         kernels, key=lambda k: (k.stream != primary, (k.stream != primary) * k.input_shapes)

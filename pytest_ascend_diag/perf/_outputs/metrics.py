@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 
 from .._analysis import intervals, overview
@@ -23,6 +24,16 @@ if TYPE_CHECKING:
     from .._investigation import Diagnosis
 
 _MOST_PAIRS = 8
+
+
+class _OpRecord(msgspec.Struct, gc=False):
+    inst_idx: int
+    op_idx: int
+    phase: str
+    layer_idx: int
+    layer: int
+    op_name: str
+    occurrence: int
 
 
 def metrics(found: Diagnosis) -> dict[str, Any]:
@@ -77,10 +88,9 @@ def with_op_records(content: dict[str, Any], sections: list[ComponentStats]) -> 
     """`metrics`, with a record for each kernel of each cluster."""
 
     def completed(item: dict[str, Any], section: ComponentStats) -> dict[str, Any]:
-        places = [instance.position for instance in section.instances]
+        places = [(one.phase, one.global_layer, one.layer) for one in section.instances]
         records = [
-            {"inst_idx": i, "op_idx": kernel.index, **places[i]}
-            | {"op_name": slot.name, "occurrence": slot.occurrence}
+            _OpRecord(i, kernel.index, *places[i], slot.name, slot.occurrence)
             for slot in section.slots
             if slot.cluster == item["name"]
             for i, kernel in slot.kernels.items()
@@ -96,13 +106,14 @@ def with_op_records(content: dict[str, Any], sections: list[ComponentStats]) -> 
 
 
 def summary(values: Sequence[float]) -> dict[str, float]:
+    array = np.array(values)
     figures: dict[str, Any] = {
-        "median": np.median(values),
-        "mean": np.mean(values),
-        "std": np.std(values),
-        "p95": np.percentile(values, 95),
-        "min": min(values),
-        "max": max(values),
+        "median": statistics.median(values),
+        "mean": array.mean(),
+        "std": array.std(),
+        "p95": np.percentile(array, 95),
+        "min": array.min(),
+        "max": array.max(),
     }
     return {"count": len(values)} | {f"{k}_ms": ms(float(value)) for k, value in figures.items()}
 

@@ -14,6 +14,7 @@ from .._analysis.sections import ComponentStats, KernelSlot
 from .._analysis.theory import Theory
 from .._investigation import Diagnosis
 from .._readers.kernels import Kernel
+from .staging import LARGE_STEP_KERNELS
 
 # Beyond this a page gets slow to open. The splits hold every layer.
 _MOST_KERNELS_SHOWN, _MOST_OF_A_LARGE_STEP = 6000, 600
@@ -21,7 +22,8 @@ _MOST_OPERATORS = 30
 
 
 def page(found: Diagnosis) -> dict[str, Any]:
-    room = _MOST_KERNELS_SHOWN if found.splits.is_detailed else _MOST_OF_A_LARGE_STEP
+    is_large = len(found.step.kernels) > LARGE_STEP_KERNELS
+    room = _MOST_OF_A_LARGE_STEP if is_large else _MOST_KERNELS_SHOWN
     shown = _instances_shown(found.sections, room)
     types = {section.type for section in found.sections}
     return {

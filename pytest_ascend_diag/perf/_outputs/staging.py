@@ -10,12 +10,36 @@ from ..._files.inventory import Inventory
 from ..._model.errors import InputError
 from ..._model.text import say
 from .._analysis.profile import Profile
-from . import splits
+from .._analysis.theory import Theory
+from .._readers.kernels import Step
+from . import background, splits
+from .raw_ops import write_raw_ops
 from .split_plan import Split
 from .trace_slices import slice_traces
 
-# Beyond either, splits and other files with a line for each kernel are written only on request.
-MOST_SPLITS, MOST_DETAILED_KERNELS = 400, 50_000
+# Beyond either, splits are written only on request.
+MOST_SPLITS, LARGE_STEP_KERNELS = 400, 50_000
+_WORTH_A_PROCESS = 10_000
+
+
+class Staging:
+    def __init__(self, new_folder: Callable[[], Path]) -> None:
+        self._new_folder = new_folder
+        self._has_raw_ops: Callable[[], bool] = lambda: False
+
+    @functools.cached_property
+    def folder(self) -> Path:
+        return self._new_folder()
+
+    def begin_raw_ops(self, step: Step, theory: Theory | None) -> None:
+        """Those of a large step take nearly as long to write as the step takes to analyse."""
+        if len(step.kernels) > _WORTH_A_PROCESS and background.can_fork():
+            write = functools.partial(write_raw_ops, step, theory, self.folder)
+            self._has_raw_ops = background.begin(write)
+
+    def finish_raw_ops(self, step: Step, theory: Theory | None) -> None:
+        if not self._has_raw_ops():
+            write_raw_ops(step, theory, self.folder)
 
 
 class Splits:
@@ -27,12 +51,11 @@ class Splits:
         profile: Profile,
         setting: str,
         evidence: Inventory,
-        staging_folder: Callable[[], Path],
+        staging: Staging,
     ) -> None:
         self.plan, self._profile, self._evidence = plan, profile, evidence
-        self._staging_folder = staging_folder
-        self.is_detailed = setting == "write" or len(profile.step.kernels) <= MOST_DETAILED_KERNELS
-        few = self.is_detailed and len(plan) <= MOST_SPLITS
+        self._staging = staging
+        few = len(profile.step.kernels) <= LARGE_STEP_KERNELS and len(plan) <= MOST_SPLITS
         self.are_written = setting == "write" or (setting == "auto" and few)
         for trace in () if self.are_written else profile.capture.traces:
             evidence.ignore(trace, say("only `splits/` needs it"))
@@ -40,18 +63,21 @@ class Splits:
     @property
     def sliced_events(self) -> int:
         """How many events of the profiler's trace fall into some split."""
-        _, events, problem = self._staged
+        return self.write()
+
+    def write(self) -> int:
+        """Into the staging folder, once."""
+        events, problem = self._written
         if problem:
             raise problem
         return events
 
     @functools.cached_property
-    def _staged(self) -> tuple[Path, int, InputError | None]:
+    def _written(self) -> tuple[int, InputError | None]:
         """A trace may hold gigabytes, so it is cut in the one pass that also checks it."""
-        staged, step = self._staging_folder(), self._profile.step
-        folder, events, problem = staged / "splits", 0, None
         if not self.are_written:
-            return staged, 0, None
+            return 0, None
+        step, folder, events, problem = self._profile.step, self._staging.folder / "splits", 0, None
         splits.write_tables(step, self.plan, folder)
         try:
             if traces := self._profile.traces:
@@ -63,4 +89,4 @@ class Splits:
         if not events:
             splits.write_own_traces(step, self.plan, folder)
         splits.write_manifest(self.plan, folder, sliced=bool(events))
-        return staged, events, problem
+        return events, problem

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -14,8 +14,8 @@ from pathlib import Path
 from ..._files.tables import Table, find_table, not_a_number, short_row
 from ..._model.errors import InputError
 from ..._model.text import say
-from .kernels import Kernel
-from .row_scan import scan, whole_number
+from .kernels import Kernel, pack
+from .row_scan import packed_rows, scan, whole_number
 from .source import (
     DESCRIBING,
     MISSING,
@@ -84,6 +84,7 @@ class _Block:
     first_row: int
     places: set[Place]
     rows: int
+    lines: int
 
 
 class KernelCsv:
@@ -110,7 +111,8 @@ class KernelCsv:
             for block in table.blocks():
                 parts, lines = self._index(table, block, line)
                 rows = sum(part.count for part in parts)
-                self._indexed.append(_Block(line, row, {part.place for part in parts}, rows))
+                places = {part.place for part in parts}
+                self._indexed.append(_Block(line, row, places, rows, lines))
                 for part in sorted(parts, key=lambda part: part.first_row):
                     extent = found.setdefault(part.place, Extent(*part.place, row + part.first_row))
                     extent.add(row + part.last_row, part.count)
@@ -130,37 +132,41 @@ class KernelCsv:
             for number, cells in table.rows_of(block, known.first_line, leading):
                 timing = timings.get(self._place(cells, table, number))
                 if timing and cells[start] not in MISSING and cells[duration] not in MISSING:
-                    timing.add(began(cells, number), lasted(cells, number))
+                    timing.add(began(cells[start], number), lasted(cells[duration], number))
         return timings
 
     def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
+        # An empty cell is put last, and stands for the columns that the table lacks.
         describing = itemgetter(*(self._at.get(key, -1) for key in DESCRIBING))
-        task = self._at.get("task", -1)
+        timing = itemgetter(*(self._at.get(key, -1) for key in ("start", "duration", "task")))
+        leading = max(self._at.values()) + 1
         for table, block, known in self._blocks_of([extent]):
-            start, duration = self._clock("start", table), self._clock("duration", table)
-            for row, number, cells in self._rows_of(extent, table, block, known):
+            began, lasted = self._clock("start", table), self._clock("duration", table)
+            for row, number, packed in self._rows_of(extent, table, block, known):
                 if wanted(row):
-                    packed, began = "\n".join(cells), start(cells, number)
-                    # This cell stands for the columns that the table lacks.
+                    cells = packed.split("\n", leading)
                     cells.append("")
-                    has_task = cells[task].strip() not in MISSING
-                    end = began + duration(cells, number)
-                    yield Kernel(row, began, end, has_task, packed, *described(*describing(cells)))
+                    start, duration, task = timing(cells)
+                    start = began(start, number)
+                    end, has_task = start + lasted(duration, number), task.strip() not in MISSING
+                    yield Kernel(row, start, end, has_task, packed, *described(*describing(cells)))
 
     def _rows_of(
         self, extent: Extent, table: Table, block: bytes, known: _Block
-    ) -> Iterator[tuple[int, int, list[str]]]:
-        """The row, the line and the cells of those of `extent`."""
-        lines = block.decode(errors="replace").split("\n")
+    ) -> Iterable[tuple[int, int, str]]:
+        """The row, the line and the packed cells of those of `extent`."""
         # Most blocks of a large step hold nothing else, and are decoded at once.
-        is_alone = known.places == {extent.place} and known.rows == len(lines) - 1
-        if is_alone and (whole := table.whole_rows(lines[:-1])):
-            yield from zip(count(known.first_row), count(known.first_line), whole)
-            return
+        with suppress(ValueError):
+            if known.places == {extent.place} and known.rows == known.lines:
+                whole = packed_rows(block, table)
+                return zip(count(known.first_row), count(known.first_line), whole)
+        lines = block.decode(errors="replace").split("\n")
         rows = table.rows_of(block, known.first_line, self._placing)
-        for row, (number, ids) in enumerate(rows, known.first_row):
-            if self._place(ids, table, number) == extent.place:
-                yield row, number, table.whole_cells(lines[number - known.first_line], number)
+        return (
+            (row, number, pack(table.whole_cells(lines[number - known.first_line], number)))
+            for row, (number, ids) in enumerate(rows, known.first_row)
+            if self._place(ids, table, number) == extent.place
+        )
 
     def _blocks_of(self, extents: list[Extent]) -> Iterator[tuple[Table, bytes, _Block]]:
         places, last_row = {e.place for e in extents}, max(e.last_row for e in extents)
@@ -190,13 +196,13 @@ class KernelCsv:
                 raise not_a_number(table.path, cells[at], number, self.header[at]) from None
         return ids[0], ids[1]
 
-    def _clock(self, key: str, table: Table) -> Callable[[list[str], int], int]:
-        """Reads a column's nanoseconds from a row's cells and line."""
+    def _clock(self, key: str, table: Table) -> Callable[[str, int], int]:
+        """Reads nanoseconds from a cell of that column, given with its line."""
         at = self._at[key]
         is_plain = not (key == "start" and self._start_in_ns) and table.has_decimal_points(at)
 
-        def read(cells: list[str], number: int) -> int:
-            cell = cells[at].strip()
+        def read(cell: str, number: int) -> int:
+            cell = cell.strip()
             whole, _, fraction = cell.partition(".")
             # As the profiler writes it, which is ten times as quick to read.
             if is_plain and len(whole) < 17 and len(fraction) < 4:

@@ -1,6 +1,6 @@
-"""Tells which step each row of a block is of, from its first bytes and without decoding it.
+"""Reads a block of rows at once: which step each is of, and where its cells end.
 
-This is only a short cut. It raises `ValueError` for a block that holds anything unusual, and the
+These are only short cuts. They raise `ValueError` for a block that holds anything unusual, and the
 ordinary reader then reads that block or says what is wrong with it.
 """
 
@@ -19,6 +19,7 @@ from .source import MISSING, Extent
 _Bytes = NDArray[np.uint8]
 _NEWLINE, _QUOTE, _SPACE = b'\n" '
 _MOST_TIMES_THE_BLOCK = 4
+_ROW_END, _DROPPED = b"\x1e", b"\x1f"
 
 
 def scan(
@@ -32,6 +33,32 @@ def scan(
     ends = np.flatnonzero(data == _NEWLINE)
     heads = _heads(data, ends, table, last=max(device or 0, step or 0))
     return _extents(heads.cells(device), heads.cells(step)), len(ends)
+
+
+def packed_rows(block: bytes, table: Table) -> list[str]:
+    """Each line's cells without their quoting, as `kernels.pack` joins them."""
+    if _ROW_END in block or _DROPPED in block or not table.header[-1]:
+        raise ValueError("the block holds our own marks, or its rows may differ in width")
+    marks = bytes.maketrans(f"{table.delimiter}\n".encode(), b"\n" + _ROW_END)
+    data = np.frombuffer(block, np.uint8)
+    packed = np.frombuffer(block.translate(marks), np.uint8).copy()
+    quotes = np.flatnonzero(data == _QUOTE)
+    opening, closing = quotes[::2], quotes[1::2]
+    before = data[opening - 1]
+    if len(quotes) % 2 or not np.isin(before, (_QUOTE, _NEWLINE, ord(table.delimiter))).all():
+        raise ValueError("a quote stands inside a cell")
+    lengths = closing - opening
+    quoted = np.repeat(closing - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    if (data[quoted] == _NEWLINE).any():
+        raise ValueError("a quoted cell does not end on its line")
+    packed[quoted] = data[quoted]
+    # Of a doubled quote, the second stays.
+    packed[closing] = packed[opening[before != _QUOTE]] = ord(_DROPPED)
+    text = packed.tobytes().replace(_DROPPED, b"").decode(errors="replace")
+    rows = text.split(_ROW_END.decode())[:-1]
+    if {row.count("\n") for row in rows} != {len(table.header) - 1}:
+        raise ValueError("a row is not as wide as the header")
+    return rows
 
 
 @functools.lru_cache(maxsize=1 << 12)

@@ -35,7 +35,8 @@ def backward_blocks(run: list[Kernel]) -> list[BackwardBlock]:
     cores = _cores(run, gradients)
     blocks: list[BackwardBlock] = []
     for number, own in enumerate(cores):
-        kind = next(kind for role, kind in _KINDS.items() if role in (gradients[i] for i in own))
+        shown = [gradients[position] for position in own]
+        kind = next(kind for role, kind in _KINDS.items() if role in shown)
         low = blocks[-1].end if blocks else _closing(run, gradients, 0, own[0])
         start = _opening(run, gradients, low or 0, own[0])
         if low is None:
@@ -83,6 +84,8 @@ def _cores(run: list[Kernel], gradients: list[Role | None]) -> list[list[int]]:
 
 def _closing(run: list[Kernel], gradients: list[Role | None], low: int, high: int) -> int | None:
     """After the last norm's gradient that follows a projection's. A query's norm follows none."""
+    if Role.NORM not in gradients[low:high]:
+        return None
     last, projected = None, False
     for position in range(low, high):
         if gradients[position] is Role.NORM:

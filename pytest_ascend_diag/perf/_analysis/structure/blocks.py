@@ -128,18 +128,15 @@ def _name_types(blocks: list[Block]) -> list[list[Block]]:
 
 def _trim(alike: list[Block]) -> None:
     """No norm need follow a pass's last block, so it ends where the blocks like it do."""
-    tails = [Counter(family_of(k.operator) for k in b.run[b.core + 1 : b.end]) for b in alike]
+    tails = [tuple([family_of(k.operator) for k in b.run[b.core + 1 : b.end]]) for b in alike]
+    counts = {tail: Counter(tail) for tail in tails}
+    each = [counts[tail] for tail in tails]
     usual = Counter(
-        {name: statistics.median_low(t[name] for t in tails) for name in set().union(*tails)}
+        {name: statistics.median_low(c[name] for c in each) for name in set().union(*counts)}
     )
-    for block in alike:
-        wanted, end = usual.copy(), block.core + 1
-        for position in range(end, block.end):
-            if position - end >= _FOREIGN_RUN:
-                break
-            if wanted[name := family_of(block.run[position].operator)] > 0:
-                wanted[name] -= 1
-                end = position + 1
+    lengths = {tail: _usual_part(tail, usual.copy()) for tail in counts}
+    for block, tail in zip(alike, tails, strict=True):
+        end = block.core + 1 + lengths[tail]
         rest = block.run[end : block.end]
         if (
             block.end == len(block.run)
@@ -147,3 +144,14 @@ def _trim(alike: list[Block]) -> None:
             or any(kernel.role in _BETWEEN_PASSES for kernel in rest)
         ):
             block.end = end
+
+
+def _usual_part(tail: tuple[str, ...], wanted: Counter[str]) -> int:
+    length = 0
+    for position, name in enumerate(tail):
+        if position - length >= _FOREIGN_RUN:
+            break
+        if wanted[name] > 0:
+            wanted[name] -= 1
+            length = position + 1
+    return length

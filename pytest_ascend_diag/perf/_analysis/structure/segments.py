@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 import statistics
@@ -68,7 +69,7 @@ def _without_mixers_norms(runs: list[list[Kernel]], norms: list[list[Norm]]) -> 
 
     It is known by repeating: the same pieces, from one residual addition to the next.
     """
-    if not any(map(_RECURRENCE.search, {kernel.operator for run in runs for kernel in run})):
+    if not any(map(_is_recurrence, {kernel.operator for run in runs for kernel in run})):
         return norms
     groups = [
         [(group, [_makeup(run, segment) for segment in group]) for group in _unnamed(run, found)]
@@ -102,6 +103,11 @@ def _unnamed(run: list[Kernel], norms: list[Norm]) -> Iterator[list[Segment]]:
         ):
             yield group
             group = []
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _is_recurrence(operator: str) -> bool:
+    return bool(_RECURRENCE.search(operator))
 
 
 def _makeup(run: list[Kernel], segment: Segment) -> frozenset[str]:
@@ -165,15 +171,16 @@ def _segment(run: list[Kernel], norm: Norm, end: int) -> Segment:
     # The last projection may be fused into the next norm.
     if end < len(run) and run[end].role is Role.NORM and "matmul" in run[end].name.lower():
         products.append(len(roles))
-    kind, core = _kind(roles, products)
+    kind, core = _kind(tuple(roles), tuple(products))
     if kind in (None, DENSE) and products:
         body = run[norm.position + products[0] : norm.position + products[-1]]
-        if any(_RECURRENCE.search(kernel.operator) for kernel in body):
+        if any(_is_recurrence(kernel.operator) for kernel in body):
             kind, core = MIXER, products[-1]
     return Segment(norm, end, len(products), kind, norm.position + core)
 
 
-def _kind(roles: list[Role], products: list[int]) -> tuple[str | None, int]:
+@functools.lru_cache(maxsize=1 << 8)
+def _kind(roles: tuple[Role, ...], products: tuple[int, ...]) -> tuple[str | None, int]:
     def where(*wanted: Role) -> list[int]:
         return [i for i, role in enumerate(roles) if role in wanted]
 

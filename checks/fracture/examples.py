@@ -10,10 +10,18 @@ from pytest_ascend_diag.fracture import read_docs
 def match_source(case: Case) -> Result:
     docs = read_docs(case)
     if docs.examples_checked is None:
-        return Result.skipped(say("Set `source` to the framework's checkout or wheel."))
+        return Result.skipped(
+            say(
+                "To check the docs' examples, give the framework's wheel too, or set `source` "
+                "in case.yaml."
+            )
+        )
     if not docs.examples_checked:
         text = say("No example in the docs uses {name}.", name=docs.framework)
-        remedy = say("Put the framework's docs into `docs/`, or set `docs` in case.yaml.")
+        remedy = say(
+            "Give the folder of the framework's docs too: `ascend-diag TRANSCRIPT DOCS`. "
+            "In a case, set `docs`."
+        )
         return Result.failed(Finding(id="no_examples", text=text, remedy=remedy))
     findings = [
         Finding(

@@ -20,7 +20,9 @@ def _none_of(case: Case, code: str) -> Result:
         return Result.failed(*fractures)
     if seen:
         return Result.passed(
-            say("None, but for the model's own faults, guesses and dismissed findings.")
+            say(
+                "None was found, apart from the model's own faults, guesses and dismissed findings."
+            )
         )
     return Result.passed(say("None was found."))
 
@@ -110,7 +112,7 @@ def e4_no_advice(case: Case) -> Result:
 
 
 @check(
-    say("No entity took more failing runs than its complexity allows."),
+    say("No API made the agent retry again and again."),
     stage="behaviour",
     needs=_NEEDS,
 )
@@ -128,7 +130,7 @@ def c2_wavering(case: Case) -> Result:
 
 
 @check(
-    say("No entity took more searches or reads than its complexity allows."),
+    say("No API took the agent too many searches or reads."),
     stage="behaviour",
     needs=_NEEDS,
 )

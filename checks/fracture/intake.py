@@ -16,23 +16,23 @@ def transcript_readable(case: Case) -> Result:
     )
 
 
-@check(say("The docs can be read; without any, the second check is not made."), gate=True)
+@check(say("The docs can be read. They tell the model's own mistakes from defects."), gate=True)
 def docs_readable(case: Case) -> Result:
     docs = read_docs(case)
     if docs.mention_framework:
-        return Result.passed(say("Documents for the second check: {count}.", count=len(docs.pages)))
-    remedy = say("Put the framework's docs into `docs/`, or set `docs` in case.yaml.")
+        return Result.passed(say("Documents that were read: {count}.", count=len(docs.pages)))
+    remedy = say(
+        "Give the folder of the framework's docs too: `ascend-diag TRANSCRIPT DOCS`. "
+        "In a case, set `docs`."
+    )
     if docs.pages:
         text = say(
-            "None of the documents mentions {name}, so the second check can find no answer in "
-            "them.",
+            "None of the documents mentions {name}, so some findings may be the model's "
+            "own mistakes.",
             name=docs.framework,
         )
         return Result.warned(Finding(id="docs_unrelated", text=text, remedy=remedy))
-    text = say(
-        "The second check was not made: the case has no docs, so some findings may be the model's "
-        "own faults."
-    )
+    text = say("No docs were given, so some findings may be the model's own mistakes.")
     return Result.warned(Finding(id="no_docs", text=text, remedy=remedy))
 
 
@@ -45,13 +45,14 @@ def session_certain(case: Case) -> Result:
     if not transcript.guessed_among:
         return Result.passed(say("Session `{id}`.", id=main.id))
     text = say(
-        "The session is a guess: `{id}` ({title}) was the most recently active of {count}, which "
-        "can be wrong when several are open.",
+        "The session is a guess: `{id}` ({title}) was the most recently active of {count}.",
         id=main.id,
         title=main.title or say("untitled"),
         count=transcript.guessed_among,
     )
-    remedy = say("Set `session` to an id that `ascend-diag fracture sessions DIR` lists.")
+    remedy = say(
+        "List the ids with `ascend-diag fracture sessions PATH`, and set `session` in case.yaml."
+    )
     return Result.warned(Finding(id="session_guessed", text=text, remedy=remedy))
 
 
@@ -79,7 +80,9 @@ def children_included(case: Case) -> Result:
     if not transcript.subagents and not analysed:
         return Result.skipped(say("The agent started no subagent."))
     if transcript.subagents <= analysed:
-        return Result.passed(say("Child sessions analysed: {count}.", count=analysed))
+        return Result.passed(
+            say("Sessions of subagents that were analysed: {count}.", count=analysed)
+        )
     remedy = say("Set `scope: full` in case.yaml.")
     if transcript.scope == "full":
         remedy = say(
@@ -87,5 +90,5 @@ def children_included(case: Case) -> Result:
             "database."
         )
     absent = transcript.subagents - analysed
-    text = say("Child sessions that were not analysed: {count}.", count=absent)
+    text = say("Sessions of subagents that were not analysed: {count}.", count=absent)
     return Result.warned(Finding(id="children_absent", text=text, remedy=remedy))

@@ -8,16 +8,16 @@ from pytest_ascend_diag.fracture import diagnose, read_docs
 _NEEDS = ("transcript_readable", "docs_readable")
 
 
-@check(say("The second check traces no finding to the model itself."), needs=_NEEDS)
+@check(say("No finding is the model's own mistake."), needs=_NEEDS)
 def model_faults(case: Case) -> Result:
     if faults := [c.finding for c in diagnose(case).candidates if c.status == "model_fault"]:
         return Result.warned(*faults)
     if not read_docs(case).pages:
-        return Result.skipped(say("Not checked: the case has no docs."))
+        return Result.skipped(say("Not checked, because no docs were given."))
     return Result.passed(say("None was found."))
 
 
-@check(say("No finding rests on a guess at its entity."), needs=_NEEDS)
+@check(say("No finding rests on a guess at which API failed."), needs=_NEEDS)
 def entities_certain(case: Case) -> Result:
     found = diagnose(case)
     if not found.uses_framework:
@@ -41,7 +41,7 @@ def decisions_apply(case: Case) -> Result:
                 finding=" ".join(filter(None, decision)),
             ),
             sources=[Source(file="case.yaml", key=key)],
-            remedy=say("Spell the type and the entity as the report does, or remove the entry."),
+            remedy=say("Spell the type and the name as the report does, or remove the entry."),
         )
         for key, entries in found.decisions.items()
         for decision in entries

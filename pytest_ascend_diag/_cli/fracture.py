@@ -6,25 +6,23 @@ import argparse
 from pathlib import Path
 from typing import Any, cast
 
-from .._model.text import one_line
+from .._model.text import one_line, say
+from .console import tell, words
 
 
 def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    group = commands.add_parser("fracture", help="work with coding agents' transcripts")
+    group = commands.add_parser("fracture", help=words(say("find coding agents' transcripts")))
     verbs = group.add_subparsers(required=True, metavar="VERB")
-    purpose = "list this folder's sessions of Claude Code, Codex and opencode, the latest first"
+    purpose = words(
+        say("list this folder's sessions of Claude Code, Codex and opencode, the latest first")
+    )
     sessions = verbs.add_parser("sessions", help=purpose, description=purpose)
-    sessions.add_argument(
-        "source",
-        nargs="?",
-        type=Path,
-        metavar="DIR",
-        help="list the sessions of this case's database, or of this database, instead",
-    )
-    sessions.add_argument("--all", action="store_true", help="those of every folder")
-    sessions.add_argument(
-        "--limit", type=int, default=10, metavar="N", help="0 lists all (default: 10)"
-    )
+    database = words(say("list the sessions of this opencode database, or of this case's, instead"))
+    sessions.add_argument("source", nargs="?", type=Path, metavar="PATH", help=database)
+    everywhere = words(say("list the sessions of every folder"))
+    sessions.add_argument("--all", action="store_true", help=everywhere)
+    most = words(say("how many to list; 0 lists all (default: 10)"))
+    sessions.add_argument("--limit", type=int, default=10, metavar="N", help=most)
     sessions.set_defaults(command=_list_sessions)
 
 
@@ -49,10 +47,19 @@ def _list_sessions(args: argparse.Namespace) -> int:
         columns = (kept.id, shown_time(kept.updated) or "-", kept.directory, safe(kept.title, 60))
         where = () if path else (kept.agent, str(kept.file))
         print(one_line(safe("  ".join((*columns, *where)))))
-    advice = "Choose one with `session: ID` in case.yaml."
-    if not path:
-        advice = "Set `transcript` in case.yaml to its file, and for opencode `session` to its id."
-    if not (found or path or args.all):
-        advice = "No agent has worked in this folder; `--all` lists every folder's."
-    print(f"{len(shown)} of {len(found)} sessions. {advice}")
+    if found:
+        tell(say("Sessions shown: {shown} of {count}.", shown=len(shown), count=len(found)))
+    elif path or args.all:
+        tell(say("No session was found."))
+    else:
+        tell(say("No agent has worked in this folder. `--all` lists the sessions of every folder."))
+    if shown and not path:
+        tell(say("Diagnose one with `ascend-diag FILE DOCS`, where DOCS is the docs' folder."))
+    if any(kept.agent == "opencode" for kept in shown):
+        tell(
+            say(
+                "Of an opencode database, the latest session is read. For another, add "
+                "`--keep DIR`, and set `session` in DIR/case.yaml to its id."
+            )
+        )
     return 0

@@ -140,11 +140,14 @@ class Investigation:
             if not _has_fracture(self._found_in(history, other, framework)):
                 continue
             if other.root.id == self.transcript.root.id:
-                problem = say("its child sessions were left out, and they show a fracture.")
+                problem = say(
+                    "the sessions of its subagents were left out, and they show a defect."
+                )
                 yield InputError(other.root.file, problem, say("Set `scope: full` in case.yaml."))
             else:
                 problem = say(
-                    "the session `{id}` was left out, and it shows a fracture.", id=other.root.id
+                    "another of its sessions, `{id}`, was left out, and that one shows a defect.",
+                    id=other.root.id,
                 )
                 yield InputError(
                     other.root.file, problem, say("Choose one with `session` in case.yaml.")

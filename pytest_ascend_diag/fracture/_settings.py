@@ -75,7 +75,10 @@ class Decision(Keys):
         found = _DECISION.fullmatch(str(given).strip())
         if not found:
             raise ValueError(
-                say("write a type and its entity, as in `A2 pypto.cumsum`; C5 and C6 have none")
+                say(
+                    "write a finding's type and name as the report does, as in `A2 pypto.cumsum`; "
+                    "C5 and C6 stand alone"
+                )
             )
         return {
             "type": (found[1] or found[3]).upper(),
@@ -131,13 +134,15 @@ class FractureSettings(Settings):
 
 
 EVIDENCE_OPTIONS = {
-    "transcript": "an opencode database or export, a Claude Code JSONL file or a Codex rollout",
-    "docs": "the framework's documentation, for the second check",
-    "references": "the reference files of the agent's skills, for the second check",
-    "source": "the framework's checkout or wheel, against which the docs' examples are checked",
+    "transcript": say(
+        "an opencode database or export, a Claude Code JSONL file or a Codex rollout"
+    ),
+    "docs": say("the framework's docs, which tell the model's own mistakes from defects"),
+    "references": say("the reference files of the agent's skills, which are read like docs"),
+    "source": say("the framework's checkout or wheel, to check the docs' examples against"),
 }
-CASE_COMMENTS = """\
-# Also analyse the child sessions, at any depth.
+CASE_COMMENTS = say("""\
+# Also analyse the sessions of subagents, at any depth.
 # scope: full
 # Read this machine's opencode database, in place of a transcript.
 # local_opencode: true
@@ -146,8 +151,11 @@ CASE_COMMENTS = """\
 # Another framework than PyPTO.
 # framework: torch_npu
 # The machine on which the agent worked, if it is not the one that runs the diagnosis.
-# environment: {version: "0.2.0", cann: "8.5.0", server: A3}
-# Your own judgement, which later runs keep.
+# environment:
+#   version: "0.2.0"
+#   cann: "8.5.0"
+#   server: A3
+# Your own judgement of findings, by type and name. Later runs keep it.
 # confirm: [A2 pypto.cumsum]
 # dismiss: [E4 pypto.add]
-"""
+""")

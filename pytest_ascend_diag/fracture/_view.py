@@ -16,9 +16,10 @@ from ._readers.environment import facts, version_in
 from ._readers.events import WORDS, Session
 from ._wording.defects import defects
 from ._wording.quotes import safe
+from ._wording.retries import failing_runs
 from ._wording.writeups import Writeup
 
-_MOST_ENTITIES = 50
+_MOST_ENTITIES, _MOST_DEFECTS_IN_FULL = 50, 20
 _LISTS = {
     "fractures": "fracture",
     "model_faults": "model_fault",
@@ -46,7 +47,9 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
     grouped = defects([writeup for writeup in shown if writeup.status == "fracture"])
     broken, checked = found.examples if "match_source" in ran else ([], None)
     return {
+        "framework": found.framework.name,
         "writeups": shown,
+        "runs": _runs(found, grouped) if grouped else {},
         "environment": described and facts(found.settings.environment, found.framework.module),
         "version": _version(found) if grouped else None,
         "workspace": found.transcript.root.directory if grouped else "",
@@ -57,6 +60,16 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
             "broken_examples": None if checked is None else [item._asdict() for item in broken],
             "session": _session(found) if described else None,
         },
+    }
+
+
+def _runs(found: Investigation, grouped: list[dict[str, Any]]) -> dict[str, Any]:
+    """For the defects that the page shows in full."""
+    by_id = {fracture.id: fracture for fracture in found.findings}
+    first = sorted(grouped, key=lambda defect: not defect["entity"])[:_MOST_DEFECTS_IN_FULL]
+    return {
+        defect["id"]: failing_runs([by_id[name] for name in defect["fractures"]], found.files)
+        for defect in first
     }
 
 

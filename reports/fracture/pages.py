@@ -1,106 +1,60 @@
-"""The report, and one issue draft for each fracture."""
+"""A case's files: the page, and the Markdown documents."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
-from datetime import datetime
+import functools
 
-from pytest_ascend_diag.api import Report, Text, say
+from pytest_ascend_diag.api import Report
 from pytest_ascend_diag.fracture._readers.documents import OUR_MARK
 from pytest_ascend_diag.fracture._wording import names
 from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
-from .. import markdown
-from . import terminal
-from .verdict import caveats, draft_name, writeups
+from .. import html
+from . import documents, terminal
+from .verdict import broken_by_name, caveats, draft_name, printable, with_keep, writeups
 
-# Stands for a line break inside a quote, since rendering drops repeated blank lines.
-_LINE_BREAK = "\x1e"
-_STEERING = re.compile(
-    r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
-)
-_INSTALLED = re.compile(r"(?<![\w./-])/[\w./-]{1,300}/(?:site|dist)-packages/")
+_MOST_SET_APART = 30
 
 
 def files(report: Report) -> dict[str, str]:
-    pages = _pages(report)
-    if report.verdict["broken_examples"]:
-        pages["broken-examples.md"] = markdown.render(
-            "fracture/examples.md.j2", report, fenced=_fenced
-        )
-    pages = {name: page.replace(_LINE_BREAK, "\n") for name, page in pages.items()}
-    return {name: f"{page}\n{OUR_MARK} -->\n" for name, page in pages.items()}
+    found = writeups(report)
+    written = documents.rendered(report, found)
+    marked = {name: f"{text}\n{OUR_MARK} -->\n" for name, text in written.items()}
+    return marked | {"report.html": _page(report, found, written)}
 
 
-def _pages(report: Report) -> dict[str, str]:
-    fractures = writeups(report, "fracture")
-    if not fractures:
-        return {}
-    now, session = datetime.now().astimezone(), report.verdict["session"]
-    children = {child["id"]: child["short_id"] for child in session["children"]} if session else {}
-
-    def origin(writeup: Writeup) -> list[Text]:
-        return [
-            say("child session {id}", id=children[name])
-            if name in children
-            else say("main session")
-            for name in writeup.sessions
-        ]
-
-    by_session = defaultdict(list)
-    for fracture in fractures:
-        for name in fracture.sessions:
-            by_session[name].append(fracture)
-    by_id = {fracture.id: fracture for fracture in fractures}
-    defects = report.verdict["defects"]
-    drafts = {name: draft_name(defect) for defect in defects for name in defect["fractures"]}
-    shared = {
-        "names": names,
-        "session": session,
-        "environment": report.view["environment"],
-        "fenced": _fenced,
-        "origin": origin,
-        "drafts": drafts,
-    }
-    main = markdown.render(
-        "fracture/report.md.j2",
+def _page(report: Report, found: dict[str, list[Writeup]], written: dict[str, str]) -> str:
+    by_id = {fracture.id: fracture for fracture in found["fracture"]}
+    defects = [
+        {
+            **defect,
+            "in_short": terminal.in_short(report, defect),
+            "sides": [by_id[name] for name in defect["fractures"]],
+            "runs": report.view["runs"].get(defect["id"]),
+            "draft": draft_name(defect),
+        }
+        for defect in terminal.ordered_defects(report)
+    ]
+    return html.render(
+        "fracture/report.html.j2",
         report,
-        **shared,
-        now=now.strftime("%Y-%m-%d %H:%M:%S %z"),
-        headline=terminal.headline(report, fractures),
-        operations=session and terminal.operations(session),
-        fractures=fractures,
-        by_session=by_session,
-        tally=lambda field: Counter(getattr(fracture, field) for fracture in fractures),
-        faults=writeups(report, "model_fault"),
-        uncertain=writeups(report, "uncertain"),
-        dismissed=writeups(report, "dismissed"),
+        names=names,
+        terminal=terminal,
+        answer=terminal.answer(report),
+        colour=_colour(report),
         caveats=caveats(report),
+        defects=defects,
+        found=found,
+        most=_MOST_SET_APART,
+        examples=broken_by_name(report),
+        written=written,
+        printable=printable,
+        keeping=functools.partial(with_keep, report),
     )
-    pages = {f"fracture-point-{now:%Y-%m-%d-%H%M%S}.md": main}
-    for defect in defects:
-        first, *others = (by_id[name] for name in defect["fractures"])
-        shown = first.model_copy(update={key: defect[key] or "" for key in ("code", "workaround")})
-        draft = markdown.render(
-            "fracture/issue.md.j2", report, f=shown, others=others, defect=defect, **shared
-        )
-        pages[draft_name(defect)] = _without_local_paths(draft, report.view["workspace"])
-    return pages
 
 
-def _without_local_paths(draft: str, workspace: str) -> str:
-    """A draft is read on another machine."""
-    draft = _INSTALLED.sub("", draft)
-    folder = re.escape(workspace.rstrip("/"))
-    return re.sub(rf"(?<![\w.]){folder}(/|(?![\w.-]))", _relative, draft) if folder else draft
-
-
-def _relative(found: re.Match[str]) -> str:
-    return "" if found[1] else "."
-
-
-def _fenced(text: str, language: str = "text") -> markdown.Rendered:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    lines = _STEERING.sub("", text).rstrip().replace("\n", _LINE_BREAK)
-    return markdown.Rendered(f"{fence}{language}\n{lines}\n{fence}")
+def _colour(report: Report) -> str:
+    if report.verdict["defects"] or report.verdict["broken_examples"]:
+        return "red"
+    records = (record for record in report.checks.values() if record.stage != "regression")
+    return "yellow" if any(record.result.status == "failed" for record in records) else "green"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from math import inf
 from typing import Any
 
-from pytest_ascend_diag.api import Overview, Report, say
+from pytest_ascend_diag.api import Overview, Report, Text, say
 from pytest_ascend_diag.fracture._analysis.catalogue import PRIORITIES, TYPES
-from pytest_ascend_diag.fracture._wording.names import PRIORITY_NAMES
+from pytest_ascend_diag.fracture._wording.names import PRIORITY_NAMES, TYPE_NAMES
 
 from .. import markdown
 from .verdict import draft_name
@@ -32,26 +32,20 @@ class _Ranked:
     def priority(self) -> str:
         return min((TYPES[code].priority for code in self.types), key=PRIORITIES.index)
 
-    @property
-    def shown_types(self) -> str:
-        return ", ".join(
-            f"{code} ({n})" if n > 1 else code for code, n in sorted(self.types.items())
-        )
-
 
 def overview(reports: Sequence[Report]) -> Overview:
     ranked = _ranked(reports)
     unread = [report.case for report in reports if report.verdict["failed_gates"]]
     count = len(reports) - len(unread)
-    title = say("Costliest entities over {count} fracture cases", count=count)
+    title = say("What cost agents the most work, over {count} fracture cases", count=count)
     lines = [
         say(
-            "{rank}. {entity}: tool calls {cost}, cases {cases}, types {types}",
+            "{rank}. `{entity}`: {types} (tool calls: {cost}; cases: {cases})",
             rank=rank,
             entity=item.entity,
             cost=item.cost,
             cases=len(item.cases),
-            types=item.shown_types,
+            types=[TYPE_NAMES[code] for code in item.types],
         )
         for rank, item in enumerate(ranked[:_ON_SCREEN], 1)
     ]
@@ -70,12 +64,18 @@ def overview(reports: Sequence[Report]) -> Overview:
         defects=defects,
         unread=unread,
         priorities=PRIORITY_NAMES,
+        named=_named,
     )
     files = {
         "fracture-ranking.md": page,
         "fracture-ranking.json": json.dumps(data, indent=1, ensure_ascii=False) + "\n",
     }
-    return Overview(title, lines or [say("No entity has a fracture.")], files)
+    return Overview(title, lines or [say("No API, file or concept has a fracture.")], files)
+
+
+def _named(types: Iterable[str]) -> Text:
+    names = [say("{code} {name}", code=code, name=TYPE_NAMES[code]) for code in sorted(types)]
+    return say("{words}", words=names)
 
 
 def _defects(reports: Sequence[Report]) -> list[dict[str, Any]]:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pytest_ascend_diag.api import CheckRecord, Finding, Report
+from pytest_ascend_diag.api import CheckRecord, Finding, Report, Text, say
 from pytest_ascend_diag.fracture._analysis.catalogue import TYPES
 from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from ..verdicts import Published, gathered
 
 _SHOWN_APART = ("model_faults", "entities_certain")
+_STATUSES = ("fracture", "model_fault", "uncertain", "dismissed")
+_STEERING = re.compile(
+    r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+)
 
 
 class FracturePoint(Published):
@@ -43,7 +48,7 @@ class FracturePoint(Published):
 
 class Defect(Published):
     id: str
-    """That of its most urgent fracture."""
+    """That of the most urgent fracture that says what is wrong. It comes first in the lists."""
     entity: str | None
     error_code: str | None
     reason: str | None
@@ -83,9 +88,31 @@ class FractureVerdict(Published):
 schema = FractureVerdict.json_schema
 
 
-def writeups(report: Report, status: str) -> list[Writeup]:
-    shown = report.view.get("writeups", ())
-    return [Writeup.model_validate(item) for item in shown if item["status"] == status]
+def writeups(report: Report) -> dict[str, list[Writeup]]:
+    """By their status."""
+    found: dict[str, list[Writeup]] = {status: [] for status in _STATUSES}
+    for item in report.view.get("writeups", ()):
+        found[item["status"]].append(Writeup.model_validate(item))
+    return found
+
+
+def broken_by_name(report: Report) -> dict[str, list[dict[str, Any]]]:
+    """The docs' broken examples. The name with the most places comes first."""
+    places = defaultdict(list)
+    for example in report.verdict["broken_examples"] or ():
+        places[example["entity"]].append(example)
+    return dict(sorted(places.items(), key=lambda item: -len(item[1])))
+
+
+def printable(quote: str) -> str:
+    return _STEERING.sub("", quote).rstrip()
+
+
+def with_keep(report: Report, advice: Text) -> Text:
+    """A run on bare files has no case.yaml to edit."""
+    if "case.yaml" not in advice.template or (report.folder / "case.yaml").exists():
+        return advice
+    return say("{advice} Run again with `--keep DIR` to get a case.yaml.", advice=advice)
 
 
 def draft_name(defect: Mapping[str, Any]) -> str:
@@ -94,10 +121,10 @@ def draft_name(defect: Mapping[str, Any]) -> str:
 
 
 def caveats(report: Report) -> list[Finding]:
-    """What limits the analysis, and the failures of checks that report no fracture."""
+    """The failures of checks that report no fracture, and then what limits the analysis."""
     findings = [
         finding
-        for record in report.checks.values()
+        for record in sorted(report.checks.values(), key=lambda r: r.result.status != "failed")
         if record.stage != "regression" and record.name not in _SHOWN_APART
         for finding in record.result.findings
         if finding.id not in (*TYPES, "missing_name", "bad_arguments", "bad_syntax")

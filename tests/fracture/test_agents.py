@@ -110,7 +110,7 @@ def test_a_compressed_rollout_in_code_mode(tmp_path):
 def test_a_computed_call_without_a_record_is_a_gap(arguments, tmp_path):
     known = script("a", "tools.exec_command({cmd: 'ls'})", "a.py")
     saved(tmp_path, *known, *script("b", f"tools.exec_command({arguments})", "Error"))
-    assert "calls are computed" in FractureCase(tmp_path).failed()["evidence::all_read"]
+    assert "does not show what they ran" in FractureCase(tmp_path).failed()["evidence::all_read"]
 
 
 NUMBERED = "\n".join(f"{n}\t{line}" for n, line in enumerate(NO_LERP.splitlines(), 1))
@@ -175,10 +175,10 @@ def test_listing_this_folders_sessions_of_all_three_agents(home, tmp_path, monke
     monkeypatch.setattr("tools.scripted_session.WORKSPACE", str(project))
     save_database(tmp_path / "local.db", [Work(name="ses_o")], 2)
     assert main(["fracture", "sessions"]) == 0
-    *rows, total = (line.split() for line in capsys.readouterr().out.splitlines())
+    *rows, total, _, _ = (line.split() for line in capsys.readouterr().out.splitlines())
     assert [(row[0], row[-2]) for row in rows] == [
         *[("c1", "claude-code"), ("id1", "codex"), ("ses_o", "opencode")]
     ]
-    assert (rows[0][-4:-2], total[:3]) == (["Add", "gelu."], ["3", "of", "3"])
+    assert (rows[0][-4:-2], total[2:]) == (["Add", "gelu."], ["3", "of", "3."])
     main(["fracture", "sessions", "--all"])
     assert "4 of 4" in capsys.readouterr().out

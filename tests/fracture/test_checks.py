@@ -80,7 +80,7 @@ CLEAN = Work().delegate(Work(name="child")).recovers()
             "0 sessions",
         ),
         ("intake::docs_readable", lambda c: c.set(docs="case.yaml"), "failed", "not a folder"),
-        ("intake::docs_readable", without_docs, "warned", "second check was not made"),
+        ("intake::docs_readable", without_docs, "warned", "No docs were given"),
         (
             "intake::docs_readable",
             lambda c: without_docs(c).write("docs/GUIDE.MD", "# Cooking"),
@@ -213,8 +213,8 @@ def test_confirming_overrules_the_second_check_and_low_confidence(work, finding,
     ("keys", "says"),
     [
         ({"scope": "all"}, "'current', 'full'"),
-        ({"confirm": ["Z9 x"]}, "write a type and its entity"),
-        ({"dismiss": ["A1"]}, "write a type and its entity"),
+        ({"confirm": ["Z9 x"]}, "write a finding's type and name"),
+        ({"dismiss": ["A1"]}, "write a finding's type and name"),
         ({"confirm": ["C5"], "dismiss": ["C5"]}, "C5 is both confirmed and dismissed"),
         ({"transcript": "a", "local_opencode": True}, "not both"),
         ({"framework": "jax"}, "name one of pypto, torch_npu"),
@@ -226,7 +226,7 @@ def test_mistakes_in_case_yaml(keys, says, tmp_path):
 
 
 def test_the_commented_keys_are_valid():
-    lines = [line[2:] for line in CASE_COMMENTS.splitlines() if not line[2:3].isupper()]
+    lines = [line[2:] for line in CASE_COMMENTS.template.splitlines() if not line[2:3].isupper()]
     keys = {"skill": "fracture", **yaml.safe_load("\n".join(lines))}
     assert FractureSettings.model_validate(keys).dismiss[0].key == ("E4", "pypto.add")
 

@@ -53,7 +53,8 @@ def test_a_damaged_transcript_is_red_and_the_terminal_names_it(form, damage, tmp
     assert "transcript.jsonl" in case.failed()[ALL_READ]
     shown = [str(line) for line in SKILL.summary(report_of(case))]
     assert "but a check failed" in shown[0]
-    assert "transcript.jsonl" in shown[-1]
+    assert "transcript.jsonl" in shown[-2]
+    assert shown[-1].startswith("Next step: ")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +138,7 @@ def test_a_second_transcript_is_unread_until_one_is_chosen(tmp_path):
 def test_children_that_only_the_default_scope_leaves_out_must_be_clean(form, tmp_path):
     for name, child in (("a", broken("ses_kid")), ("b", Work(name="ses_kid").recovers())):
         Work().delegate(child).recovers().save(tmp_path / name, form)
-    assert "child sessions were left out" in FractureCase(tmp_path / "a").failed()[ALL_READ]
+    assert "subagents were left out" in FractureCase(tmp_path / "a").failed()[ALL_READ]
     assert FractureCase(tmp_path / "a").set(scope="current").failed() == {}
     assert FractureCase(tmp_path / "b").failed() == {}
 
@@ -149,7 +150,7 @@ def test_a_child_that_is_missing_or_empty(form, tmp_path):
     child.write_text("")
     assert case.failed()
     child.unlink()
-    assert "child sessions are missing: 1" in case.failed()[ALL_READ]
+    assert "subagents are missing: 1" in case.failed()[ALL_READ]
 
 
 def test_a_databases_other_sessions_must_be_clean_until_one_is_chosen(tmp_path):

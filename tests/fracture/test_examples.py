@@ -93,7 +93,8 @@ def test_docs_alone_pass_fail_and_have_a_field_and_a_page_of_their_own(tmp_path)
     assert (verdict["fractures"], list(case.failed())) == ([], [CHECK])
     assert SKILL.pinned(verdict)["broken_examples"] == ["docs/guide.md pypto.gelu"]
     assert "```python\ny = pypto.gelu(a)\n```" in published(case)
-    assert "docs/guide.md:7" in str(SKILL.summary(report_of(case))[-1])
+    assert str(SKILL.summary(report_of(case))[1]).startswith("guide.md:7 uses pypto.gelu")
+    assert "docs/guide.md:7" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_without_a_source_the_docs_are_not_judged(tmp_path):

@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from pytest_ascend_diag._reports import publishing
+from pytest_ascend_diag._reports import publishing, result_json
 
 from pytest_ascend_diag._cli import main
 from pytest_ascend_diag._model.skills import published_verdict
@@ -10,6 +10,7 @@ from pytest_ascend_diag.api import Report
 from tools.scripted_session import save_database
 from tools.update_translations import LOCALES, translations
 
+from ..browser import fits
 from ..cases import registry
 from .stories import OWN_FAULTS, STORIES
 from .work import TEST, FractureCase, Work, repeated
@@ -39,7 +40,8 @@ def report_of(case, language="en"):
 
 def published(case, language="en"):
     report = report_of(case, language)
-    return publishing.publish(report, SKILL, SKILL.files(report))[0][0].read_text("utf-8")
+    result = result_json.render(report, SKILL.summary(report))
+    return publishing.publish(report, SKILL, SKILL.files(report), result)[0][0].read_text("utf-8")
 
 
 def headings(page, level=2):
@@ -112,24 +114,87 @@ def test_every_story_is_told_in_chinese_with_every_field_filled(tmp_path):
     terms |= {"Documentation", "Report", "Request", "PyPTO", "UTC"}
     for number, (work, _) in enumerate(v for v in STORIES.values() if v[1]):
         case = work.case(tmp_path / str(number), "codex", environment={"cann": "8.5"})
-        pages = "".join(SKILL.files(report_of(case, "zh")).values())
-        assert not re.search(r"\{\w+\}|template=", pages)
+        files = SKILL.files(report_of(case, "zh"))
+        assert not re.search(r"\{\w+\}|template=", "".join(files.values()))
+        pages = "".join(text for name, text in files.items() if name.endswith(".md"))
         # Besides code, titles and the rows of child sessions quote the evidence.
         prose = re.sub(r"(?s)(`{3,}).*?\1|<!--.*?-->", "", pages)
         prose = re.sub(r"(?m)(FP-|MF-|\[|^\| `|Session-).*|`.*?`", "", prose)
         assert {*re.findall("[A-Za-z]{2,}", prose)} - terms == set()
 
 
-def test_without_a_fracture_there_is_only_the_summary(tmp_path):
-    report = report_of(OWN_FAULTS["the page exists"][0].case(tmp_path))
-    assert SKILL.files(report) == {}
-    lines = [str(line) for line in SKILL.summary(report)]
-    assert lines[0] == "No fracture was detected."
-    assert lines[2].startswith(
-        "Tool calls: 3 (searches 1, reads 0, writes 1, runs 1, failed runs 0)"
-    )
-    assert lines[3] == "Entities: pypto.tril, pypto.abs"
-    assert "pypto-tril.md:1" in lines[4]
+def told(case, language="en"):
+    return [line.render(language) for line in SKILL.summary(report_of(case, language))]
+
+
+def html(case, language="en"):
+    return SKILL.files(report_of(case, language))["report.html"]
+
+
+def test_without_a_fracture_there_is_only_the_summary_and_the_page(tmp_path):
+    case = OWN_FAULTS["the page exists"][0].case(tmp_path)
+    assert list(SKILL.files(report_of(case))) == ["report.html"]
+    headline, fault, _, calls, entities = told(case)
+    assert headline.startswith("No fracture was detected.")
+    assert fault.startswith("The trouble with pypto.tril was the model's own mistake")
+    assert calls.startswith("Tool calls: 3 (searches 1, reads 0, writes 1, runs 1, failed runs 0)")
+    assert entities == "The agent worked with pypto.tril, pypto.abs."
+    assert 'class="answer is-green"' in html(case)
+    assert "pypto-tril.md:1" in html(case)
+
+
+def test_the_summary_tells_each_defect_once_in_words(tmp_path):
+    work = Work().grep("pypto.lerp", "docs").codes("pypto.lerp(x)").lacks("lerp").recovers()
+    assert told(work.case(tmp_path)) == [
+        "The agent ran into one defect of PyPTO or its docs.",
+        "The agent needed pypto.lerp, which does not exist.",
+        "Next step: Check the draft issues/FP-02-A1-pypto.lerp.md, and file it as an issue.",
+    ]
+
+
+def test_the_summary_stays_short_and_keeps_its_warning_and_next_step(tmp_path):
+    work = Work()
+    for number in range(25):
+        work.codes(f"pypto.scan{number}(x)").raises(f"The carry buffer is {'very ' * 40}full")
+    work.recovers().docs.clear()
+    case = work.case(tmp_path)
+    *found, warning, step = lines = told(case)
+    assert (len(lines), found[-1]) == (7, "The page lists 22 more.")
+    assert max(map(len, found)) < 160
+    assert warning.startswith("No docs were given")
+    assert step == "Next step: Check the 25 drafts in issues/, and file them."
+    assert html(case).count('<a href="issues/') == 25
+
+
+def test_advice_on_case_yaml_says_how_to_get_one(tmp_path):
+    report = report_of(Work("Write a parser.").says("Done.").case(tmp_path))
+    assert "--keep" not in str(SKILL.summary(report)[-1])
+    (tmp_path / "case.yaml").unlink()
+    assert "--keep DIR" in str(SKILL.summary(report)[-1])
+
+
+def test_the_page_shows_the_failing_runs_and_the_cure(tmp_path):
+    work = Work()
+    for shift in range(8):
+        work.codes(f"pypto.scan(x, {shift})").raises("The <b>carry</b> buffer is taken\u202e")
+    page = html(work.recovers().case(tmp_path))
+    assert re.findall(r"Failing run (\d)", page) == ["1", "2", "3", "4", "8"]
+    assert "Failing runs that are left out here: 3." in page
+    assert page.count("The error was the same as before.") == 3
+    cure = page.partition('<li class="cure">')[2].partition("</li>")[0]
+    assert re.findall(r'"(red|green)">[-+] +return (.*?)<', cure) == [
+        ("red", "pypto.scan(x, 7)"),
+        ("green", "pypto.abs(x)"),
+    ]
+    assert "## Steps to reproduce" in page
+    assert "<b>" not in page
+    assert "\u202e" not in page
+
+
+def test_the_page_fits_a_phone(tmp_path):
+    work = eventful().codes(f"pypto.{'long' * 30}(x)").raises("x" * 500).recovers()
+    published(work.case(tmp_path))
+    fits(tmp_path / "report.html")
 
 
 def test_an_unreadable_case_is_not_called_clean(tmp_path):
@@ -161,7 +226,7 @@ def test_secrets_are_masked_everywhere(tmp_path):
     )
     work.user(f"不对，密码是 {secret}").user(f"Wrong, send Bearer {secret}")
     published(work.case(tmp_path))
-    files = [tmp_path / "result.json", *tmp_path.glob("fracture-*"), *tmp_path.glob("issues/*")]
+    files = [*tmp_path.glob("re*.*"), *tmp_path.glob("fracture-*"), *tmp_path.glob("issues/*")]
     written = "".join(file.read_text("utf-8") for file in files)
     assert "HF_TOKEN=*** python" in written
     assert secret not in written
@@ -186,8 +251,8 @@ def test_many_cases_rank_their_entities(workers, pytester):
     result = pytester.runpytest_subprocess("--case=c", "--diag-out=out", *workers)
     result.stdout.fnmatch_lines(
         [
-            "Costliest entities over 3 fracture cases",
-            "  1. pypto.lerp: tool calls 3, cases 2, types A1 (2)",
+            "What cost agents the most work, over 3 fracture cases",
+            "  1. pypto.lerp: missing API (tool calls: 3; cases: 2)",
         ]
     )
     ranking = json.loads((pytester.path / "out/fracture-ranking.json").read_text("utf-8"))
@@ -216,10 +281,10 @@ def test_listing_sessions(tmp_path, capsys):
     case = FractureCase(tmp_path / "case").set(local_opencode=True)
     for source in (["--all"], [str(case.path)], [str(tmp_path / "local.db")]):
         assert main(["fracture", "sessions", *source]) == 0
-        assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == [
+        assert [line.split()[0] for line in capsys.readouterr().out.splitlines()][:3] == [
             "ses_main",
             "old",
-            "2",
+            "Sessions",
         ]
     assert main(["fracture", "sessions", str(tmp_path / "none.db")]) == 4
     assert not (tmp_path / "none.db").exists()
@@ -236,7 +301,7 @@ def test_a_draft_has_the_tests_call_and_the_workaround(tmp_path):
 
 def test_an_unfinished_task_names_its_obstacle_and_no_workaround(tmp_path):
     page = published(Work().codes("pypto.scan(x)").raises("Internal error").case(tmp_path))
-    assert "Mend the failure of `pypto.scan`" in page
+    assert "Fix the failure of `pypto.scan`" in page
     assert "```diff" not in page
 
 

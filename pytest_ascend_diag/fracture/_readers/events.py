@@ -109,12 +109,16 @@ class Session:
             problem = say(
                 "calls of an unknown form were left out: {count}.", count=len(self.unknown)
             )
-            remedy = say("If it is whole, its agent writes a form that this release cannot read.")
+            remedy = say(
+                "If the file is complete, this release cannot read what that version of the "
+                "agent writes."
+            )
             first = self.unknown[0]
             yield InputError(self.file, problem, remedy, first if isinstance(first, int) else None)
         if self.opaque:
             problem = say(
-                "scripts whose calls are computed and not recorded were left out: {count}.",
+                "Codex scripts were left out, because the file does not show what they ran: "
+                "{count}.",
                 count=len(set(self.opaque)),
             )
             remedy = say(

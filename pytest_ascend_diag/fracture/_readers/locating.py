@@ -156,7 +156,10 @@ def _no_work(transcript: Transcript) -> InputError | None:
         return InputError(
             transcript.root.file,
             say("none of its tool calls was understood."),
-            say("If it is whole, its agent writes a form that this release cannot read."),
+            say(
+                "If the file is complete, this release cannot read what that version of the "
+                "agent writes."
+            ),
         )
     remedy = say("Copy the file again once the agent has stopped.")
     answered = kinds & {"agent", "stop"}
@@ -178,6 +181,6 @@ def _missing_children(transcript: Transcript) -> Iterator[InputError]:
     if absent := len(started - {session.id for session in transcript.sessions}):
         yield InputError(
             transcript.root.file,
-            say("child sessions are missing: {count}.", count=absent),
-            say("Add them, or set `scope: current` in case.yaml."),
+            say("the sessions of some subagents are missing: {count}.", count=absent),
+            say("Copy the subagents' files along with it, or set `scope: current` in case.yaml."),
         )

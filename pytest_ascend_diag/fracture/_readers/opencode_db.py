@@ -103,7 +103,7 @@ def _refuse_a_cut(database: sqlite3.Connection, path: Path, real: Path) -> None:
     if real.stat().st_size % page or cut_log:
         remedy = say("Copy it again, with its `-wal` file, into a folder that you may write to.")
         raise InputError(
-            log if cut_log else path, say("breaks off in the middle of a page."), remedy
+            log if cut_log else path, say("is cut short, in the middle of a database page."), remedy
         )
 
 
@@ -153,7 +153,10 @@ def _chosen(path: Path, listed: dict[str, Listed], wanted: str) -> Listed:
     raise InputError(
         path,
         say("{count} sessions have an id that ends in `{id}`.", count=len(matches), id=wanted),
-        say("Set `session` to an id that `ascend-diag fracture sessions DIR` lists."),
+        say(
+            "List the ids with `ascend-diag fracture sessions PATH`, and set `session` in "
+            "case.yaml."
+        ),
     )
 
 

@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from typing import Any
 
-from pydantic import BaseModel
-
+from .._analysis.catalogue import PRIORITIES, TYPES
 from .writeups import Writeup
 
 # These follow from whatever else is wrong with the entity.
 _CONSEQUENCES = ("C1", "C2", "C4")
+# Among equally urgent types, the first here says best what is wrong with an API.
+_TELLING = "D6 A1 D3 A2 E1 E3 A5 A3 A4 E2 E4 D2 D1 D5 C2 C1 C4 C5 C6"
 
 
-class Defect(BaseModel):
-    # That of its most urgent fracture.
-    id: str
-    entity: str | None
-    error_code: str | None
-    reason: str | None
-    types: list[str]
-    fractures: list[str]
-    # The smallest code that failed, and the change that cured it.
-    code: str | None
-    workaround: str | None
-
-
-def defects(fractures: list[Writeup]) -> list[Defect]:
+def defects(fractures: list[Writeup]) -> list[dict[str, Any]]:
     """Most urgent first, as `fractures` are."""
     groups: dict[tuple[str, str], list[Writeup]] = defaultdict(list)
     first_code: dict[str, str] = {}
@@ -35,18 +24,23 @@ def defects(fractures: list[Writeup]) -> list[Defect]:
             code = first_code.get(subject, code)
         first_code.setdefault(subject, code)
         groups[subject, code].append(fracture)
-    found = (sorted(group, key=lambda f: f.rank) for group in groups.values())
+    found = (sorted(group, key=_precedence) for group in groups.values())
     return [_defect(group) for group in sorted(found, key=lambda group: group[0].rank)]
 
 
-def _defect(group: list[Writeup]) -> Defect:
-    return Defect(
-        id=group[0].id,
-        entity=group[0].entity,
-        error_code=next((f.error_code for f in group if f.error_code), None),
-        reason=next((f.error_reason for f in group if f.error_reason), None),
-        types=[fracture.type for fracture in group],
-        fractures=[fracture.id for fracture in group],
-        code=min((f.code for f in group if f.code), key=len, default=None),
-        workaround=next((f.workaround for f in group if f.workaround), None),
-    )
+def _precedence(fracture: Writeup) -> tuple[int, int]:
+    kind = fracture.type
+    return PRIORITIES.index(TYPES[kind].priority), _TELLING.index(kind)
+
+
+def _defect(group: list[Writeup]) -> dict[str, Any]:
+    return {
+        "id": group[0].id,
+        "entity": group[0].entity,
+        "error_code": next((f.error_code for f in group if f.error_code), None),
+        "reason": next((f.error_reason for f in group if f.error_reason), None),
+        "types": [fracture.type for fracture in group],
+        "fractures": [fracture.id for fracture in group],
+        "code": min((f.code for f in group if f.code), key=len, default=None),
+        "workaround": next((f.workaround for f in group if f.workaround), None),
+    }

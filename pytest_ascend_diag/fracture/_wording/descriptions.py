@@ -6,24 +6,27 @@ from ..._model.text import Text, say
 from .._analysis.rules.candidates import Candidate
 from .names import TOPIC_NAMES
 from .quotes import safe
-from .types import DESCRIPTIONS, GAPS, PROBLEMS, Description
+from .types import DESCRIPTIONS, GAPS, IN_SHORT, PROBLEMS, Description
 
-_LONGEST_VALUE, _LONGEST_GIST = 240, 100
+_LONGEST_VALUE, _LONGEST_GIST, _BRIEF = 240, 100, 80
 
 _Values = dict[str, Text | str | list[Text | str]]
 
 
 def description(
     first: Candidate, entity: str, page: str | None, source: str | None, reason: str
-) -> Description:
-    """`page` is the path of the entity's page, and `source` that of the file that raised."""
+) -> tuple[Description, Text]:
+    """Also the finding in one short sentence.
+
+    `page` is the path of the entity's page, and `source` that of the file that raised.
+    """
     wording = DESCRIPTIONS[first.type]
     wording = wording._replace(problem=PROBLEMS.get((first.type, first.form), wording.problem))
     if (first.type, first.form) == ("E3", "chain"):
-        advice = say("Stop at the first error, and report that one last.")
+        advice = say("Make the framework stop at the first error, and print that one last.")
         wording = wording._replace(advice=advice)
     if first.type == "C5" and first.names:
-        advice = say("Mend the failure of `{names}` quoted above, and run the task again.")
+        advice = say("Fix the failure of `{names}`, and give the agent the task again.")
         wording = wording._replace(advice=advice)
     values: _Values = {
         **_values(first),
@@ -38,7 +41,11 @@ def description(
     }
     if first.type == "D2":
         values["gap"] = _filled(GAPS[first.form], values)
-    return Description(*(_filled(text, values) for text in wording))
+    said = (reason or str(values["message"])).removesuffix(".")
+    values["brief"] = said if len(said) <= _BRIEF else f"{said[:_BRIEF].rstrip()}…"
+    in_short = IN_SHORT.get((first.type, first.form)) or IN_SHORT.get((first.type, ""))
+    filled = Description(*(_filled(text, values) for text in wording))
+    return filled, _filled(in_short, values) if in_short else filled.problem
 
 
 def _values(first: Candidate) -> _Values:
@@ -47,7 +54,7 @@ def _values(first: Candidate) -> _Values:
     names: list[Text | str] = [safe(name, _LONGEST_VALUE) for name in first.names]
     cure: list[Text | str] = [TOPIC_NAMES[name] for name in first.names if name in TOPIC_NAMES]
     return {
-        "message": message,
+        "message": message.removesuffix("."),
         "names": names,
         "others": say("`{value}`", value=names) if names else say("something else"),
         "cure": cure or say("something else"),

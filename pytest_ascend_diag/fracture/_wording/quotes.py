@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..._files.secrets import masked_text
+from ..._model.results import Source
 from ..._model.text import Text, say
 from .._analysis.framework import short_name
 from .._analysis.history import Failure, Remark
@@ -47,6 +48,12 @@ def quotes(items: Iterable[Failure | Remark | Event], entity: str | None) -> lis
         if len(found) >= MOST_QUOTES:
             break
     return list(found.values())[:MOST_QUOTES]
+
+
+def source_of(event: Event, files: dict[str, str]) -> Source:
+    if isinstance(event.place, int):
+        return Source(file=files[event.session], line=event.place)
+    return Source(file=files[event.session], key=safe(event.place or "") or None)
 
 
 def _pieces(item: Failure | Remark | Event, name: str) -> Iterator[Quote]:

@@ -84,11 +84,11 @@ def smallest_code(fracture: Fracture) -> str:
 def workaround(fracture: Fracture) -> str:
     """The edit after which the error was gone, if the code passed in the end."""
     before, after = next((f.cure for f in fracture.failures if f.cure), ("", ""))
-    return _difference(before, after)
+    return difference(before, after)
 
 
 @functools.lru_cache(maxsize=64)
-def _difference(before: str, after: str) -> str:
+def difference(before: str, after: str) -> str:
     diff = difflib.unified_diff(before.split("\n"), after.split("\n"), n=0, lineterm="")
     changed = "\n".join(line for line in list(diff)[2:] if not line.startswith("@@"))
     return safe(changed, _LONGEST_CHANGE) if after and len(changed) < _LONGEST_CHANGE else ""
@@ -111,17 +111,18 @@ def actual(fracture: Fracture, problem: Text) -> Text:
 
 def second_check(answer: Answer | None, has_docs: bool) -> Text:
     if answer is None and has_docs:
-        return say("The docs were read, and they do not hold the answer.")
+        return say("Nothing in the docs would have prevented it.")
     if answer is None:
-        return say("Not checked: the case has no docs.")
+        return say("Not checked, because no docs were given.")
     place = say(
-        "`{path}:{line}` says `{text}`",
+        "`{path}:{line}` says “`{text}`”",
         path=answer.path,
         line=answer.line,
-        text=_short(answer.text),
+        # Of a table's row, the last cell says it.
+        text=_short(answer.text.rpartition(" | ")[2]),
     )
     return {
-        "not_found": say("The model missed it: {place}.", place=place),
+        "not_found": say("The docs have it, and the model missed it: {place}.", place=place),
         "not_followed": say("The model broke a documented rule: {place}.", place=place),
         "not_read": say(
             "The model did not follow a reference that it was told to read: {place}.", place=place

@@ -12,9 +12,9 @@ from .._analysis.catalogue import labels
 from .._analysis.findings import Fracture, event_of
 from .._analysis.framework import short_name
 from .._analysis.history import Failure
-from .._readers.events import Event
 from . import descriptions, steps
-from .quotes import quotes, safe
+from .names import TYPE_NAMES
+from .quotes import quotes, safe, source_of
 
 if TYPE_CHECKING:
     from .._investigation import Investigation
@@ -57,6 +57,7 @@ class Writeup(BaseModel):
     blamed_by: str | None
     error_code: str
     error_reason: str
+    in_short: Text
     title: Text
     problem: Text
     expected: Text
@@ -71,7 +72,13 @@ class Writeup(BaseModel):
 
     def finding(self) -> Finding:
         sources = [evidence.source for evidence in self.evidence[:1]]
-        text = say("{id} {type}: {problem}", id=self.id, type=self.type, problem=self.problem)
+        text = say(
+            "{id} {type} ({name}): {problem}",
+            id=self.id,
+            type=self.type,
+            name=TYPE_NAMES[self.type],
+            problem=self.problem,
+        )
         if self.status == "model_fault":
             return Finding(
                 id=f"model_fault_{self.type}", text=text, sources=sources, remedy=self.checked
@@ -79,7 +86,8 @@ class Writeup(BaseModel):
         if self.status == "uncertain":
             key = f"{self.type} {self.entity}"
             remedy = say(
-                "The entity is a guess. If it is right, add `{key}` to `confirm` in case.yaml.",
+                "Which API failed is only a guess. If it is right, add `{key}` to `confirm` "
+                "in case.yaml.",
                 key=key,
             )
             return Finding(id=f"uncertain_{self.type}", text=text, sources=sources, remedy=remedy)
@@ -100,7 +108,9 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
     name = safe(entity or "", 300)
     message = failure.error.message if failure else ""
     reason = safe(found.framework.reason(message), 500)
-    description = descriptions.description(fracture.occurrences[0], name, page, source, reason)
+    description, in_short = descriptions.description(
+        fracture.occurrences[0], name, page, source, reason
+    )
     has_docs, answer = bool(found.library.documents), fracture.answer
     checked: Any = "no_answer" if has_docs else "not_checked"
     if answer:
@@ -116,7 +126,9 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
         confidence=fracture.confidence,
         root_cause=fracture.root_cause,
         evidence=[
-            Evidence(caption=quote.caption, text=quote.text, source=_source(quote.event, found))
+            Evidence(
+                caption=quote.caption, text=quote.text, source=source_of(quote.event, found.files)
+            )
             for quote in quotes(items, entity)
         ],
         conditions=fracture.conditions,
@@ -136,6 +148,7 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
         error_code=found.framework.error_code(message),
         error_reason=reason,
         **description._asdict(),
+        in_short=in_short,
         actual=steps.actual(fracture, description.problem),
         checked=steps.second_check(answer, has_docs),
         steps=steps.reproduction(fracture, found.framework),
@@ -169,10 +182,3 @@ def _raising_file(failure: Failure | None, found: Investigation) -> str | None:
 def _error_pages(failure: Failure | None, found: Investigation) -> list[str]:
     code = found.framework.error_code(failure.error.message) if failure else ""
     return [document.path for document, _ in found.library.mentioning(code)][:1] if code else []
-
-
-def _source(event: Event, found: Investigation) -> Source:
-    file = found.files[event.session]
-    if isinstance(event.place, int):
-        return Source(file=file, line=event.place)
-    return Source(file=file, key=safe(event.place or "") or None)

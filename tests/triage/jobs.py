@@ -3,13 +3,15 @@
 import subprocess
 
 import yaml
-from pytest_ascend_diag._reports import publishing
+from pytest_ascend_diag._reports import publishing, result_json
 
 from pytest_ascend_diag._cli import main
 from pytest_ascend_diag._model.skills import published_verdict
 from pytest_ascend_diag.api import Report
 from pytest_ascend_diag.testing import SampleCase
 from pytest_ascend_diag.triage import diagnose
+
+from ..cases import registry
 
 OOM = "RuntimeError: NPU out of memory. Tried to allocate 2.00 GiB"
 TIMEOUT = (
@@ -80,8 +82,12 @@ class Job(SampleCase):
             verdict, places = published_verdict(skill, records, view), [self.path] * 3
             more = {"view": view, "evidence": case._evidence_entries()}
         report = Report("c", *places, "triage", records, verdict, True, language, **more)
-        self.session, self.said = verdict.get("session"), publishing.summary(report, skill)
-        (main_file, *_), _ = publishing.publish(report, skill, publishing.pages(report, skill))
+        self.session, self.said = (
+            verdict.get("session"),
+            publishing.summary(report, skill, registry()),
+        )
+        pages, result = publishing.pages(report, skill), result_json.render(report, self.said)
+        (main_file, *_), _ = publishing.publish(report, skill, pages, result)
         return main_file.read_text("utf-8")
 
     def summary(self, language="en"):

@@ -75,3 +75,15 @@ def test_user_mapping_pairs_a_custom_operator():
     runs = Step({"NPU.my_act.0.forward": record}), Step({"Functional.gelu.0.forward": record})
     assert paired(*runs) == []
     assert len(paired(*runs, Mapping(apis={"NPU.my_act": "Functional.gelu"}))) == 1
+
+
+def test_one_extreme_that_agrees_by_chance_does_not_pair_a_product():
+    sines = tensor(0.25, shape=(8,))
+
+    def product(size, **changes):
+        return call(tensor(size, **changes), sines, out=tensor(size))
+
+    target = Step({"Tensor.__mul__.0.forward": product(1, Max=1.0)})
+    keys = ("Tensor.__mul__.0.forward", "Tensor.__mul__.1.forward")
+    golden = Step(dict(zip(keys, (product(1, Max=1.01), product(2, Max=1.0)), strict=True)))
+    assert [pair.theirs.key for pair in paired(target, golden)] == [keys[0]]

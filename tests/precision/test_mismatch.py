@@ -286,3 +286,17 @@ def test_a_perturbed_golden_run_sets_the_floor(case):
     )
     assert case.place() == CLEAN
     assert case.dump("target", network().spoil(SILU, 1.05)).place() == ("E01", SILU, "kernel")
+
+
+def test_a_weights_gradient_that_only_clipping_shows_is_found(case):
+    """Without modules, a `linear` leaves no record of it. The golden run makes other calls."""
+
+    def clipped(step, factor):
+        gradients = [tensor(3.0), tensor(5 * factor), tensor(7.0)]
+        norms = [tensor(shape=(), Max=g["Norm"], Min=g["Norm"], Norm=g["Norm"]) for g in gradients]
+        step.add("Torch._foreach_norm.0.forward", call(gradients, out=norms))
+        return step.apis_only()
+
+    case.dump("golden", clipped(network(dtype="bfloat16", extra=["Torch.sqrt"]), 1))
+    case.dump("target", clipped(network(dtype="bfloat16"), 1.1))
+    assert case.place() == ("E02", "Torch._foreach_norm.0.forward", "input")

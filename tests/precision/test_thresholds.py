@@ -15,10 +15,10 @@ F32, BF16 = "float32", "bfloat16"
 SETTINGS = PrecisionSettings(skill="precision")
 
 
-def tensor(dtype, size=1.0, top=0.0, norm=0.0, shift=0.0, peak=4.0, shape=(1024, 1024)):
-    """`top` lowers the Max and `norm` the Norm by that share, and `shift` moves the Mean."""
+def tensor(dtype, size=1.0, top=0.0, low=0.0, norm=0.0, shift=0.0, peak=4.0, shape=(1024, 1024)):
+    """`top`, `low` and `norm` shrink Max, Min and Norm by that share; `shift` moves the Mean."""
     root = (shape[0] * shape[-1] if shape[1:] else shape[0]) ** 0.5
-    figures = peak * (1 - top), -3, shift, root * (1 - norm)
+    figures = peak * (1 - top), -3 * (1 - low), shift, root * (1 - norm)
     return Tensor(dtype, shape, *(size * figure for figure in figures), requires_grad=True)
 
 
@@ -54,6 +54,15 @@ def backward(name="Torch.tanh", **changes):
 
 def at_a_kink(**changes):
     return cause(F32, call(top=1e-6), *backward("Functional.relu", **changes))
+
+
+def after_rerouting(share, **changes):
+    moved = {"top": share, "low": share, "norm": share} | changes
+    return cause(BF16, call(**moved), history=History(rerouted=True))
+
+
+def after_a_swing(norm):
+    return cause(BF16, *[call()] * 9, *backward(norm=0.012), *backward("Torch.sin", norm=norm))
 
 
 def linear(made=0.0, **weight):
@@ -94,6 +103,10 @@ TURNS = {
     "many_kinks": (0.0187, lambda x: at_a_kink(given={"top": 0.1}, norm=x)),
     "rerouted": (0.071, lambda x: cause(F32, call(shift=x), history=History(rerouted=True))),
     "rerouted_norm": (0.0625, lambda x: cause(F32, call(norm=x), history=History(rerouted=True))),
+    "rescaled": (0.0278, after_rerouting),
+    "rescaled_alike": (0.042, lambda x: after_rerouting(0.06, top=x, norm=0.05)),
+    "rescaled_few": (16, lambda x: after_rerouting(0.1, shape=(2, round(x / 2)))),
+    "swing": (0.021, after_a_swing),
     "gradient_extreme": (0.7, lambda x: cause(BF16, *backward(top=x, peak=5.0))),
     "huge": (63, lambda x: not cause(BF16, call(peak=x), call(shift=0.0036))),
     "after_huge": (0.0049, lambda x: cause(BF16, call(peak=200), call(shift=x))),

@@ -318,12 +318,15 @@ def _distance(ours: Record, theirs: Record) -> float:
     # A fused kernel may take extra tensors, but `x * 2` is not `x * y`.
     if len(first) != len(second) and (commutes or not first or not second):
         return math.inf
+    orders = [second, second[::-1]] if commutes else [second]
+    # One extreme can agree by chance, so it decides only where no order of the sizes fits.
+    fitting = [o for o in orders if [t.numel for t in o] == [t.numel for t in first]]
     levels = [
         [
             statistics_gap(a, b).level if a.numel == b.numel else _nearer_extreme(a, b)
             for a, b in zip(first, order, strict=False)
         ]
-        for order in ([second, second[::-1]] if commutes else [second])
+        for order in fitting or orders
     ]
     distance = min(max(order, default=0.0) for order in levels)
     # The same weight identifies a call, whatever it is applied to.

@@ -235,7 +235,8 @@ class Explainer:
         calls = self._unpaired.behind(bad.tensor, reader)
         if slot in record.outputs:
             calls = [call for call in calls if self._target.module(call) == record.path]
-        call = self._unpaired.most_likely(calls, bad.tensor, bad.other)
+        call = self._unpaired.first_moved(calls, self._floor.base / 2)
+        call = call or self._unpaired.most_likely(calls, bad.tensor, bad.other)
         if call is None and slot not in record.outputs:
             call = self._enclosing(calls)
         if call is None:

@@ -24,6 +24,7 @@ from .thresholds import (
     MOST_FLIP_NOISE,
     MOST_RECEIVED,
     RECENT_RECORDS,
+    RESCALED,
     WITH_OUTLIERS,
 )
 
@@ -88,6 +89,7 @@ class Floor:
         self.worst = {"forward": 0.0, "backward": 0.0}
         self._target, self._gaps = target, levels
         self._levels, self._bulks = _Recent(), _Recent()
+        self._swings: deque[float] = deque(maxlen=RECENT_RECORDS)
         self._kinked = _has_kinks(target)
         # In half precision a flip hides in the noise; in float32 it shows as soon as it happens.
         self.coarse = base >= rounding_floor(epsilon("float16"))
@@ -100,9 +102,8 @@ class Floor:
     def copy(self) -> Floor:
         """To look ahead with."""
         other = copy.copy(self)
-        other._levels, other._bulks, other.worst, other._fresh = copy.deepcopy(
-            (self._levels, self._bulks, self.worst, self._fresh)
-        )
+        for name in ("_levels", "_bulks", "_swings", "worst", "_fresh"):
+            setattr(other, name, copy.deepcopy(getattr(self, name)))
         return other
 
     def may_exceed(self, pair: Pair, found: Gap) -> bool:
@@ -133,6 +134,7 @@ class Floor:
             self.worst[phase] = noise.level
         self._levels.levels.append(noise.level)
         self._bulks.levels.append(noise.bulk)
+        self._swings.append(noise.swing)
 
     def excess(self, pair: Pair, found: Gap, *, excusing: bool = True) -> float:
         """How many times the floor a difference is; above 1, it is no noise.
@@ -156,14 +158,18 @@ class Floor:
             bulk = max(bulk, self.ambient, GAIN * min(incoming, MOST_FLIP_NOISE) * self._kinked)
         else:
             bulk = max(bulk, MODEST_GAIN * self._levels.typical)
+        forward, swing = self._target.phase(pair.ours) == "forward", max(self._swings, default=0.0)
+        if self.coarse and not forward:
+            # Where a gradient cancels, its noise grows from call to call. A fault leaps.
+            level, bulk = (max(floor, MODEST_GAIN * swing) for floor in (level, bulk))
+        scale = max(RESCALED, MODEST_GAIN * swing)
         if self.coarse and found.statistic in ("Max", "Min"):
-            forward = self._target.phase(pair.ours) == "forward"
             level = max(level, 2 * base if forward else EXTREMES_OF_GRADIENTS)
         if pair.ours.key in self._from_fresh:
             # With noise e in the gradients, a share e of the signs flips, each by its full size.
-            level, bulk = (max(floor, GAIN * math.sqrt(base)) for floor in (level, bulk))
-        level, bulk = (max(base, floor) for floor in (level, bulk))
-        excess = max(found.level / level, found.bulk / bulk)
+            base = max(base, GAIN * math.sqrt(base))
+        level, bulk, scale = (max(base, floor) for floor in (level, bulk, scale))
+        excess = max(found.level / level, found.bulk / bulk, found.scale / scale)
         if self.coarse and self.by_dtype and found.level:
             # One flipped element of an input, which its statistics hide, can move an extreme.
             spread = found.bulk if found.statistic in ("Max", "Min") else found.level

@@ -153,13 +153,14 @@ class Levels:
             return max(found, gap_of_average(ours, theirs, terms))
         if record.kind == "backward" and op in operators.REDUCING:
             # It copies a few numbers to many places, so their errors do not average out.
-            return found._replace(level=min(found.level, found.relative), bulk=0.0)
+            return found._replace(level=min(found.level, found.relative), bulk=0.0, scale=0.0)
         share = 0.5 if op == "square" else 1.0
         if scale := self._scale(record, op, ours):
             own = max(ours.norm or 0, theirs.norm or 0)
             share *= own / scale if 0 < own < scale else 1.0
         if share == 1:
             return found
+        # What is left of terms that cancel may move by any factor.
         return Gap(found.level * share, found.statistic, found.relative, found.bulk * share)
 
     def _gap(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Gap:
@@ -242,7 +243,8 @@ def _worst(gaps: Iterable[Gap]) -> Gap:
     ranked = sorted(gaps) or [NO_GAP]
     if len(ranked) == 1:
         return ranked[0]
-    return ranked[-1]._replace(bulk=max(found.bulk for found in ranked))
+    _, _, _, bulk, scale, swing = map(max, *ranked)
+    return ranked[-1]._replace(bulk=bulk, scale=scale, swing=swing)
 
 
 def _commutes(pair: Pair) -> bool:

@@ -16,6 +16,7 @@ from .explanation import Explainer, differing_argument, differing_indices
 from .floor import Floor, working_dtype
 from .levels import Grain, Levels, grain_of
 from .padding import PaddedForward, growth, is_rescaled
+from .passes import weight_of
 from .reach import Reach
 from .response import responses
 from .screening import worth_a_look
@@ -120,6 +121,14 @@ def _parameter_fault(
     return wrong and _WrongParameter(wrong, "weights")
 
 
+def _reads_the_same_gradients(pair: Pair) -> bool:
+    """Clipping's lists are known by their shapes, also where a wrong gradient sets them apart."""
+    if not operators.takes_norm(pair.ours):
+        return False
+    ours, theirs = ([t.numel for t in record.inputs.values()] for record in pair[:2])
+    return len(ours) > 1 and ours == theirs
+
+
 class _Walk:
     def __init__(
         self,
@@ -191,7 +200,7 @@ class _Walk:
             if self._diverges(pair, gap):
                 if self._stands(index):
                     return index
-            elif self.levels.is_compared(pair.ours):
+            elif self.levels.is_compared(pair.ours) and not self._may_turn(pair):
                 self.floor.note(pair, gap)
         self._reached = len(self.pairs)
         return None
@@ -268,9 +277,22 @@ class _Walk:
         pair = self.pairs[index]
         if self.levels.grain.padding and pair.ours.kind == "backward" and not pair.ours.is_module:
             # Padding on the left shifts the positions, which turns the gradients inside attention.
-            results = self.levels.outputs(pair).values()
-            return any(is_rescaled(*both, self._extreme_noise) for both in results)
+            rescaled = self.levels.of_outputs(pair).scale and not self._may_turn(pair)
+            return bool(rescaled) or (pair.firm and self._reaches_a_weight(index))
         return pair.firm or self._persists(index)
+
+    def _may_turn(self, pair: Pair) -> bool:
+        """Turning keeps a gradient's Norm, except in its products with the sines and cosines."""
+        is_product = pair.ours.kind == "backward" and operators.operator(pair.ours) == "mul"
+        return is_product and bool(self.levels.grain.padding)
+
+    def _reaches_a_weight(self, index: int) -> bool:
+        """Gradients that were only turned have been turned back by the next call with a weight."""
+        later = (pair for pair in self.pairs[index:] if pair.ours.kind == "backward")
+        pair = next((pair for pair in later if weight_of(self.target.twin(pair.ours))), None)
+        if pair is None:
+            return False
+        return self.floor.excess(pair, self.levels.of_inputs(pair), excusing=False) > 1
 
     def _is_sizeable(self, pair: Pair) -> bool:
         sized = any(tensor.numel > 1 for tensor in pair.ours.outputs.values())
@@ -295,7 +317,7 @@ class _Walk:
     def _wrong_as_given(self, pair: Pair, index: int, phase: str) -> Suspect | None:
         """Weights, buffers and the batch are loaded, not computed, and so have no noise."""
         record, blame = pair.ours, self.explainer.blame_input
-        if not pair.firm or record.kind != "forward":
+        if record.kind != "forward" or not (pair.firm or _reads_the_same_gradients(pair)):
             return None
         if phase != "forward":
             slot = self.levels.unreduced(pair) or self._wrong_gradient(pair)

@@ -16,7 +16,15 @@ import numpy as np
 
 from .._readers.records import Tensor
 from .._readers.tensors import load_tensor
-from .thresholds import GAIN, ORDINARY_TAILS, SHARED_IN_MEAN, SHARED_IN_NORM, SUMMATION_ERROR
+from .thresholds import (
+    ALIKE,
+    FEWEST_RESCALED,
+    GAIN,
+    ORDINARY_TAILS,
+    SHARED_IN_MEAN,
+    SHARED_IN_NORM,
+    SUMMATION_ERROR,
+)
 
 _EPSILONS = {"float64": 2.0**-52, "float32": 2.0**-23, "float16": 2.0**-10, "bfloat16": 2.0**-7}
 _EPSILON_OF_FP8 = 2.0**-3
@@ -34,6 +42,10 @@ class Gap(NamedTuple):
     relative: float = 0.0
     # The level of what a few wholly changed elements could not explain: a change in Norm.
     bulk: float = 0.0
+    # The level of a factor by which Max, Min and Norm all differ, as neither noise nor flips do.
+    scale: float = 0.0
+    # The level of a matrix's change in Norm, if that were all an error common to its elements.
+    swing: float = 0.0
 
 
 NO_GAP = Gap(0.0)
@@ -62,7 +74,7 @@ def gap(ours: Tensor, theirs: Tensor) -> Gap:
     if ours.file and theirs.file and ours.shape == theirs.shape and ours.is_float:
         quantum, _ = _resolution(ours.dtype, theirs.dtype)
         distance = _distance(ours.file, theirs.file, quantum)
-        return max(found, Gap(distance, "elements", distance, found.bulk))
+        return max(found, found._replace(level=distance, statistic="elements", relative=distance))
     return found
 
 
@@ -84,7 +96,7 @@ def statistics_gap(ours: Tensor, theirs: Tensor) -> Gap:
     high, low = abs(our_max - their_max) / peak, abs(our_min - their_min) / peak
     slack = GAIN * quantum / peak
     gaps = [(0.0, "", 0.0), (high - slack, "Max", high), (low - slack, "Min", low)]
-    bulk = in_norm = 0.0
+    bulk = scale = swing = in_norm = 0.0
     if our_norm is not None and their_norm is not None and 0 < our_norm + their_norm < math.inf:
         norm, root = our_norm if our_norm > their_norm else their_norm, _size(shape)[0]
         underflow = quantum * root / norm
@@ -92,6 +104,8 @@ def statistics_gap(ours: Tensor, theirs: Tensor) -> Gap:
         unexplained, spread = in_norm - step - underflow, SHARED_IN_NORM + largest_share
         if unexplained > 0:
             bulk = max(unexplained - largest_share**2, 0) / spread
+            scale = max(_common_factor(ours, theirs) - step - underflow, 0) / SHARED_IN_NORM
+            swing = unexplained / SHARED_IN_NORM if shape[1:] and shape[-1] > 1 else 0.0
         gaps.append((unexplained / spread if unexplained > 0 else 0.0, "Norm", in_norm))
         if our_mean is not None and their_mean is not None and math.isfinite(our_mean + their_mean):
             gaps.append(_mean_gap(our_mean, their_mean, norm, root, step, underflow))
@@ -100,7 +114,17 @@ def statistics_gap(ours: Tensor, theirs: Tensor) -> Gap:
         level /= min(factor, outlier_factor(theirs))
     if bulk > level:
         level, statistic, relative = bulk, "Norm", in_norm
-    return tuple.__new__(Gap, (level, statistic, relative, bulk))
+    return tuple.__new__(Gap, (level, statistic, relative, bulk, scale, swing))
+
+
+def _common_factor(ours: Tensor, theirs: Tensor) -> float:
+    """The share by which Max, Min and Norm all moved, if they did and are three witnesses."""
+    both = (ours.max, theirs.max), (ours.min, theirs.min), (ours.norm, theirs.norm)
+    moves = [(a - b) / max(a, b, key=abs) for a, b in both if a and b]
+    if len(moves) < len(both) or ours.numel < FEWEST_RESCALED or min(moves) * max(moves) <= 0:
+        return 0.0
+    least, _, most = sorted(map(abs, moves))
+    return least if least > ALIKE * most else 0.0
 
 
 def hidden_noise(ours: Tensor, theirs: Tensor) -> float:

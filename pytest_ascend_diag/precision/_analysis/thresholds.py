@@ -20,6 +20,9 @@ AFTER_A_FLIP = (0.6, 0.02)
 MOST_FLIP_NOISE = 0.03
 # A token that is known to have gone to another expert changes small experts' norms as well.
 AFTER_REROUTING = (1.2, 0.6)
+# None of that rescales a tensor. This is the floor for one whose Max, Min and Norm moved alike:
+# the least of them by this share of the most, in a tensor of at least so many elements.
+RESCALED, ALIKE, FEWEST_RESCALED = 0.2, 0.7, 16
 # In half precision, one element of a trained model's gradient can be off by half.
 EXTREMES_OF_GRADIENTS = 0.7
 # An ordinary tensor's peak is this many times that of a normal distribution.

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from .._readers.records import Record, Tensor
 from . import operators
 from .levels import Levels
+from .padding import growth
 from .structure import Trace
 
 
@@ -25,6 +26,18 @@ class Unpaired:
         # Tables such as a rotation's sines are no step of the way.
         on_the_way = [r for r in computing if any(t.requires_grad for t in r.outputs.values())]
         return on_the_way if on_the_way and consumer.kind == "forward" else computing
+
+    def first_moved(self, calls: list[Record], noise: float) -> Record | None:
+        """Of gradients with other padding, such as the scores', the extremes still compare."""
+        for call in sorted(calls, key=self._target.position):
+            pair = self._levels.pairs.get(call.key)
+            if pair and pair.firm and call.kind == "backward":
+                moves = filter(
+                    None, (growth(*both) for both in self._levels.outputs(pair).values())
+                )
+                if any(min(map(abs, moved)) > noise for moved in moves):
+                    return call
+        return None
 
     def most_likely(
         self, calls: list[Record], tensor: Tensor, other: Tensor | None

@@ -1,0 +1,46 @@
+"""The backward pass of runs that are padded differently, in dumps without modules."""
+
+import pytest
+
+from ..dumps import Step, call, gradient, tensor
+
+SOFTMAX, PRODUCT = "Functional.softmax.0.backward", "Tensor.__mul__.0.backward"
+CALLS = ("Functional.linear", "Tensor.__mul__", "Functional.softmax")
+
+
+def attention(length):
+    """A projection, its rotation, and the softmax of scores, which grow as the length squared."""
+    step, weight = Step(), tensor(weight=True, shape=(16, 16))
+    shapes = [(4, length, 16)] * 3 + [(4, length, length)]
+
+    def padded(size, shape):
+        return tensor(size, shape, Norm=20 * size, Mean=0.0)
+
+    tokens = tensor(shape=(4, length), dtype="int64", requires_grad=False)
+    made = [padded(1 + index, shape) for index, shape in enumerate(shapes)]
+    step.add("Functional.embedding.0.forward", call(tokens, tensor(9, weight=True), out=made[0]))
+    for index, name in enumerate(CALLS):
+        weights = [weight] * (index == 0)
+        step.add(f"{name}.0.forward", call(made[index], *weights, out=made[index + 1]))
+    step.add(SOFTMAX, gradient(padded(0.1, shapes[3]), padded(0.2, shapes[3])))
+    step.add(PRODUCT, gradient(padded(0.3, shapes[0]), padded(0.4, shapes[0])))
+    step.add("Functional.linear.0.backward", gradient(*(padded(s, shapes[0]) for s in (0.5, 0.6))))
+    return step
+
+
+def place(case, target):
+    return case.dump("golden", attention(6)).dump("target", target).place()
+
+
+@pytest.mark.parametrize("reaches", [False, True])
+def test_a_turned_gradient_counts_only_if_it_is_still_off_at_the_projection(case, reaches):
+    target = attention(8)
+    changed = [*target.tensors(PRODUCT, "output")]
+    changed += target.tensors("Functional.linear.0.backward") if reaches else ()
+    for one in changed:
+        one.update(Max=one["Max"] * 1.2, Norm=one["Norm"] * 1.05)
+    assert place(case, target)[1] == (PRODUCT if reaches else None)
+
+
+def test_a_fault_among_the_scores_is_placed_by_their_extremes(case):
+    assert place(case, attention(8).spoil(SOFTMAX, 1.2)) == ("E02", SOFTMAX, "kernel")

@@ -192,3 +192,39 @@ def test_only_the_innermost_frame_raised_the_error(job):
     error, vllm = "ModuleNotFoundError: No module named 'vllm.gone'", "/site-packages/vllm/cli.py"
     assert job.fails(error, "/job/serve.py", vllm).hit() == "package-incomplete"
     assert job.fails(error, vllm, "/job/plugin.py").hit() == "library-version-mismatch"
+
+
+STUCK = "RuntimeError: rtStreamSynchronize execute failed, reason=[aicore timeout]"
+MATMUL = "EZ9999: Aicore kernel execute failed, fault kernel_name=QuantBatchMatMulV3_NZ_int8"
+NO_OPERATOR = "AttributeError: '_OpNamespace' '_C' object has no attribute '{}'"
+NO_ATTRIBUTE = "AttributeError: 'AscendLayer' object has no attribute 'table'"
+
+
+@pytest.mark.parametrize(
+    ("entry_id", "shown", "not_shown"),
+    [
+        (
+            "multi-node-moe-on-old-driver",
+            (STUCK, "/env/profile_run.py", {"versions": {"driver": "24.1"}}),
+            (STUCK, "/env/profile_run.py", {"versions": {}}),
+        ),
+        (
+            "quantised-matmul-on-310p",
+            (MATMUL, "/a.py", {"platform": "310P"}),
+            (MATMUL, "/a.py", {"platform": "A2"}),
+        ),
+        (
+            "vllm-ascend-kernels-not-built",
+            (NO_OPERATOR.format("rotary_embedding"), "/a.py", {}),
+            (NO_OPERATOR.format("silu_and_mul"), "/a.py", {}),
+        ),
+        (
+            "plugin-interface-drift",
+            (NO_ATTRIBUTE, "/env/vllm/a.py", {}),
+            (NO_ATTRIBUTE, "/env/vllm_ascend/a.py", {}),
+        ),
+    ],
+)
+def test_a_cause_is_given_only_where_the_evidence_shows_it(job, entry_id, shown, not_shown):
+    hits = [job.fails(error, file).set(**keys).hit() for error, file, keys in (shown, not_shown)]
+    assert [hit == entry_id for hit in hits] == [True, False]

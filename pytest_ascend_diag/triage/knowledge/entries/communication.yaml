@@ -211,6 +211,7 @@ entries:
     sample: 'EI0008: The HCCL versions are inconsistent.'
 
   - id: rdma-link-error
+    general: true
     restart: may_help
     primary:
       - '\bEI001[23]\b|cqe (error|err) status'
@@ -507,6 +508,7 @@ entries:
     sample: 'RuntimeError: devNum must be divisible by 8, or equal to 1, 2 or 4'
 
   - id: p2p-peer-missing
+    general: true
     primary:
       - 'connected p2p timeout|Wait timeout for get P2P status'
     cause:
@@ -588,6 +590,7 @@ entries:
     sample: '[ERROR] HCCL(7,python):2026-01-02-03:04:05.678.901 [topoinfo.cc:9] ''device_ip'' is not set correctly'
 
   - id: ray-head-unreachable
+    general: true
     breadth: broad
     primary:
       - 'Failed to connect to GCS|Timed out while waiting for GCS|Could not find any running Ray instance'

@@ -158,6 +158,7 @@ entries:
     sample: 'RuntimeError: Unsupported soc version: Ascend950PR 9579'
 
   - id: feature-needs-newer-driver
+    general: true
     breadth: broad
     primary:
       - '(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*207000'

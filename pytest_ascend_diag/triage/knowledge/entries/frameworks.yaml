@@ -27,6 +27,7 @@ entries:
       ValueError: Mix placement is not supported with shared expert DP.
 
   - id: name-undefined-in-library
+    general: true
     breadth: broad
     primary:
       - - 'NameError: name ''(?P<name>\w+)'' is not defined'

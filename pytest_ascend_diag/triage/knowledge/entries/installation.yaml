@@ -626,7 +626,9 @@ entries:
 
   - id: vllm-ascend-kernels-not-built
     primary:
-      - '''_OpNamespace'' ''_C(_ascend)?'' object has no attribute'
+      - '''_OpNamespace'' ''_C_ascend'' object has no attribute'
+      # Early releases shared `_C` with vLLM, whose other operators exist only for CUDA.
+      - '''_OpNamespace'' ''_C'' object has no attribute ''(rotary_embedding|weak_ref_tensor|get_masked_input|[bs]gmv_|mla_preprocess)'
       - 'camem allocator is not available'
       - 'ModuleNotFoundError: No module named ''vllm_ascend\.(vllm_ascend_C|_build_info)'
       - 'ImportError: cannot import name ''_build_info'' from ''vllm_ascend'

@@ -278,6 +278,7 @@ entries:
     sample: 'AclNN_Parameter_Error(EZ1001): The k-axis of the two inputs are different.'
 
   - id: empty-tensor-refused
+    general: true
     primary:
       - '(?i)(E[A-Z0-9]\d{4}|Error).*(not support.*empty tensor|empty tensors? (is|are) not support|tensor (cannot|can not|should not) be empty)'
     cause:
@@ -297,6 +298,7 @@ entries:
     sample: 'AclNN_Parameter_Error(EZ1001): Example not support to process empty tensor currently'
 
   - id: required-input-is-none
+    general: true
     primary:
       - 'EZ1001.*(but instead found nullptr|cannot be nullptr|but got null)'
       - 'npu::\w+\(\) Expected a value of type ''Tensor'' for argument ''\w+'' but instead found type ''NoneType'''
@@ -342,7 +344,7 @@ entries:
     primary:
       - - 'AclNN_Parameter_Error\(EZ1001\): +(?P<rule>[^\[\s].*?\b(?:should|must|only support|not support|[Uu]nsupported|cannot|can not|exceeds?|out of range|larger than|greater than|less than|not equal|[Ee]xpected).*?)\.?(?:\[FUNC:|\\n|$)'
         - '\bEZ1001\b'
-      - - '\b(?:EZ1001|EZ000[1-7])(?:\)?:|\[PID: ?\d+\])(?: ?\[PID: ?\d+\])?(?: \d{4}-[\d:.-]+)?(?: \(\w+\):)? +(?P<rule>[^\[\s].*?\b(?:should|must|only support|not support|[Uu]nsupported|cannot|can not|exceeds?|out of range|larger than|greater than|less than|not equal|[Ee]xpected).*?)\.?(?:\[FUNC:|\\n|$)'
+      - - '\b(?:EZ1001|EZ000[1-7])(?:\)?:|\[PID: ?\d+\])(?: ?\[PID: ?\d+\])?(?: +\d{4}-[\d:.-]+)?(?: \(\w+\):)? +(?P<rule>[^\[\s].*?\b(?:should|must|only support|not support|[Uu]nsupported|cannot|can not|exceeds?|out of range|larger than|greater than|less than|not equal|[Ee]xpected).*?)\.?(?:\[FUNC:|\\n|$)'
         - '\bEZ(1001|000[1-7])\b'
       - - '\bE[Z8]9999(?:\)?:|\[PID: ?\d+\])(?: ?\[PID: ?\d+\])?(?: \d{4}-[\d:.-]+)?(?: \(\w+\):)? +(?P<rule>[^\[\s].*?\b(?:should|must|only support|not support|[Uu]nsupported|cannot|can not|exceeds?|out of range|larger than|greater than|less than|not equal|[Ee]xpected).*?)\.?(?:\[FUNC:|\\n|$)'
         - '(?i)tiling|infer_?shape|\b(561002|161002)\b'
@@ -353,14 +355,16 @@ entries:
     cause:
       en: >-
         An input's shape, dtype or value is outside what the operator supports in this CANN
-        version: `{rule}`
-      zh: 某个输入的形状、数据类型或取值超出了该算子在当前 CANN 版本中的约束：`{rule}`
+        version. It says: `{rule}`
+      zh: 某个输入的形状、数据类型或取值超出了当前 CANN 版本中该算子支持的范围。算子给出的约束是：`{rule}`
     fix:
       en: >-
-        Reshape, pad, split or cast the input so that it keeps the rule, or use the unfused
-        implementation. In a framework, change what sets that dimension (parallel size, batched
-        tokens, block size, speculative decoding, graph mode), or upgrade the framework and CANN.
-      zh: 对输入做变形、填充、切分或类型转换以满足该约束，或改用非融合实现。使用框架时，请调整决定该维度的配置（并行度、批 token 数、block size、投机解码、图模式），或升级框架和 CANN。
+        If the call is yours, reshape, pad, split or cast the input to fit; if it is a
+        framework's, turn off the feature that uses the operator. That may be a fusion, graph
+        mode, quantisation or speculative decoding. Otherwise change what sets the dimension
+        (parallel size, batched tokens, block size), use the unfused implementation, or upgrade
+        the framework and CANN.
+      zh: 若是自己的代码，请对输入做 reshape、填充、切分或类型转换以满足约束；若调用来自框架，请关闭用到该算子的特性。这类特性可能是算子融合、图模式、量化或投机解码。也可以调整决定该维度的配置（并行度、单批 token 数、block size）、改用非融合实现，或升级框架和 CANN。
     fix_type: pending-investigation
     confidence: 0.55
     sources:

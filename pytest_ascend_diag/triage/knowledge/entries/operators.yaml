@@ -121,7 +121,7 @@ entries:
       en: >-
         A kernel went out of bounds while a captured graph was replayed. A graph reads fixed
         buffers, so stale or wrongly padded inputs (slot mapping, block table, sequence lengths),
-        as in dummy or speculative batches, send it outside the KV cache.
+        as in dummy or speculative batches, can send it outside the KV cache.
       zh: 回放已捕获的图时算子访问越界。图读取的是固定缓冲区，一旦输入（slot mapping、block table、序列长度）过期或补齐有误，例如在空跑批次或投机批次中，就会访问到 KV Cache 之外。
     fix:
       en: >-
@@ -141,6 +141,7 @@ entries:
     breadth: exact
     primary:
       - '(?i)fault kernel_name=QuantBatchMatMulV3'
+    unless: [{platform: A2}, {platform: A3}, {platform: A5}]
     versions:
       cann: '<9.1.0.beta2'
     platforms: [310P]
@@ -426,6 +427,7 @@ entries:
     sample: 'RuntimeError: Expected a ''npu'' device type for generator but found ''cpu'''
 
   - id: operator-compiler-died
+    general: true
     restart: may_help
     breadth: broad
     primary:
@@ -448,6 +450,7 @@ entries:
     sample: 'RuntimeError: Response is empty'
 
   - id: paddle-operator-compilation
+    general: true
     breadth: broad
     primary:
       - 'ACL error, the error code is : 500001.*npu_op_runner'

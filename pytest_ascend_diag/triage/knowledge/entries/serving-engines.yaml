@@ -26,6 +26,7 @@ entries:
       NotImplementedError: unsupported model type: example
 
   - id: mindie-tokenizer-not-loaded
+    general: true
     namespace: inference/mindie
     breadth: broad
     primary:

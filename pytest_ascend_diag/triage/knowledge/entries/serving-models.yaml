@@ -209,6 +209,7 @@ entries:
     sample: 'ValueError: Following weights were not initialized from checkpoint: {''model.norm.weight''}'
 
   - id: weight-shape-differs
+    general: true
     breadth: broad
     primary:
       - - 'Attempted to load weight \(torch\.Size|start \(\d+\) \+ length \(\d+\) exceeds dimension size|size of tensor a \(\d+\) must match the size of tensor b'

@@ -229,6 +229,7 @@ entries:
     sample: 'RuntimeError: Every node should have a unique IP address. Got 2 nodes and 3 unique IP addresses.'
 
   - id: parallel-group-not-initialised
+    general: true
     breadth: broad
     primary:
       - 'AssertionError: (?P<group>[\w -]+ group) is not initialized'

@@ -250,6 +250,7 @@ entries:
       - 'Memory resources are exhausted'
       - - 'aicore timeout|(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*507014'
         - 'profile_run|determine_available_memory'
+        - version: driver <25.5.1
     versions:
       driver: '<25.5.1'
     cause:
@@ -489,6 +490,9 @@ entries:
         - 'vllm_ascend/|''(Ascend|NPU)\w+'' object'
     unless:
       - '__deepcopy__'
+      # The plugin misses an attribute of its own class, which says nothing about vLLM.
+      - - 'AttributeError: ''Ascend\w+'' object'
+        - raised_in: 'vllm_ascend/'
     cause:
       en: >-
         vllm-ascend and vLLM disagree about an interface: upstream changed a signature or an
@@ -552,6 +556,7 @@ entries:
     sample: 'RuntimeError: Invalid request status: WAITING_FOR_FSM'
 
   - id: moe-dispatch-limits
+    general: true
     namespace: inference/vllm-ascend
     breadth: broad
     primary:
@@ -600,6 +605,7 @@ entries:
       AssertionError: Forward context is not set.
 
   - id: cpu-binding-locale
+    general: true
     namespace: inference/vllm-ascend
     breadth: broad
     primary:
@@ -607,9 +613,9 @@ entries:
         - 'vllm_ascend/cpu_binding\.py'
     cause:
       en: >-
-        CPU binding could not parse the output of the system commands that it runs, as happens
-        under a locale other than English.
-      zh: 绑核功能无法解析它所调用的系统命令的输出，系统语言不是英文时就会出现这种情况。
+        CPU binding failed. One known reason is a locale other than English, under which it cannot
+        parse the output of the system commands that it runs.
+      zh: 绑核失败。已知的原因之一是系统语言不是英文，导致它无法解析所调用的系统命令的输出。
     fix:
       en: >-
         Run `export LC_ALL=C`, set `enable_cpu_binding` to false in `--additional-config`, or
@@ -670,6 +676,7 @@ entries:
     sample: 'TimeoutError: Timed out waiting for engine core processes to start.'
 
   - id: kv-transfer-not-connected
+    general: true
     namespace: inference/vllm-ascend
     breadth: broad
     primary:
@@ -941,6 +948,7 @@ entries:
       symptom: The first request after wake_up fails.
 
   - id: multimodal-placeholders-differ
+    general: true
     namespace: inference/vllm-ascend
     primary:
       - 'Attempted to assign .* multimodal tokens to \d+ placeholders'
@@ -984,6 +992,7 @@ entries:
     sample: 'ValueError: There is no module or parameter named ''layers'' in LlamaForCausalLM'
 
   - id: kv-pool-refuses-keys
+    general: true
     namespace: inference/vllm-ascend
     breadth: broad
     primary:

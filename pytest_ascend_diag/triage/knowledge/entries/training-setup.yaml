@@ -219,13 +219,14 @@ entries:
     sample: 'RuntimeError: ColumnParallelLinear was called with gradient_accumulation_fusion set to True but the custom CUDA extension fused_weight_gradient_mlp_cuda module is not found.'
 
   - id: ray-starts-too-many-workers
+    general: true
     primary:
       - 'Unable to register worker with raylet'
     cause:
       en: >-
-        Ray starts a worker for each CPU core of the machine, more than the scheduler or
-        container allows, and they cannot reach the raylet.
-      zh: Ray 按整机 CPU 核数启动 worker，超出了调度器或容器的限制，worker 无法连上 raylet。
+        Ray's workers cannot reach the raylet. One known reason is that Ray starts a worker for
+        each CPU core of the machine, more than the scheduler or container allows.
+      zh: Ray 的 worker 连不上 raylet。已知的原因之一是 Ray 按整机的 CPU 核数启动 worker，超过了调度器或容器允许的数量。
     fix:
       en: >-
         Set `num_cpus` to what the job is allowed: `ray_init.num_cpus` in verl, or `ray start

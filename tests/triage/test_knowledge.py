@@ -158,3 +158,14 @@ def test_a_useless_cache_of_the_bundled_knowledge_is_replaced_and_then_used(
 def test_the_bundled_knowledge_loads_where_no_cache_can_be_written(cache):
     cache.write_text("a file")
     assert bundled_files() == BUNDLED.files
+
+
+def test_each_cause_and_fix_opens_with_a_sentence_that_fits_the_terminal():
+    prose = [words for entry in BUNDLED.entries.values() for words in (entry.cause, entry.fix)]
+    assert [str(words.opening()) for words in prose if len(str(words.opening())) > 175] == []
+
+
+def test_an_opening_ends_with_a_sentence_and_not_inside_code():
+    words = Words(en=f"Set `a. b`. {'Then wait. ' * 3}{'x' * 200}", zh=f"先等待。{'再' * 99}。")
+    assert str(words.opening()) == "Set a. b. Then wait. Then wait. Then wait."
+    assert words.opening().render("zh") == "先等待。"

@@ -231,7 +231,7 @@ references:
       zh: 缩小 Python 代码中异常或中断的范围。
     flow:
       - action:
-          en: See whether torch and torch_npu are unpaired.
+          en: See whether the versions of torch and torch_npu differ.
           zh: 检查 torch 与 torch_npu 是否不配套。
         needs: versions
         unless: '/(paddle|mindspore)\w*/'
@@ -241,14 +241,14 @@ references:
           en: Install a matching pair before anything else.
           zh: 先安装配套的版本，再做其他排查。
       - action:
-          en: See whether the stack runs through an Ascend adapter.
+          en: See whether the stack runs through vllm-ascend, torch_npu or MindSpeed.
           zh: 查看调用栈是否经过昇腾适配层。
         needs: traceback
         check:
           - - 'Error'
             - '/(vllm_ascend|torch_npu|mindspeed\w*)/'
         then:
-          en: Turn off the feature that its frames name, and look for a fix in its next release.
+          en: Turn off the feature that those lines of the stack belong to, and look for a fix in its next release.
           zh: 关闭这些栈帧所涉及的特性，并查看其后续版本是否已修复。
       - action:
           en: Go back to the last set-up that worked, and change one thing at a time.
@@ -289,8 +289,8 @@ references:
             seeds.
           zh: 固定随机种子，逐项关闭图模式、量化和融合算子。
       - action:
-          en: Compare a dump with a good run's in a `precision` case.
-          zh: 在 `precision` Case 中把 dump 与正常运行的 dump 比对。
+          en: 'Compare an msprobe dump with a good run''s: `ascend-diag RUN --golden GOOD_RUN`.'
+          zh: 把 msprobe dump 与标杆比对：`ascend-diag RUN --golden GOOD_RUN`。
         needs: dump
     sources:
       - https://github.com/Ascend/msprobe/blob/HEAD/docs/zh/best_practices/train_debug_guide.md
@@ -331,8 +331,8 @@ references:
           en: Look for periodic work on the host, such as garbage collection and saving.
           zh: 排查主机侧的周期性任务，如垃圾回收和保存。
       - action:
-          en: Break the step down by layer in a `perf` case.
-          zh: 在 `perf` Case 中按层拆解单步耗时。
+          en: Break the step down by layer with `ascend-diag PROFILE`.
+          zh: 用 `ascend-diag PROFILE` 按层拆解单步耗时。
         needs: profile
     sources:
       - https://github.com/Ascend/pytorch/tree/HEAD/docs/zh/api/environment_variable

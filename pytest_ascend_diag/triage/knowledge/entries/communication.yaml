@@ -10,7 +10,7 @@ entries:
       - 'Watchdog caught collective operation timeout'
     cause:
       en: >-
-        A collective timed out. These ranks are only victims: another rank died, was slow, or
+        A collective timed out while these ranks waited for another. That rank died, was slow, or
         ran other collectives (as with uneven data), or the network lost packets.
       zh: 集合通信超时。这些 rank 只是受害者：另一个 rank 已退出、过慢或执行了不同的集合通信（如各 rank 数据量不均），或者网络丢包。
     mechanism:
@@ -23,9 +23,9 @@ entries:
       zh: 集合通信要等通信域内所有 rank 都进入后才能完成，每个 rank 都在 Notify 寄存器上等待对端。某个 rank 始终不到，它的邻居就会等待，邻居的邻居也随之等待，直到各处几乎同时超时。所以最显眼的报错出现得最晚，而且来自正常的 rank；出问题的 rank 要么更早报错，要么毫无输出。
     fix:
       en: >-
-        Find the rank that has an earlier, different error or no timeout at all, and mend that.
-        Only if a rank is slow for a good reason, such as saving a checkpoint, raise `HCCL_EXEC_TIMEOUT`
-        (1836 s by default) on all ranks.
+        Find the rank that has an earlier, different error or no timeout at all, and fix that.
+        Only if a rank is slow for a good reason, such as saving a checkpoint, raise
+        `HCCL_EXEC_TIMEOUT` (1836 s by default) on all ranks.
       zh: 找出更早报出其他错误或根本没有超时的那个 rank，并解决它的问题。只有当某个 rank 慢得合理（如保存 checkpoint）时，才在所有 rank 上调大 `HCCL_EXEC_TIMEOUT`（默认 1836 秒）。
     fix_type: pending-investigation
     confidence: 0.55
@@ -359,7 +359,7 @@ entries:
     cause:
       en: >-
         Gloo, which carries the CPU side's messages, chose a network interface that the other
-        nodes cannot reach, often the loopback one, or was given one that does not exist.
+        nodes cannot reach. Often that is the loopback one, or a name that does not exist.
       zh: 负责 CPU 侧通信的 Gloo 选中了其他节点访问不到的网卡（常为回环网卡），或被指定了不存在的网卡。
     fix:
       en: >-
@@ -482,7 +482,7 @@ entries:
       zh: 用于权重同步的张量与 HCCL 通信域不在同一个设备上。
     fix:
       en: >-
-        Upgrade the framework (ms-swift mends it in pull request 7036), or allocate the tensor
+        Upgrade the framework (ms-swift fixes it in pull request 7036), or allocate the tensor
         on the communicator's device.
       zh: 升级框架（ms-swift 已在 PR 7036 中修复），或把张量分配在通信域所在的设备上。
     fix_type: code-patch

@@ -10,15 +10,15 @@ entries:
       - '\bEL0001\b|[gG]et ?[dD]ev(ice)? ?(count|Num|number) fail'
     cause:
       en: >-
-        The process sees no NPU: the driver is not installed, the container lacks the device
-        files or the driver directory, the user may not open them, or `ASCEND_RT_VISIBLE_DEVICES`
-        names none of them.
+        The process sees no NPU. The driver is not installed, the container lacks the device files
+        or the driver directory, the user may not open them, or `ASCEND_RT_VISIBLE_DEVICES` names
+        none of them.
       zh: 进程看不到 NPU：未安装驱动、容器里没有挂载设备文件或驱动目录、当前用户没有访问权限，或 `ASCEND_RT_VISIBLE_DEVICES` 没有指向任何可用设备。
     fix:
       en: >-
         Mount `/dev/davinciN`, `/dev/davinci_manager`, `/dev/devmm_svm`, `/dev/hisi_hdc` and
-        `/usr/local/Ascend/driver` into the container, and check that no other container holds
-        the card. A user other than root needs the permission of the group `HwHiAiUser`.
+        `/usr/local/Ascend/driver` into the container. Check that no other container holds the
+        card. A user other than root needs the permission of the group `HwHiAiUser`.
       zh: 把 `/dev/davinciN`、`/dev/davinci_manager`、`/dev/devmm_svm`、`/dev/hisi_hdc` 和 `/usr/local/Ascend/driver` 挂载进容器，并确认该卡没有被其他容器占用。非 root 用户需要加入 `HwHiAiUser` 组。
     verify:
       en: '`npu-smi info` lists the cards inside the container.'
@@ -43,14 +43,13 @@ entries:
       - ['number of visible devices \([1-9]', 'RayTaskError|RayWorkerWrapper|/ray_\w*executor']
     cause:
       en: >-
-        The device id is beyond the visible devices: there are more processes than cards, or
-        `ASCEND_RT_VISIBLE_DEVICES` holds host ids, while a container numbers its cards from
-        0.
+        The device id is beyond the visible devices. There are more processes than cards, or
+        `ASCEND_RT_VISIBLE_DEVICES` holds host ids, while a container numbers its cards from 0.
       zh: 设备号超出了可见设备范围：进程数多于卡数，或 `ASCEND_RT_VISIBLE_DEVICES` 填的是宿主机卡号，而容器内的卡从 0 开始编号。
     fix:
       en: >-
-        Make the process count (`nproc_per_node`, or tensor times data parallel size) equal
-        the number of cards in `ASCEND_RT_VISIBLE_DEVICES`, listed in ascending order with the
+        Make the process count (`nproc_per_node`, or tensor times data parallel size) equal the
+        number of cards in `ASCEND_RT_VISIBLE_DEVICES`. List them in ascending order with the
         container's own ids.
       zh: 让进程数（`nproc_per_node`，或张量并行数乘数据并行数）等于 `ASCEND_RT_VISIBLE_DEVICES` 中的卡数，并按容器内的卡号升序填写。
     confidence: 0.8
@@ -116,8 +115,8 @@ entries:
     cause:
       en: >-
         The device refused to start because the operator package (OPP) failed its signature
-        verification: it is altered, does not match the driver and firmware version, or the
-        card has ECC errors.
+        verification. It is altered, does not match the driver and firmware version, or the card
+        has ECC errors.
       zh: 算子包（OPP）未通过签名校验，设备拒绝启动：算子包被改动过、与驱动和固件版本不配套，或该卡存在 ECC 错误。
     fix:
       en: >-

@@ -123,9 +123,9 @@ entries:
       - 'PlatformInfoInit.*failed|runtime platform info failed'
     cause:
       en: >-
-        CANN's operator compiler (TBE) could not start: Python dependencies are missing (decorator,
-        sympy, scipy, attrs, psutil, cffi, protobuf, absl-py), or `PYTHONPATH` has lost CANN's
-        entries.
+        CANN's operator compiler (TBE) could not start: Python dependencies are missing, or
+        `PYTHONPATH` has lost CANN's entries. It needs decorator, sympy, scipy, attrs, psutil,
+        cffi, protobuf and absl-py.
       zh: CANN 的算子编译器（TBE）无法启动：缺少 Python 依赖（decorator、sympy、scipy、attrs、psutil、cffi、protobuf、absl-py），或 `PYTHONPATH` 中丢失了 CANN 的路径。
     fix:
       en: >-
@@ -420,8 +420,8 @@ entries:
       - 'vllm_ascend\.vllm_ascend_C'
     cause:
       en: >-
-        The installed vllm-ascend is not the version that its caller (trl, ms-swift, verl, vllm-omni)
-        was written for: it is too old or too new, or its installation is incomplete.
+        The installed vllm-ascend is not the version that its caller (trl, ms-swift, verl,
+        vllm-omni) was written for. It is too old or too new, or its installation is incomplete.
       zh: 已安装的 vllm-ascend 不是调用方（trl、ms-swift、verl、vllm-omni）所适配的版本：过旧、过新，或安装不完整。
     fix:
       en: >-
@@ -510,9 +510,9 @@ entries:
       zh: pip 使用的源里没有这个版本。torch-npu、triton-ascend 的开发版和部分 post 版本只发布在华为的昇腾镜像源上，并且只提供特定 Python 版本的 wheel。
     fix:
       en: >-
-        Add the Ascend index from the framework's installation guide with `--extra-index-url`
-        (or `PIP_EXTRA_INDEX_URL`, which also reaches build isolation), and check that the Python
-        version is supported.
+        Add the Ascend index from the framework's installation guide with `--extra-index-url` (or
+        `PIP_EXTRA_INDEX_URL`, which also reaches build isolation). Check that the Python version
+        is supported.
       zh: 用 `--extra-index-url`（或对隔离构建同样生效的 `PIP_EXTRA_INDEX_URL`）加入框架安装指南给出的昇腾镜像源，并确认 Python 版本受支持。
     fix_type: install
     confidence: 0.8
@@ -708,9 +708,9 @@ entries:
         - said: 'vllm.ascend'
     cause:
       en: >-
-        The compilation of vllm-ascend's custom kernels failed: usually CANN's environment is
-        not loaded, the compiler does not find its headers, the installed torch and torch_npu
-        are not the pinned ones, or an earlier build left a cache.
+        The compilation of vllm-ascend's custom kernels failed. Usually CANN's environment is not
+        loaded, the compiler does not find its headers, the installed torch and torch_npu are not
+        the pinned ones, or an earlier build left a cache.
       zh: vllm-ascend 自定义算子编译失败：通常是没有加载 CANN 环境、编译器找不到头文件、torch 与 torch_npu 不是指定版本，或残留了上次构建的缓存。
     fix:
       en: >-
@@ -754,7 +754,7 @@ entries:
       - 'AttributeError: module ''(?P<package>vllm|vllm_ascend|torch_npu|sglang|transformers|deepspeed)'' has no attribute ''__version__'''
     cause:
       en: >-
-        Python imported a bare directory called `{package}` in place of the package: the working
+        Python imported a bare directory called `{package}` in place of the package. The working
         directory holds a checkout of that name, or a broken installation left one behind.
       zh: Python 导入的是一个名为 `{package}` 的空目录而不是真正的包：工作目录下有同名源码目录，或损坏的安装留下了残余。
     fix:
@@ -785,10 +785,10 @@ entries:
       zh: 作业用到了 `{package}`，它是为 CUDA 开发的，常规版本不支持 NPU。
     fix:
       en: >-
-        Turn off the option that selects it (use `sdpa` or `eager` attention, and no
-        bitsandbytes quantization) and uninstall the CUDA package, or install its NPU build
-        where there is one. If a framework imports it unasked, upgrade the framework. Recent
-        transformers runs `flash_attention_2` on the NPU without flash-attn.
+        Turn off the option that selects it (use `sdpa` or `eager` attention, and no bitsandbytes
+        quantization). Then uninstall the CUDA package, or install its NPU build where there is
+        one. If a framework imports it unasked, upgrade the framework. Recent transformers runs
+        `flash_attention_2` on the NPU without flash-attn.
       zh: 关闭会用到它的选项（注意力改用 `sdpa` 或 `eager`，不使用 bitsandbytes 量化）并卸载 CUDA 版的包；若有 NPU 版本则改装 NPU 版。若是框架自行导入的，请升级框架。较新的 transformers 无需 flash-attn 即可在 NPU 上使用 `flash_attention_2`。
     fix_type: install
     confidence: 0.65
@@ -839,8 +839,8 @@ entries:
       zh: 已安装的 `{package}` 版本与调用它的代码不兼容：版本过旧或过新，接口已经变化。
     fix:
       en: >-
-        Upgrade or downgrade `{package}` to the version that the framework or the model's own
-        code requires, and pin it; or upgrade the framework to a release that supports it.
+        Upgrade or downgrade `{package}` to the version that the framework or the model's own code
+        requires, and pin it. Or upgrade the framework to a release that supports it.
       zh: 把 `{package}` 升级或降级到框架或模型自带代码要求的版本并固定下来，或把框架升级到支持它的版本。
     fix_type: install
     confidence: 0.65
@@ -1081,9 +1081,9 @@ entries:
       zh: 编译该 Python 时缺少标准库模块 `{module}` 所需的系统库。
     fix:
       en: >-
-        Install the development package (`xz-devel`, `bzip2-devel`, `sqlite-devel`,
-        `openssl-devel` or `libffi-devel`; on Ubuntu, `liblzma-dev` and so on) and rebuild
-        Python, or use conda's Python.
+        Install the library's development package and rebuild Python, or use conda's Python. The
+        package is `xz-devel`, `bzip2-devel`, `sqlite-devel`, `openssl-devel` or `libffi-devel`;
+        on Ubuntu, `liblzma-dev` and so on.
       zh: 安装对应的开发包（`xz-devel`、`bzip2-devel`、`sqlite-devel`、`openssl-devel` 或 `libffi-devel`；Ubuntu 上为 `liblzma-dev` 等）后重新编译 Python，或改用 conda 的 Python。
     fix_type: install
     confidence: 0.85
@@ -1165,9 +1165,8 @@ entries:
       - 'Dkms install failed|Driver_ko_install failed|Drv_dkms_env_check failed'
     cause:
       en: >-
-        The driver's kernel modules could not be compiled: the kernel headers, dkms or a
-        suitable GCC are missing, the kernel is not supported, or an earlier attempt left files
-        behind.
+        The driver's kernel modules could not be compiled. The kernel headers, dkms or a suitable
+        GCC are missing, the kernel is not supported, or an earlier attempt left files behind.
       zh: 驱动的内核模块编译失败：缺少内核头文件、dkms 或合适的 GCC，内核版本不受支持，或上次安装留有残余文件。
     fix:
       en: >-

@@ -40,8 +40,9 @@ entries:
     fix:
       en: >-
         Reduce the batch size or sequence length, turn on recomputation (gradient checkpointing),
-        or shard the model over more cards (ZeRO-3, offload, tensor parallelism). `PYTORCH_NPU_ALLOC_CONF=expandable_segments:True`
-        and a lower `HCCL_BUFFSIZE` win back a little.
+        or shard the model over more cards. ZeRO-3, offload and tensor parallelism all do the
+        last. `PYTORCH_NPU_ALLOC_CONF=expandable_segments:True` and a lower `HCCL_BUFFSIZE` free a
+        little more.
       zh: 减小 batch size 或序列长度，开启重计算（梯度检查点），或把模型切分到更多卡上（ZeRO-3、offload、张量并行）。设置 `PYTORCH_NPU_ALLOC_CONF=expandable_segments:True`、调小 `HCCL_BUFFSIZE` 也能省出少量显存。
     confidence: 0.8
     references: [memory-account]
@@ -62,14 +63,15 @@ entries:
     cause:
       en: >-
         The NPU ran out of memory in vLLM: the weights and the reserved KV cache leave too little
-        for activations, graphs and HCCL buffers, or the model does not fit at all.
+        for activations, graphs and HCCL buffers. Or the model does not fit at all.
       zh: vLLM 运行时 NPU 显存不足：权重和预留的 KV Cache 没有给激活值、图和 HCCL 缓冲区留下足够空间，或模型本身就放不下。
     fix:
       en: >-
-        Lower `--gpu-memory-utilization`, `--max-model-len`, `--max-num-seqs` or `--max-num-batched-tokens`
-        (the batch size), and set `PYTORCH_NPU_ALLOC_CONF=expandable_segments:True`. If it fails
-        while loading weights, raise `--tensor-parallel-size` or use quantised weights. If ModelSlim
-        weights take twice their size, remove `quantization_config` from their config.json.
+        Lower `--gpu-memory-utilization`, `--max-model-len`, `--max-num-seqs` or
+        `--max-num-batched-tokens` (the batch size). Also set
+        `PYTORCH_NPU_ALLOC_CONF=expandable_segments:True`. If it fails while loading weights,
+        raise `--tensor-parallel-size` or use quantised weights. If ModelSlim weights take twice
+        their size, remove `quantization_config` from their config.json.
       zh: 调低 `--gpu-memory-utilization`、`--max-model-len`、`--max-num-seqs` 或 `--max-num-batched-tokens`（即 batch 大小），并设置 `PYTORCH_NPU_ALLOC_CONF=expandable_segments:True`。若在加载权重时就失败，请增大 `--tensor-parallel-size` 或使用量化权重。若 ModelSlim 权重占用了两倍显存，请删除其 config.json 中的 `quantization_config`。
     references: [memory-account]
     sources:
@@ -111,8 +113,9 @@ entries:
         - metric: reserved_over_allocated > 1.15
     cause:
       en: >-
-        The NPU ran out of memory through fragmentation: the allocator has reserved far more
-        than it has allocated, in pieces too small to use, because tensor sizes keep changing.
+        The NPU ran out of memory through fragmentation: the allocator has reserved far more than
+        it has allocated, in pieces too small to use. That happens when tensor sizes keep
+        changing.
       zh: 显存碎片导致 NPU 显存不足：张量大小不断变化，分配器保留的显存远多于实际分配的，而空闲块都太小无法使用。
     fix:
       en: >-

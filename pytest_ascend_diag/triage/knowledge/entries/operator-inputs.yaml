@@ -37,8 +37,8 @@ entries:
       zh: 算子收到了数据类型为 `{dtype}` 的张量，而它在 NPU 上不支持该类型。
     fix:
       en: >-
-        Cast the tensor to a dtype from the list in the message before the call (float32 for
-        float64, real pairs for complex, int32 for int64, float16 on inference chips). If a
+        Cast the tensor to a dtype from the list in the message before the call. Use float32 for
+        float64, real pairs for complex, int32 for int64, and float16 on inference chips. If a
         framework makes the call, upgrade it and CANN. In diffusers, the usual source is the
         rotary embedding's frequencies.
       zh: 调用前把张量转换为报错列表中的类型（float64 转 float32，复数拆成实数对，int64 转 int32，推理芯片上转 float16）。若调用来自框架，请升级框架和 CANN。在 diffusers 中，这类张量通常是旋转位置编码的频率。
@@ -121,9 +121,9 @@ entries:
       - 'MoeDistribute|out of memory|Cannot find bin|not ha(s|ve) any binary'
     cause:
       en: >-
-        The tiling step of `{operator}` refused its inputs: their shapes or dtypes do not agree
-        with each other, or exceed the operator's limits in this CANN version. The caller built
-        them so.
+        The operator `{operator}` refused its inputs while planning its work (tiling). Their
+        shapes or dtypes do not agree with each other, or exceed the operator's limits in this
+        CANN version. The caller built them so.
       zh: '`{operator}` 的 tiling 阶段拒绝了输入：输入的形状或数据类型互不一致，或超出该算子在当前 CANN 版本中的约束。问题出在调用方构造的输入。'
     fix:
       en: >-

@@ -126,9 +126,8 @@ entries:
           - platform: 910A
     cause:
       en: >-
-        Operators are compiled at run time (JIT) for each new shape, because no binary kernels
-        are installed or JIT compilation is on, as it is by default on the 310P and the first
-        910.
+        Operators are compiled at run time (JIT) for each new shape. Either no binary kernels are
+        installed or JIT compilation is on, as it is by default on the 310P and the first 910.
       zh: 每遇到新形状就在线（JIT）编译算子，原因是没有安装二进制算子包或开启了 JIT 编译（310P 和第一代 910 默认开启）。
     fix:
       en: >-

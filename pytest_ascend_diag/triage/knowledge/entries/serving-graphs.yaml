@@ -182,7 +182,7 @@ entries:
     cause:
       en: >-
         With data parallelism, FlashComm1's communication and the shared expert's side stream
-        (`multistream_overlap_shared_expert`) run in no fixed order, so the ranks deadlock until
+        (`multistream_overlap_shared_expert`) run in no fixed order. So the ranks deadlock until
         the vector core times out.
       zh: 数据并行下，FlashComm1 的通信与共享专家的辅助流（`multistream_overlap_shared_expert`）执行次序不固定，各 rank 互相等待，直到 vector core 超时。
     fix:
@@ -224,8 +224,8 @@ entries:
     cause:
       en: >-
         `VLLM_ASCEND_ENABLE_NZ=2` converts every linear weight to the FRACTAL_NZ format, but the
-        NZ matmul refuses a weight with a dimension of 1, such as the shared expert gate of a Qwen
-        MoE model.
+        NZ matmul refuses a weight with a dimension of 1. One such is the shared expert gate of a
+        Qwen MoE model.
       zh: '`VLLM_ASCEND_ENABLE_NZ=2` 会把所有线性层权重转为 FRACTAL_NZ 格式，但 NZ 矩阵乘不支持某一维为 1 的权重，如 Qwen MoE 模型的共享专家门控。'
     fix:
       en: >-

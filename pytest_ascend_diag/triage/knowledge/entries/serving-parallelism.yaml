@@ -28,7 +28,7 @@ entries:
       - 'prefill_tp_size: \d+ must be greater than|Only support P node tp size|prefill tp size\(\d+\) must be divisible by decode tp size|prefill TP_size must equal or larger|does not support different TP size with Mamba'
     cause:
       en: >-
-        The KV connector cannot map the prefill ranks to the decode ranks: the prefill tensor
+        The KV connector cannot map the prefill ranks to the decode ranks. The prefill tensor
         parallel size must be a multiple of the decode one, and some connectors need them equal
         for Mamba models.
       zh: KV connector 无法把 prefill 的 rank 映射到 decode 的 rank：prefill 的张量并行数必须是 decode 的整数倍，部分 connector 对 Mamba 模型还要求两者相等。
@@ -95,7 +95,7 @@ entries:
       zh: KV connector 依赖 Mooncake，但它没有安装，或其动态库不在搜索路径中。
     fix:
       en: >-
-        Build and install Mooncake with `cmake -DUSE_ASCEND_DIRECT=ON`, and add the folders of its
+        Build and install Mooncake with `cmake -DUSE_ASCEND_DIRECT=ON`. Add the folders of its
         libraries (`/usr/local/lib`, and `mooncake` in site-packages) to `LD_LIBRARY_PATH`.
       zh: 用 `cmake -DUSE_ASCEND_DIRECT=ON` 编译安装 Mooncake，并把其动态库目录（`/usr/local/lib` 和 site-packages 下的 `mooncake`）加入 `LD_LIBRARY_PATH`。
     fix_type: install
@@ -153,7 +153,7 @@ entries:
       zh: 上下文并行与其余并行配置不匹配，被启动检查拒绝。
     fix:
       en: >-
-        Meet the rule in the message: prefill context parallelism needs `--data-parallel-size 1`;
+        Meet the rule in the message. Prefill context parallelism needs `--data-parallel-size 1`;
         `--decode-context-parallel-size` may be at most the tensor parallel size over the KV heads
         (with sparse attention, equal to the tensor parallel size); and with KV transfer,
         `--cp-kv-cache-interleave-size` must equal the block size.

@@ -161,9 +161,9 @@ entries:
       - said: 'gptq|awq'
     cause:
       en: >-
-        The quantisation description (`quant_model_description.json`) has no entry under the
-        name that vllm-ascend looks for: the model is newer than the plugin's layer mapping,
-        or the weights come from another ModelSlim version.
+        The quantisation description (`quant_model_description.json`) has no entry under the name
+        that vllm-ascend looks for. The model is newer than the plugin's layer mapping, or the
+        weights come from another ModelSlim version.
       zh: 量化描述文件（`quant_model_description.json`）中没有 vllm-ascend 要查找的条目：模型比插件的层名映射更新，或权重出自其他版本的 ModelSlim。
     fix:
       en: >-
@@ -278,9 +278,9 @@ entries:
       - metric: livelock_repeats >= 10
     cause:
       en: >-
-        A livelock in a control loop: the scheduler keeps retrying the same request, and its
-        counters never move. The component that prints the line is only being called; the fault
-        is upstream, in scheduling, admission or preemption.
+        A livelock: the scheduler keeps retrying the same request, and its counters never move.
+        The component that prints the line is only being called; the fault is upstream, in
+        scheduling, admission or preemption.
       zh: 控制循环活锁：调度器反复重试同一个请求，而计数始终不变。打印这条日志的组件只是被调用方，问题在它上游的调度、接纳或抢占逻辑。
     mechanism:
       en: >-
@@ -292,9 +292,9 @@ entries:
       zh: 调度器每一轮都取出队首的等待请求，让某个组件为它做准备，于是打出这条日志。接着它尝试分配资源，却因资源被占而失败。占用者同样在等待且不会被抢占，所以资源永远不会释放。请求原样回到队首，下一轮完全相同。进程活着，也不报错，却无法处理任何请求。
     fix:
       en: >-
-        Look upstream at why the request is never admitted: whether preemption is off, and whether
-        the KV cache is held by requests that cannot finish. Take a stack with `py-spy dump`
-        before restarting, and lower the concurrency until it is mended.
+        Find out why the scheduler never admits the request: preemption may be off, or requests
+        that cannot finish may hold the KV cache. Take a stack with `py-spy dump` before
+        restarting, and lower the concurrency until it is fixed.
       zh: 向上游排查该请求为何始终无法被接纳：抢占是否被禁用，KV Cache 是否被无法结束的请求占住。重启前先用 `py-spy dump` 抓取调用栈，修复前先降低并发。
     fix_type: pending-investigation
     confidence: 0.7
@@ -464,7 +464,7 @@ entries:
     cause:
       en: >-
         The checkpoint holds ModelSlim's quantisation tensors, and the model has no place for
-        them: it was built unquantised, or the weights are saved in shards by rank and were read
+        them. It was built unquantised, or the weights are saved in shards by rank and were read
         as whole ones.
       zh: 权重中带有 ModelSlim 的量化张量，模型里却没有对应参数：模型按非量化方式构建，或权重是按 rank 分片保存的，却被当作完整权重加载。
     fix:
@@ -520,8 +520,8 @@ entries:
       - 'AttributeError: ''(?P<config>\w+Config)'' object has no attribute ''(?P<field>num_hidden_layers|num_attention_heads|num_key_value_heads|hidden_size|vocab_size|max_position_embeddings|num_experts)'''
     cause:
       en: >-
-        The code reads `{field}` from the top level of `{config}`, but multimodal models nest
-        it in a sub-config such as `text_config`, and some models name it differently.
+        The code reads `{field}` from the top level of `{config}`, but multimodal models nest it
+        in a sub-config such as `text_config`. Some models name it differently.
       zh: 代码从 `{config}` 的顶层读取 `{field}`，而多模态模型把它放在 `text_config` 等子配置中，有些模型则使用别的名字。
     fix:
       en: >-
@@ -827,8 +827,8 @@ entries:
       - 'hidden in should be smaller than hidden out'
     cause:
       en: >-
-        The LoRA rank is too high: above `--max-lora-rank`, or above the narrowest output slice
-        after the tensor-parallel split, which vllm-ascend's fused kernel does not allow.
+        The LoRA rank is too high. It is above `--max-lora-rank`, or above the narrowest output
+        slice after the tensor-parallel split, which vllm-ascend's fused kernel does not allow.
       zh: LoRA rank 过大：超过 `--max-lora-rank`，或超过张量并行切分后最窄的输出分片（vllm-ascend 的融合算子不允许）。
     fix:
       en: >-
@@ -885,8 +885,8 @@ entries:
       - 'Current vLLM config is not set'
     cause:
       en: >-
-        Code read vLLM's global config outside a `set_current_vllm_config()` context: a caller
-        that was written for an older vLLM, or lazy initialisation in another thread.
+        Code read vLLM's global config outside a `set_current_vllm_config()` context. It may be a
+        caller that was written for an older vLLM, or lazy initialisation in another thread.
       zh: 代码在 `set_current_vllm_config()` 上下文之外读取了 vLLM 的全局配置：调用方是针对旧版 vLLM 编写的，或在其他线程中做了延迟初始化。
     fix:
       en: >-

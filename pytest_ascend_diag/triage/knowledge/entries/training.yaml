@@ -303,7 +303,7 @@ entries:
       - 'Expected to mark a variable ready only once|Expected to have finished reduction in the prior iteration'
     cause:
       en: >-
-        DDP's search for unused parameters does not suit the model: it conflicts with reentrant
+        DDP's search for unused parameters does not suit the model. It conflicts with reentrant
         gradient checkpointing, or is off while some parameters get no gradient.
       zh: DDP 的未使用参数检测与模型不匹配：它与可重入的梯度检查点冲突，或在部分参数没有梯度时却被关闭。
     fix:
@@ -351,9 +351,9 @@ entries:
       - '''(?P<extension>DeepSpeedCPUAdam)'' object has no attribute ''ds_opt_adam'''
     cause:
       en: >-
-        The C++ extension `{extension}` is compiled at first use, and that failed: a compiler
-        or header is missing, a stale build is cached, or the package's version does not suit
-        this CANN and torch_npu.
+        The C++ extension `{extension}` is compiled at first use, and that failed. A compiler or
+        header is missing, a stale build is cached, or the package's version does not suit this
+        CANN and torch_npu.
       zh: C++ 扩展 `{extension}` 在首次使用时编译，而编译失败了：缺少编译器或头文件、缓存中残留旧的构建，或该包的版本与当前 CANN、torch_npu 不配套。
     fix:
       en: >-
@@ -372,7 +372,8 @@ entries:
       - '(?i)Error.*(set the option|pass the argument|consider setting) .?trust_remote_code=True'
     cause:
       en: >-
-        The model or dataset brings code of its own, which the loader will not run without leave.
+        The model or dataset brings code of its own, which the loader will not run without
+        permission.
       zh: 模型或数据集自带代码，加载器在未获许可时不会执行它。
     fix:
       en: >-
@@ -454,7 +455,7 @@ entries:
       - 'Error: Error no file named (?P<file>[\w.-]*\w)'
     cause:
       en: >-
-        The model's directory lacks `{file}`: the path is wrong, the download is incomplete, or
+        The model's directory lacks `{file}`. The path is wrong, the download is incomplete, or
         the tool that quantised, merged or saved the weights did not copy the file.
       zh: 模型目录中缺少 `{file}`：路径有误、下载不完整，或量化、合并、保存权重的工具没有复制该文件。
     fix:

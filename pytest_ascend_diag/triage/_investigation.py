@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-import shlex
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -34,7 +33,7 @@ from ._readers.files import STATE_FOLDERS, Files, find_files, scan_all
 from ._readers.flight_recorder import Recording, read_recording
 from ._readers.scan import lost_logs
 from ._settings import TriageSettings, shared_knowledge
-from ._state.history import History, read_history
+from ._state.history import History, read_history, session_stem
 from ._state.sources import fetched_histories
 from ._state.traces import Trace, read_trace
 
@@ -251,7 +250,12 @@ class Investigation:
 
     @cached_property
     def history(self) -> History:
-        return read_history(self.state, self.folder, self.signature, self.settings.resume)
+        # Files that are diagnosed as they are may get a new scratch folder in every run.
+        place = (
+            str(self.folder.absolute()) if self.has_case_file else f"{self.state} {self.signature}"
+        )
+        stem = session_stem(self.folder.name, place)
+        return read_history(self.state, stem, self.signature, self.settings.resume)
 
     @cached_property
     def similar_traces(self) -> list[Trace]:
@@ -323,7 +327,7 @@ class Investigation:
             has_data = True if any(paths.values()) else self.settings.has_data
             if gap := gaps.data_gap(self.observed, self.knowledge, category, has_data, asked):
                 if gap.branch == "has_data":
-                    gap.command = self._command(category, paths)
+                    gap.command = gaps.handover_command(paths)
                 found.append(gap)
                 asked |= gap.branch == "ask"
         return found
@@ -374,11 +378,3 @@ class Investigation:
         given = {"target": self.settings.data.target, "golden": self.settings.data.golden}
         paths = {k: existing(self.folder, v, f"data.{k}") if v else None for k, v in given.items()}
         return paths | {"target": paths["target"] or self.files.dump}
-
-    def _command(self, category: str, paths: dict[str, Path | None]) -> str:
-        skill = "precision" if category == "precision" else "perf"
-        words = ["ascend-diag", "new", skill, f"{self.folder}-{skill}"]
-        for option, path in paths.items():
-            if path or not any(paths.values()) or option != "golden":
-                words += [f"--{option}", str(path or "PATH")]
-        return shlex.join(words)

@@ -60,10 +60,10 @@ class TriageSettings(Settings):
 
 
 EVIDENCE_OPTIONS = {
-    "logs": "a log file, or a folder of logs, plog trees, npu-smi output and version files",
-    "knowledge": "a team's knowledge folder, or an ascend-sleuth checkout",
+    "logs": say("a log, or a folder with logs, CANN's plog, npu-smi output and version files"),
+    "knowledge": say("a team's knowledge folder, or an ascend-sleuth checkout"),
 }
-CASE_COMMENTS = """\
+CASE_COMMENTS = say("""\
 # Without `logs`, every log in the case folder is read.
 # symptom: Eight-card training froze, then every rank exited.
 #
@@ -75,6 +75,6 @@ CASE_COMMENTS = """\
 # Answers to the report's questions, under the names that it gives.
 # answers: {vanishes_when_synchronous: yes}
 #
-# Production is down: stabilise first.
+# Production is down: restore service first.
 # emergency: true
-"""
+""")

@@ -77,3 +77,15 @@ def test_the_commands_speak_chinese(job, capsys):
     said = capsys.readouterr().out
     assert said.startswith("已记录")
     assert "NPU 显存不足" in said
+
+
+def test_files_with_no_case_keep_their_diagnosis_and_are_not_sent_to_case_yaml(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "job.log").write_text(STEP + NAN)
+    for _ in range(2):
+        assert main(["job.log", "--skill=triage", "--symptom=The loss is NaN."]) == 1
+    assert "run again with --keep DIR" in capsys.readouterr().out
+    (trace,) = tmp_path.glob("ascend-diag-out/*/traces/*.yaml")
+    assert "`case.yaml`" not in (trace.parent.parent / "final_report.md").read_text("utf-8")

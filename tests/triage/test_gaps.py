@@ -4,7 +4,6 @@ import shlex
 import shutil
 
 import pytest
-import yaml
 
 from pytest_ascend_diag._cli import main
 
@@ -50,21 +49,20 @@ def test_data_is_asked_for_once(job):
     assert "keep the edit temporary" in job.set(framework="verl").run()
 
 
-def test_with_dumps_the_command_makes_a_precision_case(job, tmp_path):
+def test_with_dumps_the_command_hands_them_to_precision(job, tmp_path):
     for run in ("npu run", "gpu"):
         (tmp_path / run).mkdir()
     data = {"target": str(tmp_path / "npu run"), "golden": str(tmp_path / "gpu")}
     message = str(job.log(NAN).set(data=data).result("gaps::data").message)
-    assert main(shlex.split(message.partition("ascend-diag ")[2])) == 0
-    made = yaml.safe_load((tmp_path / "cases/c1-precision/case.yaml").read_text())
-    assert "npu run" in str(made["target"])
+    words = shlex.split(message.partition("ascend-diag ")[2])
+    assert words == [data["target"], "--golden", data["golden"], "--skill", "precision"]
 
 
 def test_a_profile_among_the_logs_is_not_asked_for(job):
     table = "Step,Computing,Communication(Not Overlapped),Free\n1,50,40,10\n"
     report = job.log(table, "prof/step_trace_time.csv").set(symptom="It is slow.").run()
     assert not asks_for_data(job)
-    assert f"ascend-diag new perf {job.path}-perf --profile {job.path}/logs/prof" in report
+    assert f"ascend-diag {job.path}/logs/prof --skill perf" in report
     assert "the one that waits least" in report
     assert "The host is the limit" not in report
 

@@ -318,4 +318,4 @@ def test_a_switch_is_the_frameworks_own(job):
 def test_a_dump_anywhere_in_the_case_is_handed_to_precision(job):
     job.log(STEP).write("target/dump/step0/rank0/dump.json", "{}")
     report = job.set(symptom="The loss differs from the GPU's.").run()
-    assert f"new precision {job.path}-precision --target {job.path}/target" in report
+    assert f"ascend-diag {job.path}/target --skill precision" in report

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from ..._ascend.versions import in_range, parse_version
@@ -58,6 +60,15 @@ def data_gap(
     steps, caveats = knowledge.active(gate.no_data), knowledge.active(gate.caveats)
     steps = [step for step in steps if _suits(step, observed)]
     return DataGap(category, "no_data", references=steps, caveats=caveats) if steps else None
+
+
+def handover_command(paths: Mapping[str, Path | None]) -> str:
+    """Gives a profile to `perf`, or a `target` and a `golden` run to `precision`."""
+    if "profile" in paths:
+        return shlex.join(["ascend-diag", str(paths["profile"] or "PROFILE"), "--skill", "perf"])
+    golden = paths["golden"] or (None if paths["target"] else "GOOD_RUN")
+    words = [str(paths["target"] or "RUN"), *["--golden", str(golden)] * bool(golden)]
+    return shlex.join(["ascend-diag", *words, "--skill", "precision"])
 
 
 def _suits(reference: Reference, observed: Observations) -> bool:

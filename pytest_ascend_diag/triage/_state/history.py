@@ -36,7 +36,12 @@ class History:
         )
 
 
-def read_history(state: Path, folder: Path, signature: str, resume: str | None) -> History:
+def session_stem(name: str, place: str) -> str:
+    digest = hashlib.sha256(os.fsencode(place)).hexdigest()[:6]
+    return f"{re.sub(r'[^A-Za-z0-9_-]+', '-', name).strip('-')[:40] or 'case'}-{digest}"
+
+
+def read_history(state: Path, stem: str, signature: str, resume: str | None) -> History:
     """A case keeps its session, until that has ended and the case shows another failure."""
     history = History()
     history.traces = read_headers(state, history.problems)
@@ -44,8 +49,6 @@ def read_history(state: Path, folder: Path, signature: str, resume: str | None) 
         history.session, history.own = resume, read_trace(state, resume)
         return history
     by_id = {trace.session_id: trace for trace in history.traces}
-    place = hashlib.sha256(os.fsencode(folder.absolute())).hexdigest()[:6]
-    stem = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', folder.name).strip('-')[:40] or 'case'}-{place}"
     history.session, number = stem, 1
     damaged = {problem.file.stem for problem in history.problems}
     while f"{stem}-{number + 1}" in {*by_id, *damaged}:

@@ -15,10 +15,10 @@ _GATES = [
     "symptom_reproduced",
     "runs_comparable",
 ]
-_OTHER_ROUTE = say("The case is on another route.")
+_OTHER_ROUTE = say("The case shows a different kind of problem.")
 
 
-@check(say("E04: no record produces NaN or Inf."), needs=_GATES)
+@check(say("No dumped call produces NaN or Inf (E04)."), needs=_GATES)
 def nonfinite_origin(case: Case) -> Result:
     found = diagnose(case)
     if found.route == "E04":
@@ -28,15 +28,18 @@ def nonfinite_origin(case: Case) -> Result:
     masks, stale = found.set_aside
     return Result.passed(
         say(
-            "No record produces NaN or Inf. Set aside: {masks} with masks, {stale} with "
-            "stale buffers.",
+            "No dumped call produces NaN or Inf. Ignored as harmless: {masks} with masks, {stale} "
+            "with uninitialised buffers.",
             masks=masks,
             stale=stale,
         )
     )
 
 
-@check(say("E08: no record has equal inputs and unequal outputs in the repeat."), needs=_GATES)
+@check(
+    say("No call returns a different result from the same inputs in the repeat (E08)."),
+    needs=_GATES,
+)
 def first_unrepeatable(case: Case) -> Result:
     found = diagnose(case)
     if found.route == "E08":
@@ -46,11 +49,16 @@ def first_unrepeatable(case: Case) -> Result:
     if found.route == "E04" or not compared:
         return Result.skipped(_OTHER_ROUTE if compared else say("There is no dump of a repeat."))
     return Result.passed(
-        say("All {count} records compared with the repeat are equal.", count=compared)
+        say(
+            "All {count} dump records that were compared with the repeat are equal.", count=compared
+        )
     )
 
 
-@check(say("E01, E02: no record differs from the golden run beyond noise."), needs=_GATES)
+@check(
+    say("No dumped call differs from the golden run by more than rounding (E01, E02)."),
+    needs=_GATES,
+)
 def first_divergence(case: Case) -> Result:
     found = diagnose(case)
     coverage = found.runs["golden"].coverage
@@ -62,7 +70,8 @@ def first_divergence(case: Case) -> Result:
         )
     return Result.passed(
         say(
-            "All {count} records compared with the golden run agree within `{dtype}` noise.",
+            "All {count} dump records that were compared with the golden run agree, within "
+            "`{dtype}` rounding.",
             count=coverage.compared,
             dtype=coverage.dtype,
         )
@@ -96,14 +105,27 @@ def origin_rank(case: Case) -> Result:
     return Result.warned(Finding(id="single_origin", text=text, remedy=remedy))
 
 
-@check(say("No output or gradient leaps beyond the steps before it."), needs=["evidence_found"])
+@check(
+    say("No output or gradient jumps far above its size in earlier steps."),
+    needs=["evidence_found"],
+)
 def steps_steady(case: Case) -> Result:
     found = diagnose(case)
     if anomalous := _anomalous(found, "spike", "nonfinite"):
         return anomalous
     if not (count := found.steps_compared("spike")):
-        return Result.skipped(say("It takes four dumped or monitored steps, and no golden dump."))
-    return Result.passed(say("Steps held against those before: {count}. None leaps.", count=count))
+        return Result.skipped(
+            say(
+                "This needs four dumped or monitored steps, and is left out when there is a golden "
+                "dump."
+            )
+        )
+    return Result.passed(
+        say(
+            "No output or gradient jumps in the {count} step(s) compared with earlier ones.",
+            count=count,
+        )
+    )
 
 
 @check(say("Ranks that hold the same parameter hold the same values."), needs=["evidence_found"])
@@ -112,9 +134,17 @@ def replicas_agree(case: Case) -> Result:
     if anomalous := _anomalous(found, "replicas_differ"):
         return anomalous
     if not (count := found.steps_compared("replicas_differ")):
-        return Result.skipped(say("It takes the parameters of several ranks, and no golden dump."))
+        return Result.skipped(
+            say(
+                "This needs the parameters of several ranks, and is left out when there is a "
+                "golden dump."
+            )
+        )
     return Result.passed(
-        say("Steps compared across ranks: {count}. No replica differs.", count=count)
+        say(
+            "Ranks that share a parameter hold the same values in the {count} step(s) compared.",
+            count=count,
+        )
     )
 
 
@@ -124,9 +154,17 @@ def collectives_agree(case: Case) -> Result:
     if anomalous := _anomalous(found, "collective_disagrees"):
         return anomalous
     if not (count := found.steps_compared("collective_disagrees")):
-        return Result.skipped(say("It takes the collectives of several ranks, and no golden dump."))
+        return Result.skipped(
+            say(
+                "This needs the collectives of several ranks, and is left out when there is a "
+                "golden dump."
+            )
+        )
     return Result.passed(
-        say("Steps compared across ranks: {count}. All results agree.", count=count)
+        say(
+            "Collectives give all ranks the same result in the {count} step(s) compared.",
+            count=count,
+        )
     )
 
 
@@ -156,10 +194,10 @@ def loss_scale(case: Case) -> Result:
     if not (logs := found.runs["target"].logs):
         return Result.skipped(say("There is no log."))
     if not found.skipped_steps:
-        return Result.passed(say("No overflow was skipped and recovered from."))
+        return Result.passed(say("The loss scaler skipped no step."))
     text = say(
         "The loss scaler skipped step {steps} for overflow, and training went on. That is routine "
-        "in fp16, and is not counted as E04.",
+        "in fp16, and is not counted as a fault.",
         steps=ranges(found.skipped_steps),
     )
     return Result.warned(Finding(id="loss_scale_overflow", text=text, sources=[*logs.values()][:1]))
@@ -177,11 +215,10 @@ def _locate(found: Diagnosis) -> Result:
     if needs_no_dump(found):
         return Result.skipped(NO_DUMP_NEEDED)
     if not found.candidates:
-        text = say("The logs show the symptom, but no record in the dumps does.")
+        text = say("The logs show the problem, but none of the dumped calls does.")
         remedy = say(
-            "Look at what the dump leaves out, such as the loss, gradient reduction and the "
-            "optimizer. Bring them between `start()` and `stop()`, and dump again with "
-            "`msprobe_config.json`."
+            "Move the loss, gradient reduction and optimizer between msprobe's `start()` and "
+            "`stop()`, and dump again with `msprobe_config.json`."
         )
         return Result.failed(Finding(id="no_place", text=text, remedy=remedy))
     return Result.failed(found.candidates[0].finding)

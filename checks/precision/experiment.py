@@ -17,13 +17,16 @@ def artifacts_intact(case: Case) -> Result:
     if found.damage:
         return Result.failed(*found.damage)
     findings = [
-        Finding(id="no_result", text=say("Row `{row}`: {detail}", row=row.id, detail=row.detail))
+        Finding(
+            id="no_result", text=say("Experiment `{row}`: {detail}", row=row.id, detail=row.detail)
+        )
         for row in found.rows.values()
         if row.state in ("interrupted", "unclear")
     ]
     for path in found.outdated:
         text = say(
-            "`{path}` ran a set-up that the matrix no longer has, and does not count.", path=path
+            "`{path}` ran with settings that no current experiment has, so it does not count.",
+            path=path,
         )
         findings.append(Finding(id="attempt_outdated", text=text))
     if findings:
@@ -33,19 +36,20 @@ def artifacts_intact(case: Case) -> Result:
     return Result.skipped(say("No experiment has run."))
 
 
-@check(say("The candidate call shows the symptom when it is replayed alone."), needs=GATES)
+@check(say("The suspected call shows the symptom when it is replayed alone."), needs=GATES)
 def replay(case: Case) -> Result:
     found = diagnose(case).experiments
     if found.replay is None:
-        return Result.skipped(say("The candidate has not been replayed."))
+        return Result.skipped(say("The suspected call has not been replayed."))
     if found.replay.id == "replay_reproduced":
         return Result.passed(found.replay.text)
     remedy = say(
-        "A clean replay is counter-evidence, but the candidate stands: the fault may need the "
-        "whole model's streams, communication or memory. Go back to the baseline `{row}`, and try "
-        "blocking launch, the task queue, fewer ranks and fewer layers.",
+        "The call is still suspect, as it may fail only in the whole model. From the job `{row}`, "
+        "try blocking launch, no task queue, or a smaller job.",
         row=found.reduced_to or "original",
     )
     if found.replay.id == "golden_wrong":
-        remedy = say("The target is right. Mend the golden run, and run the case again.")
+        remedy = say(
+            "The target's result is the right one. Fix the golden run, and diagnose again."
+        )
     return Result.warned(found.replay.model_copy(update={"remedy": remedy}))

@@ -7,7 +7,7 @@ from pytest_ascend_diag.precision import Diagnosis, diagnose
 
 from ._shared import NO_DUMP_NEEDED, needs_no_dump, ranges
 
-_NO_ROUTE = say("No route needs it.")
+_NO_ROUTE = say("This diagnosis does not need it.")
 _NO_DUMP = say("There is no dump.")
 # With a smaller share of their records paired, two dumps say nothing about each other.
 _LEAST_COMPARED = 0.2
@@ -18,17 +18,20 @@ def readiness(case: Case) -> Result:
     found = diagnose(case)
     state, missing = found.readiness
     if state == "EXECUTION_BLOCKED" and (found.route != "none" or not found.runs["target"].exists):
-        text = say("`EXECUTION_BLOCKED`: no experiment can run, so nothing can be confirmed.")
+        text = say("No experiment can run, so nothing can be confirmed (`EXECUTION_BLOCKED`).")
         remedy = say(
-            "To analyse existing evidence only, provide it and set `launch.execution` to `offline`."
+            "To analyse only the files that you have, set `launch.execution` to `offline` in "
+            "case.yaml."
         )
         return Result.failed(Finding(id="execution_blocked", text=text, remedy=remedy))
     if missing:
         text = say(
-            "`{state}` until case.yaml gives `{keys}`.", state=state, keys=[f.key for f in missing]
+            "Experiments cannot start until case.yaml gives `{keys}` (`{state}`).",
+            state=state,
+            keys=[f.key for f in missing],
         )
         return Result.warned(Finding(id="launch_unknown", text=text))
-    return Result.passed(say("`{value}`", value=state))
+    return Result.passed(say("The state of this case is `{state}`.", state=state))
 
 
 @check(
@@ -40,10 +43,13 @@ def golden_available(case: Case) -> Result:
         return Result.skipped(_NO_ROUTE)
     if found.runs["golden"].exists:
         return Result.passed(say("A golden run is present."))
-    text = say("A mismatch needs a golden run, and the case has none.")
+    text = say(
+        "Finding a mismatch needs a golden run: the same job on a device that you trust, such as a "
+        "GPU. None was given."
+    )
     remedy = say(
-        "Train on the reference device with the same weights, data and settings. Put its log at "
-        "`golden/train.log`, and dump both runs with `msprobe_config.json`."
+        "Train there with the same weights, data and settings. Give its log with `--golden`, or "
+        "save it as `golden/train.log` in a case."
     )
     return Result.failed(Finding(id="no_golden", text=text, remedy=remedy))
 
@@ -58,11 +64,13 @@ def repeat_controlled(case: Case) -> Result:
     if found.route != "E08":
         return Result.skipped(_NO_ROUTE)
     remedy = say(
-        "Run the same job again with the same seeds, data, weights and settings, and put it in "
-        "`repeat/`."
+        "Run the job again with the same seeds, data, weights and settings. Give its files with "
+        "`--repeat`, or as `repeat/` in a case."
     )
     if not found.runs["repeat"].exists:
-        text = say("E08 needs a repeat run, and the case has none.")
+        text = say(
+            "Finding why runs differ needs a second run of the same job, and none was given."
+        )
         return Result.failed(Finding(id="no_repeat", text=text, remedy=remedy))
     findings = [
         ("repeat_differs", d.finding) for d in found.differences("repeat") if d.defines_the_job
@@ -71,12 +79,12 @@ def repeat_controlled(case: Case) -> Result:
         if first.cause in ("data", "weights") and not found.began_before_dump:
             findings.append(("repeat_inputs_differ", first.finding))
     if not findings:
-        return Result.passed(say("Nothing shows the repeat to be another job."))
+        return Result.passed(say("The repeat appears to be the same job as the target."))
     return Result.failed(*(f.model_copy(update={"id": n, "remedy": remedy}) for n, f in findings))
 
 
 @check(
-    say("The dumps that the route needs exist, parse and are whole."),
+    say("The dumps that are needed exist, can be read and are complete."),
     gate=True,
     needs=["golden_available", "repeat_controlled"],
 )
@@ -87,16 +95,20 @@ def dump_intact(case: Case) -> Result:
     if needs_no_dump(found):
         return Result.skipped(NO_DUMP_NEEDED)
     findings = [finding for run in found.runs_relied_on for finding in run.damage]
-    absent = [run.label for run in found.runs_needed if not run.dumped]
-    if absent and not findings and found.route != "none":
-        text = say("There is no dump of `{runs}`, so no module or API can be named.", runs=absent)
+    undumped = [run.label for run in found.runs_needed if not run.dumped]
+    if undumped and not findings and found.route != "none":
+        lack = say("There is no dump of {run}.", run=undumped[0])
+        text = say(
+            "A log shows when a problem begins, but only an msprobe dump shows where. {lack}",
+            lack=say("Neither run has one.") if undumped[1:] else lack,
+        )
         findings = [Finding(id="no_dump", text=text, remedy=found.dump_advice)]
     if findings:
         return Result.failed(*findings)
     count = sum(len(ranks) for run in found.runs_relied_on for ranks in run.dumped.values())
     if not count:
         return Result.skipped(_NO_DUMP)
-    return Result.passed(say("Dumps read: {count}. All are whole.", count=count))
+    return Result.passed(say("Dumps read: {count}. All are complete.", count=count))
 
 
 @check(say("Every rank has a dump of every dumped step."), gate=True, needs=["evidence_found"])
@@ -105,12 +117,12 @@ def ranks_complete(case: Case) -> Result:
     if not any(run.dumped for run in found.runs.values()):
         return Result.skipped(_NO_DUMP)
     remedy = say(
-        "Gather the dump from every node: the fault may have begun on a missing rank. If "
-        "you dumped only some ranks on purpose, list them under `ranks` in case.yaml."
+        "Copy the dump from every node, as the fault may begin on a missing rank. If you left "
+        "ranks out on purpose, set `ranks` in case.yaml."
     )
     gaps = [
         say(
-            "`{run}` has {size} ranks, but no dump of rank {ranks} in step {steps}.",
+            "The dump of {run} lacks rank {ranks} in step {steps}. The job had {size} ranks.",
             run=run.label,
             size=run.world_size,
             ranks=ranges(rank for ranks in missing.values() for rank in ranks),
@@ -139,18 +151,24 @@ def window_covers_onset(case: Case) -> Result:
         return Result.passed(say("The dumps cover step {steps}.", steps=ranges(shared)))
     fault = found.faults[0]
     onset = fault.dumped_onset or fault.plain_onset
-    cause = onset.text if onset else say("The weights are already bad when the dump begins.")
-    text = say(
-        "The dumps cover step {steps}, and miss the onset. {cause}",
-        steps=ranges(shared),
-        cause=cause if shared else say("The runs have no dumped step in common."),
-    )
+    if not shared:
+        text = say("The runs have no dumped step in common, so their dumps cannot be compared.")
+    elif onset:
+        text = say(
+            "The dumps cover step {steps}, and miss the step in which the problem begins.",
+            steps=ranges(shared),
+        )
+    else:
+        text = say(
+            "The dumps cover step {steps}, but the weights are already wrong when they begin.",
+            steps=ranges(shared),
+        )
     sources, remedy = onset.sources if onset else [], found.dump_advice
     return Result.failed(Finding(id="onset_not_dumped", text=text, sources=sources, remedy=remedy))
 
 
 @check(
-    say("The symptom is still there in the instrumented run."),
+    say("The symptom is still there when the job runs under msprobe."),
     gate=True,
     needs=["dump_intact", "ranks_complete"],
 )
@@ -160,19 +178,21 @@ def symptom_reproduced(case: Case) -> Result:
         return exempt
     if found.reproduced is None:
         return Result.skipped(
-            say("Unknown: that takes both `train.log` and `dump.log`, up to the onset.")
+            say(
+                "This needs both `train.log` and `dump.log`, up to the step in which the symptom "
+                "begins."
+            )
         )
     if found.reproduced:
-        return Result.passed(say("The instrumented run shows the symptom."))
+        return Result.passed(say("The run under msprobe shows the symptom too."))
     onset = found.faults[0].plain_onset
     text = say(
-        "{before} The instrumented run does not show it, so its dump describes a healthy run.",
-        before=onset.text if onset else say("case.yaml describes the symptom."),
+        "The problem disappears under msprobe, so the dump shows a healthy run. Dumping slows the "
+        "device down, which can hide a race between streams."
     )
     remedy = say(
-        "A dump synchronises the device, which can hide a race or reused memory. Rerun without "
-        "msprobe under `ASCEND_LAUNCH_BLOCKING=1`: if the symptom goes too, suspect streams and "
-        "communication overlap. Otherwise dump again with `msprobe_config.json`."
+        "Rerun without msprobe under `ASCEND_LAUNCH_BLOCKING=1`. If that cures it too, suspect a "
+        "race; if not, dump again with `msprobe_config.json`."
     )
     log = found.runs["target"].logs.get("instrumented")
     sources = [*(onset.sources if onset else []), *filter(None, [log])]
@@ -180,7 +200,7 @@ def symptom_reproduced(case: Case) -> Result:
 
 
 @check(
-    say("The runs have steps in common, and their dumps pair record by record."),
+    say("The runs have steps in common, and their dumped calls can be matched."),
     gate=True,
     needs=["dump_intact"],
 )
@@ -199,8 +219,8 @@ def runs_comparable(case: Case) -> Result:
     # A golden run of another layout is pooled, which takes all of its ranks.
     if not coverage or (unlike and other.role == "repeat"):
         text = say(
-            "The target has {ours} ranks and `{run}` has {theirs}, so their ranks hold other "
-            "tensors.",
+            "The target has {ours} ranks and {run} has {theirs}, so their tensors cannot be "
+            "matched rank by rank.",
             ours=ours,
             run=other.label,
             theirs=theirs,
@@ -208,21 +228,22 @@ def runs_comparable(case: Case) -> Result:
         remedy = say("Dump every rank of both runs. A repeat needs the same parallel layout.")
         return Result.failed(Finding(id="world_sizes_differ", text=text, remedy=remedy))
     text = say(
-        "{compared} of the target's {records} records could be compared with `{run}`.",
+        "{compared} of the target's {records} dump records could be compared with {run}.",
         compared=coverage.compared,
         records=coverage.records,
         run=other.label,
     )
     if coverage.pooled:
         text = say(
-            "{first} The runs cut the step differently, so micro-batches and ranks were pooled.",
+            "{first} The runs split a step differently, so micro-batches and ranks were combined "
+            "first.",
             first=text,
         )
     if coverage.compared >= _LEAST_COMPARED * coverage.records:
         return Result.passed(text)
     remedy = say(
-        "Dump every micro-batch of both runs, at the same level and with statistics. If their "
-        "modules have other names, give `mapping` in case.yaml."
+        "Dump every micro-batch of both runs, at the same level and with statistics. If module "
+        "names differ, give `mapping` in case.yaml."
     )
     return Result.failed(Finding(id="records_unpaired", text=text, remedy=remedy))
 

@@ -11,13 +11,13 @@ def evidence_found(case: Case) -> Result:
     found = diagnose(case)
     if found.runs["target"].exists:
         runs = [run.label for run in found.runs.values() if run.exists]
-        return Result.passed(say("Runs: `{runs}`.", runs=runs))
+        return Result.passed(say("Found {runs}.", runs=runs))
     nothing = Finding(
         id="no_evidence",
-        text=say("The target run has neither a readable log nor a dump."),
+        text=say("No training log or dump of the run to diagnose could be read."),
         remedy=say(
-            "Put its log at `target/train.log` and msprobe's output in `target/dump/`, or point "
-            "to them under `target` in case.yaml."
+            "Give a log that prints the loss, or msprobe's dump folder. In a case, they go to "
+            "`target/train.log` and `target/dump/`."
         ),
     )
     return Result.failed(*found.unreadable, nothing)
@@ -55,7 +55,7 @@ def reproducibility(case: Case) -> Result:
     return _judge(diagnose(case).facts("reproducibility"))
 
 
-@check(say("There is a golden run, or the route needs none."))
+@check(say("There is a golden run, or none is needed."))
 def baseline(case: Case) -> Result:
     return _judge(diagnose(case).facts("baseline"))
 

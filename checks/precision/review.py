@@ -16,30 +16,30 @@ _ANALYSES = {
 _BLAMES_THE_CALL = ("kernel", "communication", "random")
 
 
-@check(say("The candidate stands in the cited dump, and its tensors bear out the stated cause."))
+@check(say("The suspected call is in the cited dump, and its tensors support the stated cause."))
 def candidate_supported(case: Case) -> Result:
     if not _is_located(case):
-        return Result.skipped(say("There is no candidate."))
+        return Result.skipped(say("No call is suspected."))
     found = diagnose(case)
     first, sources = found.candidates[0], found.candidates[0].finding.sources
     if not found.is_in_dump(first):
         text = say("The cited dump does not hold `{key}`.", key=first.api)
-        remedy = say("Run the case again once its files no longer change.")
+        remedy = say("Diagnose again once the files no longer change.")
         return Result.failed(
             Finding(id="candidate_not_in_dump", text=text, sources=sources, remedy=remedy)
         )
     bad_input = any(s.startswith(("input.", "kwargs.", "parameters.")) for s in first.bad_slots)
     if first.tensor not in first.bad_slots or (first.cause in _BLAMES_THE_CALL and bad_input):
         text = say(
-            "The tensors of `{key}` do not bear out the cause `{cause}`.",
+            "The tensors of `{key}` do not support the cause `{cause}`.",
             key=first.api,
             cause=first.cause,
         )
-        remedy = say("Dump that call's tensors and run the case again.")
+        remedy = say("Dump that call's tensors, and diagnose again.")
         return Result.failed(
             Finding(id="cause_unsupported", text=text, sources=sources, remedy=remedy)
         )
-    return Result.passed(say("The dump bears the candidate out."))
+    return Result.passed(say("The dump supports the suspicion."))
 
 
 @check(
@@ -53,7 +53,10 @@ def open_risks(case: Case) -> Result:
 
 
 @check(
-    say("One change removes the symptom, reverting brings it back, and the rerun is clean."),
+    say(
+        "One change removes the symptom, undoing it brings the symptom back, and the rerun is "
+        "clean."
+    ),
     needs=[*GATES, "readiness"],
 )
 def root_cause(case: Case) -> Result:
@@ -66,7 +69,7 @@ def root_cause(case: Case) -> Result:
         Finding(
             id=f"hypothesis_{row.state}",
             text=say(
-                "Row `{row}` ({change}) verifies nothing: {status}. {detail}",
+                "Experiment `{row}` ({change}) verifies nothing: {status}. {detail}",
                 row=row.id,
                 change=row.change,
                 status=row.status,
@@ -81,7 +84,7 @@ def root_cause(case: Case) -> Result:
     )
 
 
-@check(say("The records support a conclusion: a root cause, a strong candidate, or no anomaly."))
+@check(say("The checks support a conclusion: a root cause, a strong candidate, or no anomaly."))
 def conclusion(case: Case) -> Result:
     clean = _route(case) == "none"
     reviewed = [case.record("review::candidate_supported"), *case.closed_gates()]

@@ -8,12 +8,12 @@ from pytest_ascend_diag.precision import Fault, diagnose
 _NEEDS = ["evidence_found"]
 
 
-@check(say("E04: no log or dump shows NaN, Inf or overflow."), needs=_NEEDS)
+@check(say("No log or dump shows NaN, Inf or overflow (E04)."), needs=_NEEDS)
 def nonfinite(case: Case) -> Result:
-    return _judge(case, "E04") or Result.passed(say("No harmful non-finite value."))
+    return _judge(case, "E04") or Result.passed(say("There is no NaN or Inf that does harm."))
 
 
-@check(say("E08: the run and its repeat agree exactly."), needs=_NEEDS)
+@check(say("The run and its repeat agree exactly (E08)."), needs=_NEEDS)
 def unrepeatable(case: Case) -> Result:
     found = diagnose(case)
     if matched := _judge(case, "E08"):
@@ -23,30 +23,30 @@ def unrepeatable(case: Case) -> Result:
     return Result.passed(say("The repeat equals the target."))
 
 
-@check(say("E01: the forward pass agrees with the golden run."), needs=_NEEDS)
+@check(say("The forward pass agrees with the golden run (E01)."), needs=_NEEDS)
 def forward_mismatch(case: Case) -> Result:
     return _mismatch(case, "E01")
 
 
-@check(say("E02: the gradients agree with the golden run."), needs=_NEEDS)
+@check(say("The gradients agree with the golden run (E02)."), needs=_NEEDS)
 def backward_mismatch(case: Case) -> Result:
     return _mismatch(case, "E02")
 
 
-@check(say("The problem is not one that lies outside every route."), needs=_NEEDS)
+@check(say("There is no problem of a kind that this skill cannot locate."), needs=_NEEDS)
 def unsupported(case: Case) -> Result:
     matched = _judge(case, "unsupported")
-    return matched or Result.passed(say("Nothing points outside the routes."))
+    return matched or Result.passed(say("Nothing points to another kind of problem."))
 
 
-@check(say("The chosen route accounts for the symptom that case.yaml describes."), needs=_NEEDS)
+@check(say("What was found accounts for the symptom that you describe."), needs=_NEEDS)
 def chosen(case: Case) -> Result:
     found = diagnose(case)
     if found.route == "none" and found.settings.symptom:
-        text = say("The evidence does not show the symptom that case.yaml describes.")
+        text = say("These files do not show the symptom that you describe.")
         remedy = say(
-            "Add a golden run, and the logs and dumps of steps that show it; or tighten "
-            "`tolerance`."
+            "Give the logs and dumps of the steps that show it, and those of a run that you trust "
+            "(`--golden`). Or tighten `tolerance` in case.yaml."
         )
         return Result.warned(Finding(id="symptom_not_seen", text=text, remedy=remedy))
     return Result.passed(say("Route `{route}`.", route=found.route))
@@ -73,12 +73,12 @@ def _judge(case: Case, route: str) -> Result | None:
     if second := next((fault for fault in faults if fault.independent), None):
         return _second_fault(second, trusted=not case.closed_gates())
     return Result.skipped(
-        say("The runs differ, but route {route} can explain that.", route=found.route)
+        say("The runs differ, but the main problem ({route}) can explain that.", route=found.route)
     )
 
 
 def _second_fault(fault: Fault, trusted: bool) -> Result:
-    text = say("A second fault, of lower priority: {fault}", fault=fault.finding.text)
+    text = say("There is a second, separate problem. {fault}", fault=fault.finding.text)
     if trusted and fault.candidates and fault.route != "unsupported":
-        text = say("{first} Its place: {place}.", first=text, place=fault.candidates[0].place)
+        text = say("{first} Place: {place}.", first=text, place=fault.candidates[0].place)
     return Result.warned(fault.finding.model_copy(update={"text": text}))

@@ -203,23 +203,29 @@ class PrecisionSettings(Settings):
 
 
 EVIDENCE_OPTIONS = {
-    key: purpose.format(run=run)
+    f"{role}{key}": purpose
     for role, run in (
-        ("target", "the run that went wrong"),
-        ("repeat", "the same run once more"),
-        ("golden", "the reference run"),
+        ("target", say("the run that went wrong")),
+        ("repeat", say("the same run once more")),
+        ("golden", say("the reference run")),
     )
     for key, purpose in (
-        (role, "folder of {run}, with train.log, dump/, dump.log, config.* and env/"),
-        (f"{role}.log", "log of {run}"),
-        (f"{role}.dump", "msprobe's dump_path for {run}"),
-        (f"{role}.dump_log", "log of {run} under msprobe"),
-        (f"{role}.config", "configuration of {run}"),
-        (f"{role}.env", "folder that describes each node of {run}"),
+        (
+            "",
+            say(
+                "folder of {run}, with `train.log`, `dump/`, `dump.log`, `config.*`, `env/`",
+                run=run,
+            ),
+        ),
+        (".log", say("log of {run}", run=run)),
+        (".dump", say("msprobe's `dump_path` for {run}", run=run)),
+        (".dump_log", say("log of {run} under msprobe", run=run)),
+        (".config", say("configuration of {run}", run=run)),
+        (".env", say("folder that describes each node of {run}", run=run)),
     )
 }
 
-CASE_COMMENTS = """\
+CASE_COMMENTS = say("""\
 # Runs default to the folders target/, repeat/ and golden/ here. To point elsewhere:
 # golden: {log: /runs/gpu/train.log, dump: /runs/gpu/dump}
 #
@@ -233,7 +239,7 @@ CASE_COMMENTS = """\
 #   modules: {decoder.layers: model.layers}
 #   apis: {NPU.npu_my_gelu: Functional.gelu}
 #
-# Only new experiments need these:
+# Only experiments need these:
 # cluster: {nodes: 2, world_size: 16, shared_storage: true, scheduler: slurm}
 # launch:
 #   entry_point: pretrain.py
@@ -246,4 +252,4 @@ CASE_COMMENTS = """\
 # experiments:
 #   rows: {eager-attention: {flags: {--attn_implementation: eager}}}
 #   declined: {blocking-launch: too slow for this cluster}
-"""
+""")

@@ -8,15 +8,25 @@ from typing import Any
 from pytest_ascend_diag.api import CheckRecord, Finding, Report, Source, Text, say
 from pytest_ascend_diag.precision._wording import ROUTE_NAMES
 
+_PROBLEMS = {
+    "E01": say("The forward pass differs from the golden (reference) run"),
+    "E02": say("The gradients differ from the golden (reference) run"),
+    "E04": say("Training produces NaN or Inf"),
+    "E08": say("Two runs of the same job give different numbers"),
+}
 _CONCLUSIONS = {
-    "verified_root_cause": say("Verified root cause"),
-    "strong_candidate": say("Strong candidate"),
-    "insufficient_evidence": say("Insufficient evidence"),
-    "no_anomaly": say("No anomaly"),
-    None: say("No conclusion"),
+    "verified_root_cause": say("verified root cause"),
+    "strong_candidate": say("strong candidate, which no experiment has confirmed yet"),
+    "insufficient_evidence": say("insufficient evidence"),
+    "no_anomaly": say("no anomaly"),
+    None: say("none yet"),
 }
 _ANALYSES = ("nonfinite_origin", "first_unrepeatable", "first_divergence")
 _ANOMALY_CHECKS = ("steps_steady", "replicas_agree", "collectives_agree")
+_BRING_A_GOLDEN_RUN = say(
+    "If you still doubt the numbers, run the same job on a device that you trust, such as a GPU, "
+    "and give its log with `--golden`."
+)
 
 
 class Narrative:
@@ -26,6 +36,7 @@ class Narrative:
         for record in report.checks.values():
             self.stages.setdefault(record.stage, []).append(record)
         self.view = report.view
+        self.has_case_file = (report.folder / "case.yaml").exists()
         checks = (record for record in report.checks.values() if record.stage != "regression")
         failed = [record for record in checks if record.result.status == "failed"]
         # The check that verified a root cause.
@@ -46,26 +57,63 @@ class Narrative:
 
     @property
     def headline(self) -> Text:
-        words, route = _CONCLUSIONS[self._verdict["conclusion"]], self._verdict["route"]
+        conclusion, route = self._verdict["conclusion"], self._verdict["route"]
+        if conclusion == "no_anomaly":
+            return say("No precision problem was found.")
         if self._rests_on_anomaly:
-            words = say("An anomaly in the run itself, whose cause no other run confirms")
-        elif route == "unsupported":
-            words = say("{conclusion}: the problem is `unsupported`", conclusion=words)
-        elif route not in (None, "none"):
-            words = say("{conclusion} on route {route}", conclusion=words, route=ROUTE_NAMES[route])
-        return say("{sentence}.", sentence=words)
+            return say(
+                "Something goes wrong in this run. With no other run to compare, these files show "
+                "where, but not why."
+            )
+        if self.proof and route not in _PROBLEMS:
+            return say("Experiments have verified the cause.")
+        if route == "unsupported":
+            return say("There is a problem, but not one whose cause this skill can locate.")
+        if route not in _PROBLEMS:
+            return say("There is not enough evidence for an answer.")
+        problem = _PROBLEMS[route]
+        if self.proof:
+            return say("{problem}, and experiments have verified the cause.", problem=problem)
+        if conclusion == "strong_candidate":
+            return say("{problem}, and the dumps point to a likely cause.", problem=problem)
+        if not self.view.get("symptom_seen"):
+            return say(
+                "These files can neither confirm nor rule out the symptom that you describe."
+            )
+        return say("{problem}, but more evidence is needed to say why.", problem=problem)
+
+    @property
+    def classification(self) -> Text:
+        """The verdict in the terms of result.json."""
+        route = self._verdict["route"]
+        text = say("Conclusion: {words}.", words=_CONCLUSIONS[self._verdict["conclusion"]])
+        if route in (None, "none"):
+            return text
+        kind = say("Kind of problem: {route}.", route=ROUTE_NAMES[route])
+        return say("{first} {second}", first=kind, second=text)
 
     @property
     def _rests_on_anomaly(self) -> bool:
         return self.main is not None and self.main.name in _ANOMALY_CHECKS
 
     @property
-    def claim(self) -> Text:
-        """What is wrong at the candidate, and by how much."""
-        what, size = self.findings[0].text, self.details and self.details["deviation"]
-        return (
-            say("{first} {second}", first=what, second=Text.model_validate(size)) if size else what
-        )
+    def claim(self) -> list[Text]:
+        """What is wrong at the candidate, where, and by how much. The most needed comes first."""
+        if self.details is None:
+            return []
+        told = [self.details["location"], self.details["deviation"]]
+        lines = [self.findings[0].text, *map(Text.model_validate, filter(None, told))]
+        if code := self.details["code"]:
+            lines.append(say("Your code makes this call at `{place}`.", place=code["place"]))
+        return lines
+
+    @property
+    def onset(self) -> list[Text]:
+        """When the logs show it, for a case whose dumps give no place."""
+        if self.details or self._verdict["route"] not in _PROBLEMS:
+            return []
+        logs = map(Finding.model_validate, self.view.get("logs", []))
+        return [fact.text for fact in logs if fact.id == "onset"]
 
     @property
     def advice(self) -> Text:
@@ -73,10 +121,10 @@ class Narrative:
         idle = say("None is needed.") if healthy else say("Run every check of the case.")
         return self.next_step or idle
 
-    @property
-    def clearances(self) -> list[Text]:
-        """What the analyses looked at and found sound."""
-        records = self._ran(*(f"analysis::{name}" for name in (*_ANALYSES, *_ANOMALY_CHECKS)))
+    def clearances(self, *analyses: str) -> list[Text]:
+        """What the analyses, or those that are named, looked at and found sound."""
+        names = analyses or (*_ANALYSES, *_ANOMALY_CHECKS)
+        records = self._ran(*(f"analysis::{name}" for name in names))
         return [record.result.message for record in records if record.result.status == "passed"]
 
     @property
@@ -87,7 +135,7 @@ class Narrative:
             closed = self.main and self.main.gate and self.main.name
             return _withheld(closed) if closed else None
         if not self.proof:
-            return _unverified(granularity, self.details["previous"] or "-")
+            return _reach(granularity, self.details["previous"] or "-")
         if granularity in ("api", "module"):
             return None
         return say(
@@ -97,7 +145,7 @@ class Narrative:
 
     @property
     def second_faults(self) -> list[Text]:
-        again = say("Mend the first fault, then run the case again.")
+        again = say("Fix the first problem, then diagnose again.")
         anomalous = self._ran(*(f"analysis::{name}" for name in _ANOMALY_CHECKS))
         return [r.result.findings[0].text for r in anomalous if r.result.status == "warned"] + [
             say("{first} {second}", first=record.result.message, second=again)
@@ -170,6 +218,8 @@ class Narrative:
             experiment if tried else None,
             *_remedies([*filter(None, [self.main]), *self.other_failures]),
         ]
+        if any(risk.id == "no_golden" for risk in self.risks):
+            advice.append(_BRING_A_GOLDEN_RUN)
         return next(filter(None, advice), None)
 
     def _caveat(self, others_noted: bool) -> Text | None:
@@ -194,7 +244,9 @@ class Narrative:
                 "This is where it shows first among what was recorded; it may begin earlier."
             )
         if self._verdict["route"] == "unsupported":
-            return say("No analysis was run, so a covered fault may be present as well.")
+            return say(
+                "The dumps were not searched for a faulty call, so there may be one as well."
+            )
         return (
             None if others_noted else say("Until the evidence is complete, any cause is possible.")
         )
@@ -213,28 +265,27 @@ def _restates_verdict(record: CheckRecord) -> bool:
 
 def _withheld(gate: str) -> Text:
     return say(
-        "The gate `{gate}` is closed, so no module or API is named: one found in this evidence "
-        "could mislead.",
+        "The evidence failed the check `{gate}`, so no module or operator is named: a guess could "
+        "mislead you.",
         gate=gate,
     )
 
 
-def _unverified(granularity: str, previous: str) -> Text:
+def _reach(granularity: str, previous: str) -> Text:
     reach = {
         "api": say("The evidence singles out this call."),
         "module": say("The evidence singles out this module, but no call inside it."),
         "tensor": say("The evidence singles out this tensor; the call itself is not at fault."),
         "interval": say(
-            "The evidence gives only an interval: after `{previous}`, and before this record.",
+            "The evidence shows only that it happens after `{previous}` and before this call.",
             previous=previous,
         ),
     }
-    caution = say("It is not a verified root cause until an experiment confirms it.")
-    return say("{first} {second}", first=reach[granularity], second=caution)
+    return reach[granularity]
 
 
 def _citations(details: dict[str, Any]) -> Iterator[Text]:
-    yield say("Record: {source}", source=Source(**details["record"]).describe())
+    yield say("Dump record: {source}", source=Source(**details["record"]).describe())
     if details["other_record"]:
         yield say("Compared with: {source}", source=Source(**details["other_record"]).describe())
     if details["code"]:

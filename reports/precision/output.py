@@ -11,6 +11,7 @@ from .. import html, markdown
 from . import charts
 from .narrative import Narrative
 
+_MOST_LINES = 7
 _RECORDS = (
     "final_report",
     "intake_record",
@@ -39,20 +40,31 @@ def files(report: Report) -> dict[str, str | None]:
 
 def summary(report: Report) -> list[Text]:
     narrative = Narrative(report)
-    lines = [narrative.headline, *(finding.text for finding in narrative.findings[:1])]
-    if report.verdict["conclusion"] == "no_anomaly":
-        # What a clean result leaves open.
-        lines += [risk.text for risk in narrative.risks[:2]]
+    lines = [narrative.headline]
     if narrative.proof:
-        lines.insert(1, narrative.proof.result.message)
-    if narrative.details:
-        lines.append(say("Place: {place}", place=Text.model_validate(narrative.details["place"])))
+        lines.append(narrative.proof.result.message)
+    lines += narrative.claim[:2] or [*narrative.onset, *(f.text for f in narrative.findings[:1])]
     lines += [
-        say("`{check}`: {message}", check=record.id, message=record.result.message)
+        say("Also: {message}", message=record.result.message)
         for record in narrative.other_failures[:3]
     ]
-    if narrative.next_step:
-        lines.append(say("Next step: {step}", step=narrative.next_step))
-    if narrative.next_experiment:
-        lines.append(narrative.next_experiment)
+    lines += narrative.claim[2:]
+    if report.verdict["conclusion"] == "no_anomaly":
+        # What a clean result rests on, and what it leaves open.
+        lines += narrative.clearances("first_divergence", "first_unrepeatable")
+        lines += [risk.text for risk in narrative.risks[:2]]
+    steps = _next_steps(narrative)
+    return [*lines[: _MOST_LINES - len(steps)], *steps]
+
+
+def _next_steps(narrative: Narrative) -> list[Text]:
+    lines = [say("Next step: {step}", step=narrative.next_step)] if narrative.next_step else []
+    lines += filter(None, [narrative.next_experiment])
+    advice = " ".join(map(str, lines))
+    if "msprobe_config.json" in advice and narrative.view.get("msprobe_config"):
+        lines.append(
+            say("That file lies beside the page, which shows the lines to add to your training.")
+        )
+    if "case.yaml" in advice and not narrative.has_case_file:
+        lines.append(say("To get a case.yaml, give the same command again with `--keep DIR`."))
     return lines

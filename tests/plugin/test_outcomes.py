@@ -22,17 +22,17 @@ def snapshot(folder):
 def test_a_finding_fails_without_a_traceback_and_ends_with_the_diagnosis(run, cases):
     result = run("--case=group")
     assert result.ret == 1
-    assert ".py:" not in result.stdout.str()
+    assert ".py:" not in result.stdout.str().replace("/job/model.py:", "")
     result.stdout.fnmatch_lines(
         [
             "*short test summary*",
             "group/bad",
-            "  Strong candidate on route E01*",
-            f"  Place: step 0, rank 0, forward, module layers.1, {SILU}*",
+            "  The forward pass differs from the golden*",
+            f"  This first happens in step 0, on rank 0.*{SILU}.",
             "  Next step: *",
             "  Report: fixtures/group/bad/final_report.md",
             "group/good",
-            "  No anomaly.",
+            "  No precision problem was found.",
         ]
     )
 

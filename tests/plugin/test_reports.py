@@ -16,7 +16,7 @@ def test_conclusion_comes_first_then_evidence_risks_and_next_step(run, cases):
 
 
 def test_the_cited_line_holds_the_record(run, cases):
-    file, line = re.search(r"Record: `(.+):(\d+)`", report(run, cases[1])).groups()
+    file, line = re.search(r"Dump record: `(.+):(\d+)`", report(run, cases[1])).groups()
     assert SILU in (cases[1].path / file).read_text().splitlines()[int(line) - 1]
 
 
@@ -29,7 +29,7 @@ def test_a_refusal_names_the_gate_and_no_place(run, cases):
 def test_a_second_fault_is_mentioned(run, cases):
     step = cases[1].dump("target", step=1)
     step.dump("target", Step({"Torch.exp.0.forward": call(tensor(), out=broken(NAN))}), step=1)
-    assert re.search(f"second fault.*E01.*{SILU}", report(run, step))
+    assert re.search(f"second, separate problem.*E01.*{SILU}", report(run, step))
 
 
 def test_text_from_evidence_stays_text(run, cases):

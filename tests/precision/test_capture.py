@@ -147,7 +147,7 @@ def marked(case, attempts=("a", "a")):
     [
         (lambda case: marked(case, "ab"), "another attempt"),
         (lambda case: case.dump("target", rank=1), "does not have its hash"),
-        (lambda case: (case.path / "target/marks/rank1.json").unlink(), "no mark of completion"),
+        (lambda case: (case.path / "target/marks/rank1.json").unlink(), "did not mark it complete"),
         (lambda case: shutil.rmtree(case.path / "target/dump/step0/rank1"), "but missing"),
     ],
 )

@@ -5,24 +5,19 @@ import shutil
 import pytest
 from pytest_ascend_diag._reports.precision import output
 
-from pytest_ascend_diag._model.skills import published_verdict
-from pytest_ascend_diag.api import Report, Section
+from pytest_ascend_diag.api import Section
 
-from ..browser import opened
+from ..browser import fits, opened
 from ..bundled import FIXTURES
 from ..cases import LOSSES, CaseFolder, megatron, off_from
 from ..dumps import INF, NAN, SILU, Step, call, network, tensor
+from .reporting import report_of
 
 ALL_REDUCE = "Distributed.all_reduce.1.forward"
 
 
-def written(case, language="en", only="", sections=()):
-    opened = case.open()
-    checks = {name: opened.record(name) for name in opened._checks if only in name}
-    view = opened._view()
-    verdict = published_verdict(opened._skill, checks, view)
-    places = (case.path,) * 3
-    report = Report("c", *places, "precision", checks, verdict, not only, language, sections, view)
+def written(case, language="en", **options):
+    report = report_of(case, language, **options)
     return {name: text for name, text in output.files(report).items() if text}
 
 
@@ -46,11 +41,11 @@ def test_it_opens_with_the_conclusion_and_marks_the_candidate(case):
     case.mismatch().config("target", lr=1).config("golden", lr=2)
     path = page_of(case, sections=[Section("Owner", ["the kernel team"])])
     with opened(path, java_script_enabled=False) as page:
-        opening = page.inner_text(".verdict")
-        assert re.search(rf"(?s)Strong candidate.*layers\.1\s+{SILU}.*Next step", opening)
-        assert page.locator(".verdict").bounding_box()["y"] < 120
+        opening = page.inner_text(".answer")
+        assert re.search(rf"(?s)likely cause.*silu in layers\.1.*{SILU}.*Next step", opening)
+        assert page.locator(".answer").bounding_box()["y"] < 120
 
-        series = page.locator(".figure", has_text="Error along execution order")
+        series = page.locator(".wide")
         floor = series.locator(".limit").bounding_box()["y"]
         bars = [bar.bounding_box() for bar in series.locator("rect:has(title)").all()]
         flag = series.locator(".flag path").bounding_box()["x"]
@@ -59,8 +54,20 @@ def test_it_opens_with_the_conclusion_and_marks_the_candidate(case):
 
         headings = [text.split()[0] for text in page.locator("h2").all_inner_texts()]
         assert " ".join(headings) == (
-            "Training Error Ranks Evidence Risks Gates Hypotheses Owner Checks"
+            "Training Difference Which Evidence What Can Settings Owner Checks"
         )
+
+        page.set_viewport_size({"width": 400, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        assert not series.is_visible()
+        assert 0 < page.locator(".narrow .flag path").bounding_box()["x"] < 400
+
+
+def test_it_fits_a_phone_in_chinese_and_with_the_steps_for_a_dump(case, tmp_path):
+    logs_only = CaseFolder(tmp_path / "logs").logs("target", off_from(1, NAN))
+    page = page_of(logs_only)
+    assert '<details id="dump" open>' in page.read_text("utf-8")
+    fits(page, page_of(case.nan(), language="zh"))
 
 
 def test_one_rank_among_512_can_be_seen_without_styles_and_in_print(case):
@@ -75,9 +82,9 @@ def test_one_rank_among_512_can_be_seen_without_styles_and_in_print(case):
     path.write_text(re.sub(r"(?s)<style>.*</style>", "", path.read_text("utf-8")), "utf-8")
     with opened(path) as page:
         assert page.locator("[style]").count() == 0
-        assert "origin: rank 137" in page.inner_text(".map")
+        assert "begins here: rank 137" in page.inner_text(".map")
         assert page.locator("rect.origin").bounding_box()["width"] >= 4
-        assert page.locator("path.nonfinite").count() == 2
+        assert page.locator("path.nonfinite:visible").count() == 2
 
 
 def test_evidence_stays_text(case):
@@ -85,7 +92,7 @@ def test_evidence_stays_text(case):
     step = Step({key: call(tensor(), out=tensor(Max=INF))})
     with opened(page_of(case.dump("target", step))) as page:
         assert page.locator("img").count() == 0
-        assert page.locator(".flag text").text_content() == key
+        assert page.locator(".wide .flag text").text_content() == key
 
 
 @pytest.mark.parametrize(
@@ -165,8 +172,8 @@ def test_the_final_report_comes_first_and_links_to_the_page(case):
 
 # What Chinese engineers in this field write in English, and the names of files.
 BORROWED = re.compile(
-    r"(?i)step|rank|dump|loss|gradnorm|nan|inf|case|api|max|min|mean|norm|mix|msprobe|cann|hccl"
-    r"|torch(_npu)?|cpu|gpu|conda|dropout|scaler|unsupported|none|epsilon|betas|precision|skill"
+    r"(?i)step|rank|dump|loss|gradnorm|nan|inf|api|max|min|mean|norm|mix|msprobe|cann|hccl"
+    r"|torch(_npu)?|cpu|gpu|conda|dropout|scaler|unsupported|none|epsilon|betas|precision|ascend|diag"
     r"|\w*\d[\w.]*|\w+\.(md|html|yaml)"
 )
 
@@ -176,7 +183,9 @@ def test_no_english_reaches_chinese_prose(name, tmp_path):
     case = CaseFolder(shutil.copytree(FIXTURES / "precision_diagnosis" / name, tmp_path / "用例"))
     case.node("target", "env.txt", "TASK_QUEUE_ENABLE=2").node("golden", "env.txt", "A=1")
     texts = [text for file, text in written(case, "zh").items() if not file.endswith(".json")]
-    quoted = r'(?s)<style>.*</style>|<(code|title)>.*?</\1>|<g class="flag">.*?</g>|<[^>]*>|`.*?`'
+    quoted = (
+        r'(?s)<style>.*</style>|<(code|title|pre)\b.*?</\1>|<g class="flag">.*?</g>|<[^>]*>|`.*?`'
+    )
     # A table's cell may name the run's folder.
     labels = r"(?<!\| )(?<!<td>)(`|<code>)(target|repeat|golden)(, \w+)*(`|</code>)"
     assert not re.search(labels, "".join(texts))

@@ -48,7 +48,7 @@ def test_the_node_that_stands_apart_is_named(case):
         case.node("target", "ascend_toolkit_install.info", f"version={version}", node)
     assert (
         str(case.result("preflight::nodes_alike").message)
-        == "cann is 8.2.RC1 on n0 and 8.3.RC1 on n1."
+        == "cann is 8.2.RC1 in n0, but 8.3.RC1 in n1."
     )
 
 

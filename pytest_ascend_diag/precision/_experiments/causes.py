@@ -22,7 +22,7 @@ _FUSED = re.compile(r"(?!no_|disable_)(.*_)?(fused?|fusion|flash)(_.*)?")
 _CAST = re.compile(r"Tensor\.(to|type|type_as|float|half|bfloat16|copy_)")
 # The values that mean the same as the first.
 _SWITCHES = {
-    "blocking-launch": (say("Blocking launch"), "ASCEND_LAUNCH_BLOCKING", ("1",)),
+    "blocking-launch": (say("Launch kernels one at a time"), "ASCEND_LAUNCH_BLOCKING", ("1",)),
     "task-queue-off": (say("Task queue off"), "TASK_QUEUE_ENABLE", ("0",)),
     "stream-reuse-off": (
         say("No memory reuse across streams"),
@@ -41,7 +41,7 @@ def from_preflight(case: Investigation, setup: Setup) -> Iterator[Proposal]:
     ranked = sorted(found, key=lambda difference: not difference.plausible)
     for difference in ranked[:_MOST_DIFFERENCES]:
         name = "match-" + re.sub(r"[^a-z0-9]+", "-", difference.key.lower()).strip("-")[-60:]
-        purpose = say("Preflight difference in `{key}`", key=difference.key)
+        purpose = say("Match the golden run's `{key}`", key=difference.key)
         outcome = _matching(difference, setup, golden_flags)
         if isinstance(outcome, Change):
             yield Proposal(name, "cause", purpose, (outcome,), on_original=True)
@@ -52,22 +52,22 @@ def from_preflight(case: Investigation, setup: Setup) -> Iterator[Proposal]:
 def _matching(difference: Difference, setup: Setup, golden_flags: dict[str, str]) -> Change | Text:
     key, ours, theirs = difference.key, difference.ours, difference.theirs
     if any(MASK in value or not value.isprintable() for value in (ours or "", theirs or "")):
-        return say("Its value is masked or is not plain text.")
+        return say("Its value is a masked secret, or is not plain text.")
     if difference.group == "variables" and re.fullmatch(VARIABLE_NAME, key, re.ASCII):
         # Where only one node has the value, reverting must not give it to all.
         return Change("env", key, None if difference.nodes else ours, theirs)
     flag = flags.find(setup.target.command, key, key.rpartition(".")[2])
     if difference.group == "flags" and flag is None and ours is None and theirs:
         if shlex.quote(theirs) != theirs:
-            return say("Its value is masked or is not plain text.")
+            return say("Its value is a masked secret, or is not plain text.")
         return Change("flag", golden_flags[key], False, theirs == "true" or theirs)
     if difference.group not in ("config", "flags") or flag is None:
-        return say("No flag of the launch command and no variable sets it.")
+        return say("Neither a flag of the launch command nor an environment variable sets it.")
     if theirs is None or (flag.value is True and theirs.lower() == "false"):
         return Change("flag", flag.name, flag.value, False)
     # The flag may be passed on through another shell, which quoting would not survive.
     if flag.value is True or shlex.quote(theirs) != theirs or theirs.startswith("--"):
-        return say("Its value is masked or is not plain text.")
+        return say("Its value is a masked secret, or is not plain text.")
     return Change("flag", flag.name, flag.value, theirs)
 
 
@@ -78,7 +78,9 @@ def switches(case: Investigation, setup: Setup, race: bool) -> Iterator[Proposal
             continue
         before = _value(case, setup, variable)
         if (before or VARIABLE_DEFAULTS[variable]).lower() in values:
-            yield Proposal(name, "cause", purpose, obstacle=("minimal", say("It is so already.")))
+            yield Proposal(
+                name, "cause", purpose, obstacle=("minimal", say("The job already runs that way."))
+            )
         else:
             yield Proposal(name, "cause", purpose, (Change("env", variable, before, values[0]),))
     if case.symptom.route == "E08" and not setup.deterministic:
@@ -108,7 +110,7 @@ def higher_precision(origin: Suspect | None) -> Proposal:
     name, purpose = "higher-precision", say("Higher precision")
     target = _computation(origin) if origin and origin.blames_the_call else None
     if target is None:
-        reason = say("It needs a candidate that blames one API or module.")
+        reason = say("It needs a suspected operator or module.")
         return Proposal(name, "cause", purpose, obstacle=("blocked", reason))
     return Proposal(name, "cause", purpose, (Change("widen", target, None, target),))
 
@@ -128,7 +130,7 @@ def captures(case: Investigation, origin: Suspect | None) -> Iterator[Proposal]:
     if origin and is_replayable(origin) and case.outlines("target")[0].summary != "tensor":
         config = next_dump.for_suspect(origin, case.topology("target").world_size == 1)
         change = Change("dump", "msprobe", None, config)
-        purpose = say("The candidate's tensors, for a replay")
+        purpose = say("The suspected call's tensors, for a replay")
         yield Proposal(TENSOR_ROW, "tensors", purpose, (change,), on_original=True)
 
 

@@ -82,7 +82,7 @@ def capture(case: Investigation, role: str, part: str, command: Sequence[str]) -
     found = marks.read_marks(staged).values()
     if not any(mark.steps or status for mark in found):
         problem = say(
-            "the job ended with status {n} before a step of the capture helper.", n=status
+            "the job ended with status {n}, and the capture helper saw no training step.", n=status
         )
         remedy = say("Read this log. The script must call `Capture()` and `capture.step(model)`.")
         raise InputError(log, problem, remedy)

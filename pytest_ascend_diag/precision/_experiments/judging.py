@@ -60,7 +60,7 @@ def observe(case: Investigation, row: Row, attempt: Attempt) -> Observation:
         detail = symptoms.first_sign(symptom)
         if symptom.origin:
             place = suspects.place(symptom.origin, None)
-            detail = say("{first} Its place: {place}.", first=detail, place=place)
+            detail = say("{first} Place: {place}.", first=detail, place=place)
         return Observation(attempt, "present", detail, seen.target)
     doubt = unfinished or ineffective or next(_doubts(case, seen, attempt, with_dumps), None)
     if doubt:
@@ -74,7 +74,7 @@ def shortfalls(attempt: Attempt) -> Iterator[Text]:
     for role in attempt.record.roles:
         statuses = attempt.statuses(role)
         if not statuses:
-            yield say("`{run}` has no log.", run=wording.ROLES[role])
+            yield say("There is no log of {run}.", run=wording.RUNS[role])
         for log, status in statuses.items():
             name = log.relative_to(attempt.folder).as_posix()
             if status is None:
@@ -91,16 +91,17 @@ def missing_marks(attempt: Attempt, role: str) -> Iterator[Text]:
     found = marks.read_marks(run)
     if not found and attempt.record.setup.needs_helper:
         yield say(
-            "`{run}` has no marks: the script must use the capture helper.", run=wording.ROLES[role]
+            "The capture helper left no sign of having run in {run}. The script must call it.",
+            run=wording.RUNS[role],
         )
     size = max((mark.world_size for mark in found.values()), default=0)
     done = {mark.rank for mark in found.values() if mark.complete}
     if missing := [rank for rank in range(size) if rank not in done]:
         ranks = wording.steps(missing)
         yield say(
-            "Rank {ranks} of `{run}` has no mark of completion.",
+            "Rank {ranks} of {run} did not run to its end.",
             ranks=ranks,
-            run=wording.ROLES[role],
+            run=wording.RUNS[role],
         )
     for error in marks.unlisted_dumps(run, found):
         yield error.finding(attempt.folder).text
@@ -111,7 +112,9 @@ def _ineffective(attempt: Attempt) -> Iterator[Text]:
     for mark in found:
         for name, value in setup.target.env.items():
             if mark.variables.get(name) != (None if value is None else masked(value, name)):
-                yield say("The job set `{name}` itself, which undid the row's value.", name=name)
+                yield say(
+                    "The job set `{name}` itself, which undid the experiment's value.", name=name
+                )
     finished = found and all(mark.complete for mark in found)
     if setup.widen and finished and not any(mark.widened_calls for mark in found):
         yield say("No call of `{name}` went through the capture helper.", name=setup.widen)
@@ -162,7 +165,9 @@ def _doubts(
     for error in (error for role in case.roles for error in seen.damage(role)):
         yield error.finding(attempt.folder).text
     if seen.symptom.when:
-        yield say("Another symptom shows: {route}.", route=wording.ROUTE_NAMES[seen.symptom.route])
+        yield say(
+            "A different problem appears: {route}.", route=wording.ROUTE_NAMES[seen.symptom.route]
+        )
     origin, onset = case.symptom.origin, case.symptom.onset
     if with_dumps and origin and not _dumps_reach(case, seen, origin.step):
         yield say("Its dumps of step {step} are missing or do not compare.", step=origin.step)
@@ -175,7 +180,8 @@ def _doubts(
         share = surviving_share(before, after) or 0
         if share > SURVIVING_SHARE:
             yield say(
-                "It is within tolerance, but {share} of it is left.", share=wording.percent(share)
+                "The difference is now within tolerance, but {share} of it is left.",
+                share=wording.percent(share),
             )
 
 

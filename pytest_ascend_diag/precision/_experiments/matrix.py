@@ -135,7 +135,7 @@ class Matrix:
         self._add([causes.higher_precision(self.origin)])
         self._add(causes.captures(case, self.origin))
         own = case.settings.experiments.rows
-        self._add(Proposal(name, "cause", say("Your own row")) for name in own)
+        self._add(Proposal(name, "cause", say("Your own experiment")) for name in own)
 
     def _add(self, proposals: Iterable[Proposal]) -> None:
         current = self.baseline_name

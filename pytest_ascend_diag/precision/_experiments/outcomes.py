@@ -81,7 +81,10 @@ def _of_single_trial(tally: _Tally) -> Outcome:
         return Outcome("reproduced", present[0].detail)
     if remaining := tally.lacking("change"):
         return Outcome("proposed", remaining=remaining)
-    return Outcome("not_reproduced", say("The symptom is gone, so the baseline stays."))
+    return Outcome(
+        "not_reproduced",
+        say("The symptom is gone, so later experiments do not start from this smaller job."),
+    )
 
 
 def _of_cause(row: Row, tally: _Tally) -> Outcome:
@@ -90,20 +93,27 @@ def _of_cause(row: Row, tally: _Tally) -> Outcome:
     if tally.of("fix", "present"):
         return Outcome("inconclusive", say("The symptom is back in the rerun after the fix."))
     if not tally.lacking("revert") and not tally.of("revert", "present"):
-        text = say("Reverting does not bring the symptom back, so the change proves nothing.")
+        text = say(
+            "Undoing the change does not bring the symptom back, so the change proves nothing."
+        )
         return Outcome("inconclusive", text)
     if remaining := tuple(needed for trial in row.trials for needed in tally.lacking(trial)):
         if not tally.of("change", "absent"):
             return Outcome("proposed", remaining=remaining)
         trials = listed(TRIALS[trial] for trial in remaining)
-        text = say("The symptom is gone. Still to run: {trials}.", trials=trials)
+        text = say("The symptom is gone. The job has still to run {trials}.", trials=trials)
         return Outcome("unconfirmed", text, remaining)
     if others := list(dict.fromkeys(_other_changes(row, tally))):
-        text = say("Its runs also differ in `{keys}`, so it is not one variable.", keys=others[:8])
+        text = say(
+            "Its runs also differ in `{keys}`, so more than one thing changed.", keys=others[:8]
+        )
         return Outcome("invalid", text)
     return Outcome(
         "verified",
-        say("The change removes the symptom, reverting brings it back, and the rerun is clean."),
+        say(
+            "The change removes the symptom, undoing it brings the symptom back, and the rerun is "
+            "clean."
+        ),
     )
 
 

@@ -24,7 +24,7 @@ _LAYER_NUMBER = re.compile(r"(?:^|\.)(?:layers|blocks|h)\.(\d+)")
 
 
 def _fewer_nodes(case: Investigation, setup: Setup) -> list[Proposal]:
-    name, purpose = "fewer-nodes", say("Node bisection")
+    name, purpose = "fewer-nodes", say("Half of the nodes")
     nodes, everyone = setup.nodes, case.settings.launch.nodes
     if not nodes and (case.topology("target").nodes or 1) > 1:
         return [_blocked(name, purpose, say("List the nodes under `launch.nodes`."))]
@@ -125,13 +125,15 @@ def _split(case: Investigation, setup: Setup) -> int:
 
 
 def _needs_its_ranks(case: Investigation, setup: Setup) -> Text:
-    return say("One copy of the model takes {count} ranks.", count=_split(case, setup))
+    return say("One copy of the model needs {count} ranks.", count=_split(case, setup))
 
 
 def _lowered(name: str, purpose: Text, setup: Setup, names: tuple[str, ...], to: int) -> Proposal:
     control = _control(setup, names)
     if control is None:
-        reason = say("The launch command has no number for it, such as `--{flag}`.", flag=names[0])
+        reason = say(
+            "The launch command has no flag that sets it, such as `--{flag}`.", flag=names[0]
+        )
         return _blocked(name, purpose, reason)
     change = Change(control.scope, control.key, control.before, str(to))
     return Proposal(f"{name}-{to}", "reduction", purpose, (change,))

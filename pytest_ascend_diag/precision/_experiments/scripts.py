@@ -100,7 +100,7 @@ class Scripts:
         each = self.nodes if template and "{node}" in template else ()
         if len(self.nodes) > 1 and not template:
             problem = say("several nodes need a way to start the job on them.")
-            remedy = say("Give `launch.template`, or hand the rows off.")
+            remedy = say("Give `launch.template`, or use `ascend-diag precision handoff`.")
             raise InputError(self.case / "case.yaml", problem, remedy, key="launch.nodes")
         found = []
         for node in each or [None]:
@@ -130,7 +130,7 @@ class Scripts:
         unshared = self._template and self.settings.cluster.shared_storage is False
         if unshared and not fetch and self.setup.needs_helper:
             problem = say("without shared storage, the nodes' files must be brought back.")
-            remedy = say("Give `launch.fetch`, or hand the rows off.")
+            remedy = say("Give `launch.fetch`, or use `ascend-diag precision handoff`.")
             raise InputError(self.case / "case.yaml", problem, remedy, key="launch.fetch")
         return fetch
 

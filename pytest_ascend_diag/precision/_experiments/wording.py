@@ -16,11 +16,11 @@ from .rows import Change
 STATES = {
     "proposed": say("not run"),
     "approved": say("approved"),
-    "lapsed": say("approval lapsed"),
-    "minimal": say("already minimal"),
+    "lapsed": say("needs a new approval"),
+    "minimal": say("cannot be smaller"),
     "declined": say("declined"),
     "blocked": say("blocked"),
-    "invalid": say("not a single variable"),
+    "invalid": say("changes more than one thing"),
     "damaged": say("files damaged"),
     "interrupted": say("interrupted"),
     "handed_off": say("handed off"),
@@ -28,14 +28,14 @@ STATES = {
     "reproduced": say("symptom reproduced"),
     "not_reproduced": say("symptom not reproduced"),
     "collected": say("collected"),
-    "refuted": say("refuted: the symptom stays"),
+    "refuted": say("ruled out: the symptom stays"),
     "unconfirmed": say("not yet confirmed"),
     "inconclusive": say("inconclusive"),
     "verified": say("verified"),
 }
 _EXPECTED = {
-    "cause": say("If this is the cause, the symptom goes, and returns on revert."),
-    "reduction": say("The symptom stays, and this becomes the baseline."),
+    "cause": say("If this is the cause, the symptom goes, and returns when the change is undone."),
+    "reduction": say("The symptom stays, and later experiments start from this smaller job."),
     "control": say("The symptom stays."),
     "tensors": say("The call's tensors are dumped."),
 }
@@ -139,8 +139,8 @@ def _cost(matrix: Matrix, entry: Entry) -> Text:
     limit = matrix.case.settings.launch.time_limit
     time = f"{limit // 60} min" if limit % 60 == 0 else f"{limit} s"
     if row.setup("change").dump:
-        return say("jobs: {jobs}, with a dump, up to {time} each", jobs=jobs, time=time)
-    return say("jobs: {jobs}, up to {time} each", jobs=jobs, time=time)
+        return say("{jobs} job(s) with a dump, up to {time} each", jobs=jobs, time=time)
+    return say("{jobs} job(s), up to {time} each", jobs=jobs, time=time)
 
 
 def granularity(entry: Entry) -> str:
@@ -164,13 +164,13 @@ def root_cause(entry: Entry) -> dict[str, Any]:
 def after_verification(entry: Entry) -> Text:
     if entry.row.id in RACE_ROWS:
         return say(
-            "This setting hides a race and does not mend it. Keep it as a workaround, and look for "
-            "memory that is read on one stream before another has finished with it."
+            "This setting only hides a race between streams. Keep it as a workaround, and look for "
+            "memory that two streams use without waiting."
         )
     if entry.row.proposal.changes[0].scope == "widen":
         return say(
-            "Make the change permanent in the model: {change}. The fault is in that computation at "
-            "its usual precision, so report it to the operator's owner.",
+            "Make the change permanent: {change}. Then report to the operator's owner that it "
+            "fails at its usual precision.",
             change=change(entry),
         )
     return say("Make the change permanent: {change}.", change=change(entry))
@@ -185,17 +185,18 @@ def next_experiment(matrix: Matrix) -> Text | None:
     values = {"row": entry.row.id, "change": change(entry)}
     if entry.awaited:
         return say(
-            "Run the scripts of `{row}`, and take their files in with "
-            "`ascend-diag precision receive CASE FOLDER`.",
+            "Run the scripts of `{row}`, then add their results with `ascend-diag precision "
+            "receive CASE FOLDER`.",
             row=entry.row.id,
         )
     if matrix.readiness == "HANDOFF_READY":
         return say(
-            "Try `{row}` ({change}): `ascend-diag precision handoff CASE FOLDER {row}`.", **values
+            "Try the experiment `{row}` ({change}): `ascend-diag precision handoff CASE FOLDER "
+            "{row}`.",
+            **values,
         )
     return say(
-        "Try `{row}` ({change}): `ascend-diag precision approve CASE {row}`, then "
-        "`ascend-diag precision run CASE`.",
+        "Try the experiment `{row}` ({change}): `ascend-diag precision approve CASE {row}`.",
         **values,
     )
 

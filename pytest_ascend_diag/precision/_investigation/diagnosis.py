@@ -209,8 +209,8 @@ class Diagnosis:
     def dump_advice(self) -> Text:
         """Which steps of which runs to dump in order to catch the onset."""
         return say(
-            "Dump step {steps} of `{runs}` with `msprobe_config.json`. Put each result in that "
-            "run's `dump/`, and the log of the dumping job in its `dump.log`.",
+            "Dump step {steps} of {runs} with msprobe, using `msprobe_config.json`. Then diagnose "
+            "again with the new dump.",
             steps=wording.steps(next_dump.window(self._found)),
             runs=wording.runs(self._found.roles),
         )

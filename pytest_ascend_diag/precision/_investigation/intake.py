@@ -136,7 +136,9 @@ def reproducibility(case: Investigation) -> list[Fact]:
         seen = say("the repeat differs from the target")
     elif case.repeat_compared:
         seen = say("the repeat equals the target")
-    question = say("Does it happen in every run? A second run in `repeat/` would show it.")
+    question = say(
+        "Does it happen in every run? A second run, given as the repeat, would show that."
+    )
     return [
         _fact(
             "reproducibility", say("Reproducibility"), question, case.settings.reproducibility, seen
@@ -150,7 +152,7 @@ def baseline(case: Investigation) -> list[Fact]:
     return [
         _fact(
             "golden",
-            say("Baseline"),
+            say("Golden run"),
             question,
             None,
             seen,

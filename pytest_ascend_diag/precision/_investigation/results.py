@@ -82,10 +82,10 @@ class Difference:
 
 
 class Run:
-    """The target, the repeat or the golden run. `label` is its name in the report's language."""
+    """The target, the repeat or the golden run. `label` names it in a sentence."""
 
     def __init__(self, case: Investigation, role: str) -> None:
-        self.role, self.label = role, wording.ROLES[role]
+        self.role, self.label = role, wording.RUNS[role]
         self._case, self._files = case, case.evidence.runs[role]
 
     @property
@@ -177,8 +177,8 @@ def _finding(case: Investigation, symptom: Symptom) -> Finding:
     sources = [case.evidence.source(onset.file, onset.line)] if onset else []
     sources += [case.evidence.source(*symptom.line)] if symptom.line else []
     if symptom.reason is None:
-        title, detail = wording.ROUTE_NAMES[symptom.route], symptoms.first_sign(symptom)
-        text = say("{title}. {detail}", title=title, detail=detail)
+        route, detail = wording.ROUTE_NAMES[symptom.route], symptoms.first_sign(symptom)
+        text = say("Kind of problem: {route}. {detail}", route=route, detail=detail)
         return Finding(id=f"route_{symptom.route}", text=text, sources=sources)
     text, remedy = symptoms.UNSUPPORTED[symptom.reason]
     if origin and symptom.reason == "update":
@@ -218,9 +218,9 @@ def difference_of(case: Investigation, found: differences.Difference, other: str
         for value in (found.ours, found.theirs)
     )
     nodes = [say("`{value}`", value=node) for node in found.nodes or ()]
-    here, there = nodes or (wording.ROLES["target"], wording.ROLES[other])
+    here, there = nodes or (wording.RUNS["target"], wording.RUNS[other])
     text = say(
-        "`{key}` is {ours} on {here} and {theirs} on {there}.",
+        "`{key}` is {ours} in {here}, but {theirs} in {there}.",
         key=found.key,
         ours=ours,
         theirs=theirs,

@@ -8,7 +8,8 @@ from ..._model.results import Finding
 from ..._model.text import Text, say
 from .. import _wording as wording
 from .._analysis.finiteness import finiteness
-from .._wording import suspects
+from .._analysis.trends import first_trouble
+from .._wording import suspects, symptoms
 from . import Investigation
 
 _NEAR_THE_FLOOR = 2
@@ -17,6 +18,7 @@ _NEARLY_ALL = 0.9
 
 def risks(case: Investigation) -> Iterator[Finding]:
     for name, text in (
+        *_unexplained_jump(case),
         *_coverage(case),
         *_comparison(case),
         *_grain(case),
@@ -27,19 +29,36 @@ def risks(case: Investigation) -> Iterator[Finding]:
         yield Finding(id=name, text=text)
 
 
+def _unexplained_jump(case: Investigation) -> Iterator[tuple[str, Text]]:
+    """Unless the user names it as the symptom, a jump may as well be a hard batch."""
+    if case.symptom.route != "none" or case.golden_compared or not case.target.logs:
+        return
+    if onset := first_trouble(case.curve(case.target.logs[0]), ()):
+        text = say(
+            "The logged {metric} jumps or rises at iteration {iteration}. The data can do that, "
+            "so it counts only if you name it with `--symptom`.",
+            metric=symptoms.METRICS[onset.metric],
+            iteration=onset.iteration,
+        )
+        yield "unexplained_jump", text
+
+
 def _coverage(case: Investigation) -> Iterator[tuple[str, Text]]:
     route, topology = case.symptom.route, case.topology("target")
     if route == "none" and not case.golden_compared:
         yield (
             "no_golden",
-            say("Nothing was compared with a golden run, so a mismatch would pass unseen."),
+            say(
+                "There is no golden (reference) run to compare with, so numbers that are wrong but "
+                "look normal would go unnoticed."
+            ),
         )
     elif route == "none" and not any(summary.comparison for summary in case.summaries):
         yield (
             "logs_only",
             say(
-                "No step was dumped in both the target and the golden run, so only their logs "
-                "were compared. A small fault can stay within the tolerance."
+                "Only the logs were compared, because no step was dumped in both runs. A small "
+                "fault may not show in a log."
             ),
         )
     if case.settings.ranks and len(case.settings.ranks) < (topology.world_size or 0):
@@ -53,23 +72,26 @@ def _coverage(case: Investigation) -> Iterator[tuple[str, Text]]:
     elif case.outlines("target") and not topology.stated:
         yield (
             "world_size_unknown",
-            say("Nothing states the number of ranks, so a missing last rank would pass unseen."),
+            say(
+                "The files do not say how many ranks the job had, so a missing last rank would go "
+                "unnoticed."
+            ),
         )
     for role in sorted(case.evidence.runs.keys() - set(case.roles_relied_on)):
         if case.damage(role):
             yield (
                 "unused_dump_damaged",
                 say(
-                    "The dump of `{run}` is damaged. This route does not need it.",
-                    run=wording.ROLES[role],
+                    "The dump of {run} is damaged, but this diagnosis does not need it.",
+                    run=wording.RUNS[role],
                 ),
             )
     if case.symptom.origin and route != "unsupported" and case.reproduced is None:
         yield (
             "reproduction_unknown",
             say(
-                "No pair of `train.log` and `dump.log` shows that the dumped run has the plain "
-                "run's symptom."
+                "Dumping can change a run. Without both `train.log` and `dump.log`, nothing shows "
+                "that the dumped run has the original symptom."
             ),
         )
 
@@ -82,24 +104,24 @@ def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
             yield (
                 "near_the_floor",
                 say(
-                    "The difference is close to the noise floor. A comparison in float32 would "
-                    "tell a fault from unusually large rounding."
+                    "The difference is not much larger than rounding. Comparing both runs in "
+                    "float32 would show whether it is a fault."
                 ),
             )
         if not case.repeat_compared:
             yield (
                 "stability_unverified",
                 say(
-                    "Stability is unverified: without a repeat run, the mismatch could be "
-                    "run-to-run variation (E08)."
+                    "The target ran only once, so its numbers may also vary from run to run. A "
+                    "repeat run would show that."
                 ),
             )
         if origin and all(o.summary != "tensor" for o in case.outlines("target")):
             yield (
                 "statistics_only",
                 say(
-                    "Statistics cannot see elements that only changed places, so such a fault "
-                    "could lie earlier."
+                    "The dumps hold statistics, which stay the same when elements only change "
+                    "places. A fault of that kind could lie earlier."
                 ),
             )
     if (
@@ -110,7 +132,7 @@ def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
         yield (
             "no_digests",
             say(
-                "The dumps have no digests, so a difference in the last bits could lie earlier. "
+                "The dumps have no checksums, so the runs may differ earlier in their last bits. "
                 "Dump with `summary_mode: md5`."
             ),
         )
@@ -121,7 +143,10 @@ def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
     ):
         yield (
             "hccl_unordered",
-            say("Nothing shows `HCCL_DETERMINISTIC=true`; without it, reductions need not repeat."),
+            say(
+                "Nothing shows that `HCCL_DETERMINISTIC=true` was set. Without it, sums across "
+                "ranks may vary from run to run."
+            ),
         )
     if route not in ("E04", "E08") and any(
         s.comparison and s.comparison.rerouted for s in case.summaries
@@ -129,8 +154,8 @@ def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
         yield (
             "rerouted",
             say(
-                "Rounding sent some tokens to other experts. After that, only gross faults show; "
-                "fix the routing or compare in float32 to see more."
+                "Rounding sent some tokens to different experts. After that, only large faults "
+                "show; pin the routing or compare in float32 to see more."
             ),
         )
 
@@ -141,8 +166,8 @@ def _grain(case: Investigation) -> Iterator[tuple[str, Text]]:
     comparisons = [summary.comparison for summary in case.summaries if summary.comparison]
     if key := next((found.harmless for found in comparisons if found.harmless), None):
         text = say(
-            "`{key}` differs from the golden run, but that reaches neither the loss nor a "
-            "gradient, so it was set aside.",
+            "`{key}` differs from the golden run, but that affects neither the loss nor a "
+            "gradient, so it was ignored.",
             key=key,
         )
         yield "difference_set_aside", text
@@ -154,8 +179,8 @@ def _grain(case: Investigation) -> Iterator[tuple[str, Text]]:
         yield "other_padding", text
     if any(found.grain.pooled for found in comparisons):
         text = say(
-            "Micro-batches and ranks were pooled. Partial sums, such as a gradient before it is "
-            "reduced, were not compared."
+            "The runs split the work differently, so the statistics of micro-batches and ranks "
+            "were combined. Partial sums were not compared."
         )
         yield "pooled", text
 
@@ -165,8 +190,8 @@ def _log_limits(case: Investigation) -> Iterator[tuple[str, Text]]:
         yield (
             "rounding_exceeds_tolerance",
             say(
-                "The loss is outside the default tolerance, but is about as far off in steps whose "
-                "dumps agree, so rounding explains it. Set `tolerance` to make the limit binding."
+                "The loss is outside the default tolerance, but is as far off where the dumps "
+                "agree, so rounding explains it. Set `tolerance` to enforce a limit."
             ),
         )
     ends = [max(run.logs[0].points, default=0) for run in (case.target, case.golden) if run.logs]
@@ -198,8 +223,8 @@ def _log_limits(case: Investigation) -> Iterator[tuple[str, Text]]:
         yield (
             "iterations_counted",
             say(
-                "`{file}` prints no step numbers, so each line was counted as one step. If it is "
-                "not, give `logging_steps` in the run's config, or use `trainer_state.json`.",
+                "`{file}` prints no step numbers, so each line was counted as one step. If that is "
+                "wrong, give `logging_steps` in the run's config, or use `trainer_state.json`.",
                 file=case.evidence.source(log.path).file,
             ),
         )
@@ -208,8 +233,8 @@ def _log_limits(case: Investigation) -> Iterator[tuple[str, Text]]:
             yield (
                 "golden_nonfinite",
                 say(
-                    "The golden run is itself non-finite from iteration {iteration}; those steps "
-                    "were not compared.",
+                    "The golden run itself has NaN or Inf from iteration {iteration}, so those "
+                    "steps were not compared.",
                     iteration=onset.iteration,
                 ),
             )
@@ -242,8 +267,8 @@ def _harmless_nonfinite(case: Investigation) -> Iterator[tuple[str, Text]]:
     flagged = case.symptom.origin if case.symptom.route == "E04" else next(lone, None)
     if flagged and any(outline.summary == "nan_check" for outline in case.outlines("target")):
         text = say(
-            "`nan_check` flags `{key}` in step {step}, but records no values, and an overflow "
-            "inside a kernel sets the flag too. Dump that step with the task `statistics`.",
+            "`nan_check` flags `{key}` in step {step}, but a harmless overflow inside a kernel "
+            "does that too. Dump that step with the task `statistics`.",
             key=flagged.key,
             step=flagged.step,
         )
@@ -254,7 +279,7 @@ def _harmless_nonfinite(case: Investigation) -> Iterator[tuple[str, Text]]:
         yield (
             "transient_nonfinite",
             say(
-                "A non-finite value at {place} was set aside, because that step ends finite.",
+                "A NaN or Inf ({place}) was ignored, because it is gone by the end of that step.",
                 place=suspects.place(found, None),
             ),
         )

@@ -38,9 +38,7 @@ def _misfits(node: Node) -> Iterator[tuple[str, str, Text]]:
         yield (
             "torch/torch-npu",
             f"{torch}/{npu}",
-            say(
-                "torch_npu `{npu}` is built for another torch than `{torch}`.", npu=npu, torch=torch
-            ),
+            say("torch_npu `{npu}` was not built for torch `{torch}`.", npu=npu, torch=torch),
         )
     if cann and npu and not versions.cann_fits(cann, npu):
         listed = versions.builds_for(cann) or "-"
@@ -48,8 +46,8 @@ def _misfits(node: Node) -> Iterator[tuple[str, str, Text]]:
             "cann/torch-npu",
             f"{cann}/{npu}",
             say(
-                "CANN `{cann}` with torch_npu `{npu}` is not a pair that we know to be verified; "
-                "listed for that CANN: `{listed}`.",
+                "CANN `{cann}` and torch_npu `{npu}` are not a known tested pair. That CANN is "
+                "listed with torch_npu `{listed}`.",
                 cann=cann,
                 npu=npu,
                 listed=listed,

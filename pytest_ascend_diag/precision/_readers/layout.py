@@ -76,7 +76,7 @@ def _producers(inventory: Inventory, step: Path, layout: Layout) -> dict[int, Pa
     # Beside ranks, the others are side processes such as data loaders.
     by_size = sorted(processes, key=_size, reverse=True)
     for aside in by_size if ranks else by_size[1:]:
-        inventory.ignore(aside, say("the dump of a side process"))
+        inventory.ignore(aside, say("the dump of a helper process, such as a data loader"))
     if ranks or not processes:
         return ranks
     main, *others = by_size
@@ -93,5 +93,5 @@ def _two_attempts(folder: Path, other: Path) -> InputError:
     return InputError(
         folder,
         say("`{other}` holds the same step and rank.", other=Path(*other.parts[-3:]).as_posix()),
-        say("Keep the dumps of one attempt only, and move the others out."),
+        say("Keep the dumps of one start of the job only, and move the others out."),
     )

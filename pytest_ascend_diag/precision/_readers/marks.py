@@ -71,7 +71,10 @@ def unlisted_dumps(run: Path, marks: Mapping[Path, RankMark]) -> Iterator[InputE
         # Beside ranks, the others are side processes such as data loaders.
         aside = path.parent.name.startswith("proc") and any(path.parents[1].glob("rank*"))
         if path.relative_to(run).as_posix() not in listed and not aside:
-            problem = say("has no mark of completion: it is unfinished, or from another attempt.")
+            problem = say(
+                "is unfinished or from another attempt: the capture helper did not mark it "
+                "complete."
+            )
             yield InputError(path, problem, GATHER_AGAIN)
 
 

@@ -110,7 +110,7 @@ class _RunReader:
         # Left unsaid, a reference run that was not understood would pass for one that agrees.
         offered = self.paths.folder or self.inventory.files(self.folder)
         if offered and not found and self.folder.is_dir():
-            problem = say("holds neither a log nor a dump under a name that is known.")
+            problem = say("holds nothing that was recognised as a training log or a dump.")
             remedy = say("Name them under `{run}.log` and `{run}.dump` in case.yaml.", run=run.role)
             self.evidence.problems.append(InputError(self.folder, problem, remedy))
         elif found and not (run.exists or self.evidence.problems[known:]) and run.role != "target":
@@ -208,7 +208,9 @@ class _RunReader:
         if side_files.adds_nothing(log, self.run.logs):
             self.inventory.read(log.path)
             return
-        problem = say("is a training log, and says something else than the one that was read.")
+        problem = say(
+            "is a second training log, and its numbers differ from those of the log that was read."
+        )
         key = f"{self.run.role}.log"
         remedy = say(
             "Name the right one under `{key}` in case.yaml, and list the other under `waive`.",
@@ -262,7 +264,7 @@ class _RunReader:
         for damage in log.damage:
             self.inventory.partly_read(damage)
         if log.cut_at:
-            problem, remedy = say("breaks off in mid-line."), say("Copy the whole log again.")
+            problem, remedy = say("ends in the middle of a line."), say("Copy the whole log again.")
             self.inventory.partly_read(InputError(log.path, problem, remedy, log.cut_at))
         if log.has_metrics or log.events.keys() - {"crash"}:
             self.inventory.read(log.path)

@@ -32,6 +32,7 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
         shown["files"] = evidence.inventory(found)
     if "route::chosen" in ran:
         shown["curves"] = charts.log_curves(found)
+        shown["symptom_seen"] = found.symptom.when is not None
     if "scope::single_variable" in ran:
         shown |= _matrix(diagnosis._matrix)
     if facts.get("root_cause") and (proven := diagnosis._matrix.proven):

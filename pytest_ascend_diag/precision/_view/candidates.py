@@ -27,7 +27,11 @@ def details(case: Investigation, found: Suspect) -> dict[str, Any]:
             found.other_file, line_of(found.other_file, found.other_key), found.other_key
         )
     slots = [slot for index, slot in enumerate(found.slots) if slot.bad or index < _MOST_SLOTS]
+    topology = case.topology("target")
+    node = topology.node(case.target, found.rank) if topology.nodes != 1 else None
+    ranks = [origin.rank for origin in case.symptom.origins if origin.key == found.key]
     return {
+        "location": suspects.location(found, ranks, node),
         "record": source(found.file, line_of(found.file, found.key), found.key),
         "other_record": other,
         "other_role": case.roles[-1],

@@ -13,7 +13,7 @@ from .._investigation import Investigation
 from .._readers.runs import Run
 from .._wording import symptoms
 
-_LOG_KINDS = {"plain": say("plain run"), "instrumented": say("instrumented run")}
+_LOG_KINDS = {"plain": say("run without msprobe"), "instrumented": say("run under msprobe")}
 
 
 def inventory(case: Investigation) -> list[dict[str, Any]]:
@@ -90,7 +90,10 @@ def log_facts(case: Investigation) -> list[Finding]:
         ]
         facts.append(
             Finding(
-                id="log_errors", text=say("Errors against the golden log: {errors}.", errors=errors)
+                id="log_errors",
+                text=say(
+                    "Relative differences from the golden run's log: {errors}.", errors=errors
+                ),
             )
         )
     return facts

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from ..._model.text import Text, say
 
 ROUTE_NAMES = {
-    "E01": say("E01, forward mismatch with the golden run"),
-    "E02": say("E02, backward mismatch with the golden run"),
-    "E04": say("E04, NaN, Inf or overflow"),
-    "E08": say("E08, repeated runs differ"),
-    "unsupported": say("unsupported, a problem that no route covers"),
-    "none": say("none, no anomaly"),
+    "E01": say("forward mismatch with the golden run (E01)"),
+    "E02": say("backward mismatch with the golden run (E02)"),
+    "E04": say("NaN, Inf or overflow (E04)"),
+    "E08": say("repeated runs differ (E08)"),
+    "unsupported": say("one that this skill cannot locate (`unsupported`)"),
+    "none": say("no anomaly (`none`)"),
 }
 READINESS = {
     "EXECUTION_READY": say("Experiments can run from here once you approve them."),
@@ -26,6 +26,12 @@ READINESS = {
 }
 PHASES = {"forward": say("forward"), "backward": say("backward"), "update": say("parameter update")}
 ROLES = {"target": say("target"), "repeat": say("repeat"), "golden": say("golden")}
+# As sentences name them.
+RUNS = {
+    "target": say("the target run"),
+    "repeat": say("the repeat run"),
+    "golden": say("the golden run"),
+}
 GRANULARITIES = {
     "tensor": say("a tensor"),
     "api": say("an API"),
@@ -63,7 +69,8 @@ def listed(words: Iterable[Text]) -> Text:
 
 
 def runs(roles: Iterable[str]) -> Text:
-    return listed(ROLES[role] for role in roles)
+    names = (RUNS[role] for role in roles)
+    return functools.reduce(lambda a, b: say("{first} and {second}", first=a, second=b), names)
 
 
 def percent(share: float) -> str:

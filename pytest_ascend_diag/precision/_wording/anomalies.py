@@ -7,7 +7,7 @@ from .._analysis.anomalies.sign import Sign
 
 _RESULTS = {
     "forward": say("the output of `{name}`"),
-    "backward": say("the gradient that `{name}` hands back"),
+    "backward": say("the gradient that `{name}` passes back"),
     "parameters_grad": say("the gradient of `{tensor}` in `{name}`"),
 }
 
@@ -16,7 +16,8 @@ def explanation(sign: Sign) -> Text:
     name, where = sign.module or sign.api, {"step": sign.step, "rank": sign.rank}
     if sign.kind == "collective_disagrees":
         return say(
-            "In step {step}, `{key}` leaves rank {rank} with another result than rank {peer}.",
+            "In step {step}, the collective `{key}` gives rank {rank} a different result from rank "
+            "{peer}. They should be equal.",
             key=sign.api,
             peer=sign.peer,
             **where,
@@ -26,21 +27,21 @@ def explanation(sign: Sign) -> Text:
     what = _RESULTS[sign.phase].model_copy(update={"values": {"name": name, "tensor": sign.tensor}})
     if sign.kind == "nonfinite":
         return say(
-            "In step {step} on rank {rank}, the first value that is not finite is {what}.",
+            "In step {step} on rank {rank}, the first NaN or Inf is in {what}.",
             what=what,
             **where,
         )
     times = f"{sign.times:,.0f}" if sign.times < 1e6 else f"{sign.times:.1e}"
     text = say(
-        "In step {step} on rank {rank}, the first value to leap is {what}: {times} times its size "
-        "in the steps before.",
+        "In step {step} on rank {rank}, the first value to jump is {what}: it is {times} times its "
+        "size in earlier steps.",
         what=what,
         times=times,
         **where,
     )
     if not sign.handed_in:
         return text
-    earlier = say("Its input had leapt already, in code that was not recorded.")
+    earlier = say("Its input had already jumped, in unrecorded code.")
     return say("{first} {second}", first=text, second=earlier)
 
 
@@ -50,8 +51,8 @@ def _replicas(sign: Sign) -> Text:
     if sign.phase != "forward":
         name = say("the reduced gradient of {name}", name=name)
     return say(
-        "In step {step}, {name} differs between rank {rank} and rank {peer}, which should hold "
-        "the same. Parameters that differ so: {count}.",
+        "In step {step}, {name} differs between rank {rank} and rank {peer}, but should be equal. "
+        "Parameters affected: {count}.",
         step=sign.step,
         name=name,
         rank=sign.rank,
@@ -63,20 +64,19 @@ def _replicas(sign: Sign) -> Text:
 def next_step(sign: Sign) -> Text:
     if sign.kind == "collective_disagrees":
         return say(
-            "Rerun with no overlap of communication, then with rank {rank} on another device. If "
-            "the first helps, a buffer is reused too early; if the second, suspect the hardware.",
+            "Rerun without overlapping communication: if that helps, a buffer is reused too early. "
+            "If not, move rank {rank} to another device.",
             rank=sign.rank,
         )
     if sign.kind == "replicas_differ":
         return say(
-            "Check that the gradient of `{module}` is reduced over every rank that holds it, and "
-            "that all start from the same weights.",
+            "Check that the gradient of `{module}` is all-reduced over its ranks, and that they "
+            "start from the same weights.",
             module=sign.module,
         )
     return say(
-        "Rerun step {step} from the checkpoint before it, and dump it. If it does not recur, "
-        "suspect the device of rank {rank}. If it does, run it on a reference device, which tells "
-        "a kernel from the batch.",
+        "Rerun step {step} from a checkpoint. If it is fine now, suspect rank {rank}'s device. If "
+        "not, try it on a GPU or CPU, to tell bad data from a bad kernel.",
         step=sign.step,
         rank=sign.rank,
     )

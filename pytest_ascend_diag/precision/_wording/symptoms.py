@@ -6,29 +6,31 @@ from ..._model.text import Text, say
 from .._analysis.curves import Onset
 from .._analysis.routing import Symptom
 
-_METRICS = {"loss": say("loss"), "grad_norm": say("gradient norm")}
+METRICS = {"loss": say("loss"), "grad_norm": say("gradient norm")}
 UNSUPPORTED = {
     "update": (
-        say("The fault is in the parameter update, which no route covers."),
         say(
-            "Compare the optimizers: learning rate and its schedule, betas, epsilon, weight "
-            "decay, clipping, and any fused implementation. Then rerun the target with the golden "
-            "run's optimizer."
+            "The fault is in the optimizer's update of the weights, which a dump does not look "
+            "inside."
+        ),
+        say(
+            "Rerun with the golden run's optimizer, and compare learning rate, schedule, betas, "
+            "epsilon, weight decay, clipping and any fused version."
         ),
     ),
     "resume": (
-        say("A mismatch after resuming from a checkpoint is not covered."),
+        say(
+            "The mismatch follows a resume from a checkpoint, and this skill does not examine "
+            "checkpoints."
+        ),
         say(
             "Compare what the checkpoint restores: weights, optimizer state, learning-rate "
             "schedule, random state and the position in the data."
         ),
     ),
     "inference": (
-        say("Inference accuracy is not covered: this skill diagnoses training."),
-        say(
-            "Use a tool for inference accuracy. If training is at fault, describe that in "
-            "`symptom`."
-        ),
+        say("This skill diagnoses training, and not the accuracy of inference."),
+        say("Use a tool for inference accuracy. If training is at fault, say so in the symptom."),
     ),
     "framework": (
         say("Only PyTorch training is covered."),
@@ -39,11 +41,17 @@ UNSUPPORTED = {
         say("Solve the memory problem first, and come back if the numbers are wrong as well."),
     ),
     "crash": (
-        say("The target crashed before its training ended, so its numbers clear nothing."),
-        say("Diagnose the crash with the `triage` skill, then run the case on a whole log."),
+        say("The job crashed before training ended, so its numbers cannot show that all is well."),
+        say(
+            "Diagnose the crash first: run `ascend-diag --skill triage` on the same log. Then come "
+            "back with the log of a whole run."
+        ),
     ),
     "stopped": (
-        say("The target's log stops before its last iteration, and before the golden run's."),
+        say(
+            "The target's log stops before its planned last iteration, and earlier than the golden "
+            "run's."
+        ),
         say(
             "Bring the whole log. If you stopped the job on purpose, cut the golden log at the "
             "same iteration."
@@ -51,21 +59,21 @@ UNSUPPORTED = {
     ),
     "unstable": (
         say(
-            "The log bears the symptom out: the loss or the gradient norm leaps, rises or stalls. "
-            "No other run shows that to be a fault of the device."
+            "The log confirms the symptom: the loss or the gradient norm jumps, rises or stalls. "
+            "One run cannot show whether the device is at fault."
         ),
         say(
-            "Run the same steps on a reference device, or once more, and dump both runs around "
-            "that step. If they agree, look at the data and the learning rate."
+            "Run the same steps on a device that you trust, and give that log with `--golden`. If "
+            "it looks the same, check the data and learning rate."
         ),
     ),
     "anomaly": (
-        say("The target is at odds with its own earlier steps, or its ranks with each other."),
-        say("Follow up the first anomaly."),
+        say("A step is out of line with the steps before it, or a rank with the other ranks."),
+        say("Start with the earliest anomaly."),
     ),
     "speed": (
         say("Speed is not a precision fault."),
-        say("Profile the job instead."),
+        say("Profile the job, and give the profile to `ascend-diag`."),
     ),
 }
 
@@ -79,12 +87,14 @@ def onset(found: Onset, route: str) -> Text:
             "{when} or up to {count} steps before it", when=when, count=found.step - found.earliest
         )
     if found.metric == "abort":
-        return say("The job stopped on a non-finite value at {when}.", when=when)
+        return say("The job stopped on a NaN or Inf at {when}.", when=when)
     if found.metric == "validation":
-        return say("The validation loss is first non-finite after {when}.", when=when)
-    metric = _METRICS[found.metric]
+        return say("The validation loss first becomes NaN or Inf after {when}.", when=when)
+    metric = METRICS[found.metric]
     if found.other is None:
-        return say("The logged {metric} is first non-finite at {when}.", metric=metric, when=when)
+        return say(
+            "The logged {metric} first becomes NaN or Inf at {when}.", metric=metric, when=when
+        )
     values = {
         "metric": metric,
         "when": when,
@@ -98,7 +108,8 @@ def onset(found: Onset, route: str) -> Text:
             **values,
         )
     return say(
-        "The logged {metric} first parts from the golden run's at {when}: {ours} against {theirs}.",
+        "The logged {metric} first differs from the golden run's at {when}: {ours} against "
+        "{theirs}.",
         **values,
     )
 
@@ -109,4 +120,4 @@ def first_sign(symptom: Symptom) -> Text:
         return onset(symptom.onset, symptom.route)
     if symptom.origin:
         return say("The dumps show it in step {step}.", step=symptom.origin.step)
-    return say("case.yaml describes this symptom, and the evidence cannot test it.")
+    return say("You describe this symptom, but these files can neither confirm it nor rule it out.")

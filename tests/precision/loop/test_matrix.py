@@ -88,7 +88,7 @@ def test_ranks_and_layers_keep_the_parallel_layout(case):
     split = "--tensor-model-parallel-size 2 --pipeline-model-parallel-size 2"
     nan_case(case, more=f"--nproc_per_node=4 --num-layers 6 {split}")
     case.set(cluster=case.settings["cluster"] | {"world_size": 4})
-    assert outcome(case, "fewer-ranks") == ("minimal", "One copy of the model takes 4 ranks.")
+    assert outcome(case, "fewer-ranks") == ("minimal", "One copy of the model needs 4 ranks.")
     assert "fewer-layers-2" in states(case)
 
 

@@ -70,7 +70,7 @@ def test_all_three_trials_are_needed(case, trials):
 
 @pytest.mark.parametrize(
     ("bad", "reason"),
-    [("False", "Reverting does not bring"), ("n > 1", "back in the rerun")],
+    [("False", "Undoing the change does not bring"), ("n > 1", "back in the rerun")],
 )
 def test_a_trial_that_disagrees_verifies_nothing(case, bad, reason):
     state, detail = outcome(tried(nan_case(case, bad)), ROW)
@@ -95,8 +95,8 @@ def test_a_symptom_that_comes_and_goes_needs_more_clean_runs(case):
         ("--after 'sys.exit(3)'", "failed with status 3"),
         ("--train-iters 1", "do not reach step 1"),
         ("--before 'sys.exit()'", "do not reach step 1"),
-        ("--helper --after 'sys.stdout.flush(); os._exit(0)'", "no mark of completion"),
-        ('--helper --before \'env["TASK_QUEUE_ENABLE"] = "2"\'', "undid the row's value"),
+        ("--helper --after 'sys.stdout.flush(); os._exit(0)'", "did not run to its end"),
+        ('--helper --before \'env["TASK_QUEUE_ENABLE"] = "2"\'', "undid the experiment's value"),
     ],
 )
 def test_a_doubtful_job_never_shows_that_the_symptom_is_gone(case, more, reason):
@@ -113,10 +113,12 @@ def test_a_job_that_stops_on_its_nan_shows_the_symptom(case):
 
 def test_a_script_without_the_helper_cannot_be_seeded(case):
     tried(nan_case(case).set(capture={"seed": 1}), trials=["change"])
-    assert "must use the capture helper" in outcome(case, ROW)[1]
+    assert "The script must call it" in outcome(case, ROW)[1]
 
 
-@pytest.mark.parametrize(("factor", "reason"), [("nan", "Another symptom"), ("1.013", "is left")])
+@pytest.mark.parametrize(
+    ("factor", "reason"), [("nan", "A different problem"), ("1.013", "is left")]
+)
 def test_a_mismatch_that_only_changes_is_not_gone(case, factor, reason):
     case.logs("target", off_from(1, 1.02)).logs("golden", megatron())
     case.config("target", dtype="fp32").set(tolerance={"first_loss": 0.014, "loss": 0.014})
@@ -222,7 +224,7 @@ def test_the_records_tell_of_the_experiments(case, language, capsys):
     final, rows = (
         (case.path / f"{n}.md").read_text() for n in ("final_report", "experiment_matrix")
     )
-    assert ("Verified root cause" in final) == (language == "en")
+    assert ("experiments have verified the cause" in final) == (language == "en")
     assert f"experiments/{ROW}/03-fix-" in final
     assert "experiments/blocking-launch/01-change-" in rows
     assert diag(case, "matrix") == 0

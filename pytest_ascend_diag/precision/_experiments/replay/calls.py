@@ -26,7 +26,7 @@ CALL_SCHEMA = "ascend_diag.call.v1"
 _FAMILIES = ("Functional.", "Torch.", "Tensor.", "NPU.")
 _PLAIN = ("bool", "int", "float", "str", "slice", "ellipsis")
 _OF_TORCH = ("torch.dtype", "torch.Size", "torch.device")
-_DUMP_AGAIN = say("Dump that call's tensors and run the case again.")
+_DUMP_AGAIN = say("Dump that call's tensors, and diagnose again.")
 
 
 def is_replayable(found: Suspect) -> bool:

@@ -77,7 +77,7 @@ class Replay:
                 "Even the exact result is NaN or too large for its dtype: look at the inputs."
             )
         elif self.wrong:
-            side = say("The wrong side is `{runs}`.", runs=runs(self.wrong))
+            side = say("The wrong result is that of {runs}.", runs=runs(self.wrong))
         else:
             side = say("No recorded output is shown to be wrong.")
         errors = say(

@@ -12,10 +12,29 @@ from tools.demo_loop.__main__ import JOB
 from ..bundled import ROOT
 from ..cases import off_from
 from ..dumps import NAN
-from ..manual import BLOCKS, scene
+from ..manual import BLOCKS, scene, walkthrough
 from . import experiments
 from .test_replay import with_tensors
 from .training import needs_torch
+
+
+@walkthrough("precision")
+def story(shell):
+    for role, host in (("target", "npu"), ("golden", "gpu"), ("golden", "npu-fixed")):
+        shell.copy(f"precision_diagnosis/forward_kernel/{role}", f"{host}-host/job")
+    for name in ("train.log", "dump.log"):
+        log = shell.folder / "npu-host/job" / name
+        higher = re.sub(
+            r"(?<=lm loss: )\S+", lambda loss: f"{float(loss[0]) * 1.02:E}", log.read_text()
+        )
+        log.write_text(higher)
+    for run in ("npu", "gpu"):
+        (shell.folder / run).mkdir()
+        shutil.copy(shell.folder / f"{run}-host/job/train.log", shell.folder / run)
+    shell.instead |= {"npu-host:rerun": "npu-fixed-host:job"}
+    shell.program("scp", 'cp "${@/://}"')
+    yield
+    assert "no_anomaly" in (shell.folder / "cases/silu/expected.yaml").read_text()
 
 
 @scene("precision capture", needs_torch)

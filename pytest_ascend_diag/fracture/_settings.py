@@ -35,6 +35,7 @@ class Profile(Keys):
     modules: list[_Module] = Field(min_length=1)
     namespaces: list[str] = []
     helpers: list[str] = []
+    operators: dict[str, str] = {}
     concepts: list[str] = []
     file_keywords: list[str] = []
     error_code: RegularExpression | None = None

@@ -38,7 +38,8 @@ _DEVICE = re.compile(r"\b(ai ?core|npu|acl\w*|ascend|cann)\b", re.I)
 EVERYDAY = cues.word_set("add sub mul div neg cast reshape view assemble loop exp")
 # Each outweighs all lesser reasons together.
 _NAMED, _SUSPECTED = 32, 16
-_OPERATORS = {"truediv": "div", "mod": "remainder"} | {
+_OPCODE = re.compile(r"\bop\w*[ =:\[]+([A-Z]\w+)")
+_OPERATORS = {"truediv": "div", "mod": "remainder", "getitem": "Tensor.getitem"} | {
     name: name for name in cues.word_set("add sub mul neg pow matmul eq ne gt ge lt le")
 }
 
@@ -145,10 +146,10 @@ def by_code(error: Error, code: Code, words: str, earlier: Blame | None) -> Blam
     """The likeliest of the code's APIs, given the agent's next words and its last suspect."""
     operator = operator_name(posixpath.splitext(posixpath.basename(code.path))[0])
     in_message = set(re.findall(r"\w+", error.message.lower(), re.A))
-    # The compiled function that raised it is often named for the API, as `TiledTopK` is.
-    origin = "".join(
-        re.findall(r"\b[A-Z][a-z]+[A-Z]\w*", error.excerpt.rpartition("\n")[2])
-    ).lower()
+    # The compiled function that raised it, or the opcode, is often named for the API, as
+    # `TiledTopK` and `ROWPROD_SINGLE` are.
+    compiled = re.findall(r"\b[A-Z][a-z]+[A-Z]\w*", error.excerpt.rpartition("\n")[2])
+    origin = " ".join(compiled + _OPCODE.findall(error.message)).lower().replace("_", "")
     in_message |= {n for n in map(short_name, code.calls) if n[3:] and n.replace("_", "") in origin}
     in_words = set(re.findall(r"\w+", words, re.A))
     scores = Counter[str]()

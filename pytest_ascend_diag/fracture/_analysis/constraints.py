@@ -31,6 +31,7 @@ _INDIRECT = re.compile(r"length|shape|size|byte|长度|大小|字节|维|倍", r
 _TUPLE = re.compile(r"\(([\w-]+(?:, ?[\w-]+)+)\)", re.A)
 _ENTRY = re.compile(r"""['"](\w+)['"] ?: ?([^,}]+)""")
 _SEQUENCES = re.compile(r"list|tuple|sequence|iterable|any", re.I)
+_NO_OBJECT = re.compile(r"\b(be|yet|currently|\w+ed)\b|使用|作为|输入|\W", re.I)
 _AXES = ("dim", "axis")
 _LONGEST_LITERAL = 200
 
@@ -47,7 +48,7 @@ class Usage(NamedTuple):
 class Test(NamedTuple):
     statement: Statement
     parameter: str
-    # "dtype", "rank" or "value".
+    # "dtype", "rank", "value", or "class" for an int in place of a float.
     aspect: str
     kept: bool
 
@@ -122,13 +123,19 @@ def _of_tensor(
         ):
             if not DENIES.search(clause) and dtypes(clause):
                 offered[rule] = offered.get(rule, frozenset()) | dtypes(clause)
-            elif tensor.dtype in dtypes(clause):
+            elif tensor.dtype in dtypes(clause) and _rules_out_a_dtype(clause):
                 yield Test(rule, name, "dtype", False)
             if tensor.rank and (ranks := _RANKS.search(clause)):
                 yield Test(rule, name, "rank", int(ranks[1]) <= tensor.rank <= int(ranks[2]))
     if offered:
         listing = [rule for rule, kinds in offered.items() if tensor.dtype in kinds]
         yield Test(next(iter(listing or offered)), name, "dtype", bool(listing))
+
+
+def _rules_out_a_dtype(denial: str) -> bool:
+    """Unlike "DT_FP32 does not support the NZ format", which rules out a format."""
+    denied = DENIES.split(denial)[-1]
+    return bool(dtypes(denied)) or not _NO_OBJECT.sub("", denied)
 
 
 def _of_annotation(name: str, value: Any, page: Page) -> Iterator[Test]:
@@ -140,6 +147,8 @@ def _of_annotation(name: str, value: Any, page: Page) -> Iterator[Test]:
         yield Test(page.prototype, name, "value", bool(_SEQUENCES.search(kind)))
     elif isinstance(value, int | float) and kind == "Tensor":
         yield Test(page.prototype, name, "value", False)
+    elif isinstance(value, int) and "float" in kind and not re.search("int|any", kind, re.I):
+        yield Test(page.prototype, name, "class", False)
 
 
 def _literal(text: str) -> Any:

@@ -121,6 +121,7 @@ def _by_cure(
     if last.error.nature == "mismatch":
         settings = set()
     gone = {api for api in last.calls - cleared if api not in remaining}
+    working |= framework.operators(before) - framework.operators(after)
     suspects = gone or working or settings
     if len(suspects) == 1:
         return Blame(min(suspects), "cure")

@@ -25,6 +25,9 @@ _IMPORT_AS = re.compile(r"^[ \t]*import ([\w.]+) as (\w+)", re.M)
 _FROM_IMPORT = re.compile(r"^[ \t]*from ([\w.]+) import \(?([\w, ]+)", re.M)
 _COMMENT = re.compile(r'#[^\n]*|"""(?:[^"]|"(?!""))*"""')
 _BARE_CALL = re.compile(r"(?<![\w.])(?<!def )(\w+)\(")
+_INFIX = re.compile(r"(?:\b[A-Za-z_]\w*|\)) ?([-+*/%@&|^]{1,2}) ?(?=[\w(])")
+# Arithmetic on indices and shapes is not the framework's.
+_INDEX = re.compile(r"\[[^][]*\]")
 _PATTERN_SECONDS = 0.5
 
 
@@ -130,6 +133,11 @@ class Framework:
         if "#" in code or '"""' in code:
             code = _COMMENT.sub("", code)
         return [api for api in (*self.apis(code), *self._direct(code)) if not self.is_helper(api)]
+
+    def operators(self, code: str) -> set[str]:
+        """The APIs that `code` calls by a sign between two operands, such as `%`."""
+        signs = set(_INFIX.findall(_INDEX.sub("", _COMMENT.sub("", code))))
+        return {self.qualified(n) for sign, n in self._profile.operators.items() if sign in signs}
 
     def qualified(self, name: str) -> str:
         return self._imported.get(name) or f"{self.module}.{name}"

@@ -4,6 +4,7 @@ namespaces: [Tensor, frontend, experimental, distributed, runtime, op, nn]
 helpers:
   [tensor, from_torch, jit, frontend.jit, function, "[A-Z]*", element, symbolic_scalar,
    "set_*", "get_*"]
+operators: {"%": remainder, "**": pow, "@": matmul}
 concepts:
   [tile, tensor, pass, codegen, ub, gm, l1, tiling, schedule, operator, golden, ascend, cann, npu,
    aiv, aic, dtype, shape, broadcast, reduce, workspace, kernel]

@@ -52,7 +52,7 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
         "runs": _runs(found, grouped) if grouped else {},
         "environment": described and facts(found.settings.environment, found.framework.module),
         "version": _version(found) if grouped else None,
-        "workspace": found.transcript.root.directory if grouped else "",
+        "local_folders": _local_folders(found) if grouped else [],
         "examples_checked": checked,
         "verdict": {
             **lists,
@@ -71,6 +71,14 @@ def _runs(found: Investigation, grouped: list[dict[str, Any]]) -> dict[str, Any]
         defect["id"]: failing_runs([by_id[name] for name in defect["fractures"]], found.files)
         for defect in first
     }
+
+
+def _local_folders(found: Investigation) -> list[str]:
+    """Where the agent worked, and where the docs lie."""
+    homes = {document.home for document in found.library.documents}
+    outside = [home for home in homes if home.startswith(("/", ".."))]
+    folders = {folder.rstrip("/") for folder in (found.transcript.root.directory, *outside)}
+    return sorted(filter(None, folders), key=lambda folder: (-len(folder), folder))
 
 
 def _version(found: Investigation) -> str | None:

@@ -83,7 +83,7 @@ def _pages(report: Report, found: dict[str, list[Writeup]]) -> dict[str, str]:
         draft = markdown.render(
             "fracture/issue.md.j2", report, f=shown, others=others, defect=defect, **shared
         )
-        pages[draft_name(defect)] = _without_local_paths(draft, report.view["workspace"])
+        pages[draft_name(defect)] = _without_local_paths(draft, report.view["local_folders"])
     return pages
 
 
@@ -96,11 +96,12 @@ def _headline(fractures: list[Writeup]) -> Text:
     )
 
 
-def _without_local_paths(draft: str, workspace: str) -> str:
+def _without_local_paths(draft: str, folders: list[str]) -> str:
     """A draft is read on another machine."""
     draft = _INSTALLED.sub("", draft)
-    folder = re.escape(workspace.rstrip("/"))
-    return re.sub(rf"(?<![\w.]){folder}(/|(?![\w.-]))", _relative, draft) if folder else draft
+    for folder in filter(draft.__contains__, folders):
+        draft = re.sub(rf"(?<![\w.]){re.escape(folder)}(/|(?![\w.-]))", _relative, draft)
+    return draft
 
 
 def _relative(found: re.Match[str]) -> str:

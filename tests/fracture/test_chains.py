@@ -29,6 +29,10 @@ STORIES = {
         Kernel().has(TILE, "out[:] = x * y").is_refused(STRIDE, "__mul__"),
         "A3 mul, E4 mul",
     ),
+    "a slice is not the call around it": (
+        Kernel().has(TILE, "out[:] = pypto.scan(x[::3])").is_refused(STRIDE, "__getitem__"),
+        "A3 Tensor.getitem, E4 Tensor.getitem",
+    ),
     "only the banner is left": (
         Kernel().has(TILE, SCAN).is_refused(STRIDE, "scan", SIDE_EFFECT, "head -2"),
         "A3 scan, E4 scan",
@@ -76,6 +80,19 @@ CURES = {
         .does_not_compile(NO_PIPE)
         .is_mended(TILE, SCAN),
         "E4 tril",
+    ),
+    "the operator that the cure took out": (
+        Kernel()
+        .has(TILE, "h = pypto.scan(x)", "out[:] = h % 2.0")
+        .does_not_compile(NO_PIPE)
+        .is_mended(TILE, "h = pypto.scan(x)", "out[:] = h - pypto.floor(h / 2.0) * 2.0"),
+        "E4 remainder",
+    ),
+    "the opcode is named for the API": (
+        Kernel()
+        .has(TILE, "out[:] = pypto.scan(pypto.triu(x))")
+        .does_not_compile(NO_PIPE.replace("X9", "TRIUL")),
+        "E4 triu, C5",
     ),
     "the call whose value changed": (
         Kernel()
@@ -165,6 +182,11 @@ HALF = "[32, 64], pypto.DT_FP16"
         ("x, k", "x 是 3 到 4 维。", "x, 2", "This is not supported", "model"),
         ("x, k", "x is DT_FP32 or DT_FP16.", "y, 2", "The dtype is not supported", "docs"),
         ("x, k", "x is DT_FP32.", "y, 2", "The dtype must be DT_FP32", "model"),
+        ("x, k", "x 不支持 DT_FP32。", "x, 2", "This is not supported", "model"),
+        ("x, k", "For x, DT_FP32 is not supported.", "x, 2", "This is not supported", "model"),
+        ("x, k", "x 为 DT_FP32 的输入不支持 NZ 格式。", "x, 2", "The carry is taken", "api"),
+        ("x, k: float", "None.", "x, 2", "These argument types are supported: 1", "model"),
+        ("x, k: float", "None.", "x, 2", "The carry is taken", "api"),
         ("x, k: int", "None.", "x, [1, 2]", "This is not supported", "model"),
         ("x, y", "y 的数据类型同 x。", "x, y", "Inputs require identical dtypes", "model"),
         ("x, k", "The tile must be aligned.", "x, 2", "The tile must be 2-D", "api"),
@@ -256,6 +278,16 @@ def test_one_defect_is_one_draft_that_a_maintainer_can_act_on(tmp_path):
     assert 'File "ops/demo/demo_impl.py"' in draft
     assert "/home/dev" not in draft
     assert "/opt/venv" not in draft
+
+
+def test_a_draft_does_not_say_where_the_docs_lie_on_this_machine(tmp_path):
+    work = Kernel().documents("scan").has(SCAN).is_refused(STRIDE, "scan").is_mended(ABS)
+    case = work.case(tmp_path / "case", docs=str(tmp_path / "docs"))
+    (case.path / "docs").rename(tmp_path / "docs")
+    published(case)
+    (draft,) = (path.read_text("utf-8") for path in (case.path / "issues").iterdir())
+    assert "- `docs/api/ops/pypto-scan.md`" in draft
+    assert str(tmp_path) not in draft
 
 
 @pytest.mark.parametrize("unit", ["pypto.add(", "pypto.add(x, 1); "])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ class Document:
     text: str
     # A skill's reference file, which the agent knows of only if it was told.
     is_reference: bool
+    # The start of `path` that leads to the docs' folder on this machine.
+    home: str = ""
 
     def line_of(self, position: int) -> tuple[int, str]:
         start = self.text.rfind("\n", 0, position) + 1
@@ -37,6 +40,7 @@ def read_documents(case: Path, evidence: Inventory, settings: FractureSettings) 
     documents = []
     for key, given in (("docs", settings.docs), ("references", settings.references)):
         for folder in _folders(case, evidence, key, given):
+            home = posixpath.dirname(shown_path(folder, case))
             for file in _files(folder, evidence):
                 with evidence.reading(file):
                     text = read_text(file)
@@ -44,7 +48,7 @@ def read_documents(case: Path, evidence: Inventory, settings: FractureSettings) 
                 is_reference = key == "references" or bool(_REFERENCE.search(inner))
                 if OUR_MARK not in text:
                     text = text.replace("\\_", "_")
-                    documents.append(Document(shown_path(file, case), text, is_reference))
+                    documents.append(Document(shown_path(file, case), text, is_reference, home))
     return documents
 
 

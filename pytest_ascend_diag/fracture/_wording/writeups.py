@@ -115,7 +115,14 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
     checked: Any = "no_answer" if has_docs else "not_checked"
     if answer:
         checked = "answered" if answer.blames_model else "reference_only"
-    links = [page, source, *_error_pages(failure, found), answer and answer.path]
+    examples = fracture.occurrences[0].names if fracture.kind.code == "D6" else ()
+    links = [
+        *map(safe, examples),
+        page,
+        source,
+        *_error_pages(failure, found),
+        answer and answer.path,
+    ]
     return Writeup(
         rank=rank,
         status=fracture.status,

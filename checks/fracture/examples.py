@@ -19,8 +19,7 @@ def match_source(case: Case) -> Result:
     if not docs.examples_checked:
         text = say("No example in the docs uses {name}.", name=docs.framework)
         remedy = say(
-            "Give the folder of the framework's docs too: `ascend-diag TRANSCRIPT DOCS`. "
-            "In a case, set `docs`."
+            "Add the folder of the framework's docs to the command, or to the case as `docs`."
         )
         return Result.failed(Finding(id="no_examples", text=text, remedy=remedy))
     findings = [

@@ -21,10 +21,7 @@ def docs_readable(case: Case) -> Result:
     docs = read_docs(case)
     if docs.mention_framework:
         return Result.passed(say("Documents that were read: {count}.", count=len(docs.pages)))
-    remedy = say(
-        "Give the folder of the framework's docs too: `ascend-diag TRANSCRIPT DOCS`. "
-        "In a case, set `docs`."
-    )
+    remedy = say("Add the folder of the framework's docs to the command, or to the case as `docs`.")
     if docs.pages:
         text = say(
             "None of the documents mentions {name}, so some findings may be the model's "

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
-from pathlib import Path
-from typing import Any
-
 import pytest
 
 from pytest_ascend_diag.api import Skill
@@ -27,20 +23,6 @@ _STAGES = (
 )
 
 
-def _commands(commands: argparse._SubParsersAction[Any]) -> None:
-    verbs = commands.add_parser("perf", help="commands for perf cases").add_subparsers(
-        required=True
-    )
-    purpose = "confirm the structure that a run proposed; files that it replaces are kept"
-    confirm = verbs.add_parser("confirm", help=purpose, description=purpose)
-    confirm.add_argument("folder", type=Path, metavar="DIR", help="the case")
-    confirm.add_argument("--proposal", type=Path, metavar="PATH", help="default: DIR/proposed")
-    confirm.add_argument(
-        "--accept-unmatched", action="store_true", help="also accept the kernels outside the layers"
-    )
-    confirm.set_defaults(command=on_demand("_cli.perf", "confirm"))
-
-
 def pytest_ascend_diag_skills() -> list[Skill]:
     return [
         Skill(
@@ -55,7 +37,7 @@ def pytest_ascend_diag_skills() -> list[Skill]:
             files=on_demand("_reports.perf.output", "files"),
             summary=on_demand("_reports.perf.story", "summary"),
             remember=on_demand("_reports.perf.output", "remember"),
-            commands=_commands,
+            commands=on_demand("_cli.perf", "add_commands"),
             evidence=EVIDENCE_OPTIONS,
             case_comments=CASE_COMMENTS,
         )

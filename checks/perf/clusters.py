@@ -8,7 +8,7 @@ from pytest_ascend_diag.api import Case, Finding, Result, check, say
 from pytest_ascend_diag.perf import ComponentStats, diagnose, format_share, format_time
 
 _STEP = ["step_readable"]
-_NO_COMPONENTS = say("The step has no components.")
+_NO_COMPONENTS = say("No layers were found in the step.")
 _LEAST_COVERAGE, _LARGE_OVERLAP_PERCENT = 0.8, 5
 _SMALLEST_PAIR_NS, _MOST_PAIRS = 1000, 8
 
@@ -36,15 +36,19 @@ def rules_valid(case: Case) -> Result:
     )
 
 
-@check(say("Few kernels, and little time, are in no component or part."), gate=True, needs=_STEP)
+@check(
+    say("Nearly all kernels belong to a layer or to a known part, such as the head or the loss."),
+    gate=True,
+    needs=_STEP,
+)
 def few_unmatched(case: Case) -> Result:
     found = diagnose(case)
     if not found.sections:
         return Result.skipped(_NO_COMPONENTS)
     left, settings = found.unmatched, found.settings
     text = say(
-        "{count} of the forward pass's {all} computing kernels ({share}, with {time} of their "
-        "time) are in no component or part; the limit is {limit}%.",
+        "{count} of the {all} forward kernels ({share}, with {time} of the time) are in no layer "
+        "or known part, such as the head. The limit is {limit}%.",
         count=left.counted,
         all=left.out_of,
         share=format_share(left.counted, left.out_of),
@@ -57,11 +61,14 @@ def few_unmatched(case: Case) -> Result:
     text = say("{text} By core, with collectives: {cores}.", text=text, cores=cores)
     if settings.accept_unmatched or left.percent <= found.structure.accepted_unmatched_percent:
         return Result.passed(say("{text} You accepted them.", text=text))
-    remedy = say("Layers may have been missed: declare their component and pick a sample.")
+    remedy = say(
+        "Some layers may have been missed. Add their component to structure_spec.json, and a "
+        "sample of its kernels to sample_ack.json."
+    )
     if left.may_be_accepted:
         remedy = say(
-            "If they prepare inputs or handle outputs, set `accept_unmatched: true`. Otherwise "
-            "declare their component and pick a sample."
+            "If they only prepare inputs or handle outputs, set `accept_unmatched: true` in "
+            "case.yaml. If they are layers, add a sample of them to sample_ack.json."
         )
     return Result.failed(Finding(id="too_many_unmatched", text=text, remedy=remedy))
 
@@ -98,24 +105,28 @@ def coverage(case: Case) -> Result:
         Finding(
             id="low_coverage",
             text=say(
-                "The clusters of `{type}` cover only {share} of its time; {bubble} is bubble.",
+                "The kernels of `{type}` fill only {share} of its time, and the device idles for "
+                "{bubble} of it.",
                 type=section.type,
                 share=format_share(section.clustered, section.total.median),
                 bubble=format_share(section.bubble.median, section.total.median),
             ),
             remedy=say(
-                "The device waits there, unless kernels are missing from the samples or the rules."
+                "The device is probably waiting for the host. If you wrote the samples or cluster "
+                "rules yourself, check that they leave out no kernel."
             ),
         )
         for section in sections
         if section.clustered < _LEAST_COVERAGE * section.total.median
     ]
     return (
-        Result.warned(*findings) if findings else Result.passed(say("Every component is covered."))
+        Result.warned(*findings)
+        if findings
+        else Result.passed(say("Kernels fill most of every component's time."))
     )
 
 
-@check(say("Clusters do not run at the same time, so their walls add up."), needs=_STEP)
+@check(say("No two clusters of kernels run at the same time, so their times add up."), needs=_STEP)
 def overlap(case: Case) -> Result:
     if not (sections := diagnose(case).sections):
         return Result.skipped(_NO_COMPONENTS)
@@ -135,20 +146,26 @@ def _overlap(section: ComponentStats) -> Finding:
         if pair.median >= (1 if large else _SMALLEST_PAIR_NS)
     ]
     text = say(
-        "The clusters of `{type}` overlap by {time}, {share} of its time.",
+        "In `{type}`, clusters of kernels run at the same time for {time}, which is {share} of its "
+        "time.",
         type=section.type,
         time=format_time(gap),
         share=format_share(gap, total),
     )
     if pairs:
-        text = say("{text} At once: {pairs}.", text=text, pairs=pairs)
+        text = say("{text} They are: {pairs}.", text=text, pairs=pairs)
     if large:
-        remedy = say("A shorter cluster need not make the component faster: see its timeline.")
+        remedy = say(
+            "Speeding up one of them may not shorten the layer, so look at its timeline first."
+        )
         return Finding(id="large_overlap", text=text, remedy=remedy)
     return Finding(id="small_overlap", text=text)
 
 
-@check(say("No displaced stream is left out of a component's time."), needs=_STEP)
+@check(
+    say("No stream runs so far from its layer that it is left out of the layer's time."),
+    needs=_STEP,
+)
 def displaced_streams(case: Case) -> Result:
     if not (sections := diagnose(case).sections):
         return Result.skipped(_NO_COMPONENTS)
@@ -156,8 +173,8 @@ def displaced_streams(case: Case) -> Result:
         Finding(
             id="displaced_stream",
             text=say(
-                "Stream {stream} of `{type}` is left out of TOTAL and bubble: {count} kernels, "
-                "{time} an instance, {share} of TOTAL. They are still in `splits/`.",
+                "Stream {stream} runs far from the rest of `{type}`, so its {count} kernels do not "
+                "count towards that time. They take {time} a layer, or {share} more.",
                 stream=stream,
                 type=section.type,
                 count=count,
@@ -168,7 +185,11 @@ def displaced_streams(case: Case) -> Result:
         for section in sections
         for stream, (count, wall) in section.displaced.items()
     ]
-    return Result.warned(*findings) if findings else Result.passed(say("No stream is displaced."))
+    return (
+        Result.warned(*findings)
+        if findings
+        else Result.passed(say("Every stream runs together with its layer."))
+    )
 
 
 @check(say("No layer is much slower than the others of its kind."), needs=_STEP)
@@ -185,8 +206,8 @@ def outlier_layers(case: Case) -> Result:
 def _slow_layer(section: ComponentStats, position: int) -> Finding:
     cause = max(section.parts, key=lambda part: part.values[position] - part.median)
     text = say(
-        "`{type}` is slow in {layer}: {time} against a median of {median}, with {excess} more in "
-        "`{part}`.",
+        "`{type}` is slow in {layer}: it takes {time} against a median of {median}, with {excess} "
+        "more in `{part}`.",
         type=section.type,
         layer=section.instances[position].place,
         time=format_time(section.total.values[position]),

@@ -7,9 +7,11 @@ from pytest_ascend_diag.perf import BudgetItem, diagnose, format_time
 
 _STEP = ["step_readable"]
 _REUSE = {
-    "small": say("Everything is reused, and the samples are shifted."),
-    "medium": say("Check the structure, and add rules for new kernels."),
-    "large": say("Describe or confirm the structure again, and review each rule."),
+    "small": say("The layers and rules still apply."),
+    "medium": say(
+        "Check on the page that the layers are still right, and add cluster rules for new kernels."
+    ),
+    "large": say("Confirm or describe the layers again, and review your cluster rules."),
 }
 # With a baseline but no budget, this much growth is still worth a warning.
 _NOTABLE_PERCENT = 5
@@ -21,7 +23,7 @@ def change(case: Case) -> Result:
     if past.previous is None or (moved := past.change) is None:
         return Result.skipped(say("This is the first run."))
     text = say(
-        "The change since {label} is {size}: {reasons}.",
+        "The change in the kernels since {label} is {size}: {reasons}.",
         label=past.previous.label,
         size=moved.size,
         reasons=moved.reasons,
@@ -50,8 +52,11 @@ def within_budget(case: Case) -> Result:
     if found.settings.budget is None:
         return _without_a_budget(case)
     if found.past.baseline is None:
-        remedy = say("Set `baseline` to another profile, or to the metrics.json of an earlier run.")
-        text = say("There is a budget, but no baseline.")
+        remedy = say(
+            "Give an earlier profile with `--baseline`, or set `baseline` in case.yaml to one, or "
+            "to the metrics.json of an earlier run."
+        )
+        text = say("The case sets a `budget`, but no baseline to measure it from.")
         return Result.failed(Finding(id="baseline_missing", text=text, remedy=remedy))
     if not (items := found.past.held_to(found.settings.budget)):
         return Result.failed(say("Neither run has a component to hold to the budget."))
@@ -69,25 +74,30 @@ def _without_a_budget(case: Case) -> Result:
     if not (step and step.is_over):
         return Result.skipped(say("The case sets no `budget`."))
     text = say(
-        "The step is {delta} longer than its baseline, but the case sets no `budget`.",
+        "The step is {delta} longer than its baseline. That does not fail the run, because no "
+        "`budget` is set.",
         delta=format(step.percent, ".1f") + "%",
     )
-    remedy = say("Set `budget: 5%` to make this fail.")
+    remedy = say("Set `budget: 5%` in case.yaml to make it fail.")
     return Result.warned(Finding(id="slower_than_baseline", text=text, remedy=remedy))
 
 
 def _broken(item: BudgetItem) -> Finding:
     if item.is_over:
-        remedy = say("The report ranks what grew.")
+        remedy = say("Open the page, which ranks what grew by part, layer and operator.")
         return Finding(id="over_budget", text=_moved(item), remedy=remedy)
-    text = say("`{type}` is not in both this run and the baseline.", type=item.name)
+    text = say(
+        "`{type}` cannot be held to the budget, because it is not in both this run and the "
+        "baseline.",
+        type=item.name,
+    )
     remedy = say("Correct its name, or record a new baseline.")
     return Finding(id="baseline_missing", text=text, remedy=remedy)
 
 
 def _within_noise(item: BudgetItem) -> Finding:
     text = say(
-        "{moved}, but the steps' own spread can explain {noise}.",
+        "{moved} But the steps differ so much among themselves that {noise} could be chance.",
         moved=_moved(item),
         noise=format(item.noise_percent, ".1f") + "%",
     )
@@ -96,7 +106,7 @@ def _within_noise(item: BudgetItem) -> Finding:
 
 def _moved(item: BudgetItem) -> Text:
     return say(
-        "`{type}` went from {was} to {now}: {delta}, with a budget of {allowed}%",
+        "`{type}` went from {was} to {now}: {delta}, with a budget of {allowed}%.",
         type=" ".join(filter(None, [item.phase, item.name])),
         was=format_time((item.before or 0) * 1e6),
         now=format_time((item.now or 0) * 1e6),

@@ -22,8 +22,8 @@ def profile_found(case: Case) -> Result:
             trace=found.source(traces[0]).file,
         )
     remedy = say(
-        "Put the profiler's whole output folder into the case, or point to it with `profile`. If "
-        "it holds only raw data, export it first: `msprof --export=on --output=DIR`."
+        "Give the profiler's whole output folder. If it holds only raw data, export it first with "
+        "`msprof --export=on --output=DIR`."
     )
     return Result.failed(Finding(id="no_profile", text=text, remedy=remedy))
 
@@ -50,6 +50,8 @@ def profile_chosen(case: Case) -> Result:
         "Add one of these lines to case.yaml: {lines}. For more than one, make a case each.",
         lines=[say("`{value}`", value=line) for line in lines[:_MOST_LISTED]],
     )
+    if not (case.folder / "case.yaml").exists():
+        remedy = say("Give just one of them as the path, such as `{path}`.", path=listed[0].path)
     return Result.failed(Finding(id="several_profiles", text=text, sources=sources, remedy=remedy))
 
 

@@ -22,12 +22,15 @@ def operator_jitter(case: Case) -> Result:
 def theoretical_deviation(case: Case) -> Result:
     if diagnose(case).theory is None:
         return Result.skipped(
-            say("There is no theory: add `operator_analysis.csv`, or name the `chip`.")
+            say(
+                "There are no theoretical times to compare with. Add `operator_analysis.csv` to "
+                "the case, or set `chip` in case.yaml."
+            )
         )
     return _judge(case, "theoretical_deviation")
 
 
-@check(say("No run of vector kernels is worth fusing."), needs=_STEP)
+@check(say("No row of vector kernels is worth fusing."), needs=_STEP)
 def vector_sequence(case: Case) -> Result:
     return _judge(case, "vector_sequence", needs_components=False)
 
@@ -63,7 +66,7 @@ def annotations_apply(case: Case) -> Result:
 def _judge(case: Case, category: str, needs_components: bool = True) -> Result:
     found = diagnose(case)
     if needs_components and not found.sections:
-        return Result.skipped(say("The step has no components."))
+        return Result.skipped(say("No layers were found in the step."))
     reviews = (entry["agent_review"] for entry in found.insights.files[category].entries)
     findings = [
         Finding(id=category, text=review["summary"], remedy=review["reason"])
@@ -72,4 +75,4 @@ def _judge(case: Case, category: str, needs_components: bool = True) -> Result:
     ]
     if findings:
         return Result.warned(*findings)
-    return Result.passed(say("Nothing of high or medium confidence."))
+    return Result.passed(say("Nothing stands out with high or medium confidence."))

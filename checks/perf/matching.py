@@ -35,12 +35,14 @@ def instance_shapes_agree(case: Case) -> Result:
     return _judge(case, "low_shape_confidence", say("Their times may not be comparable."))
 
 
-@check(say("Every layer has a composition, and every composition a layer."), needs=_STEP)
+@check(say("structure_spec.json says what every layer consists of."), needs=_STEP)
 def schedule_complete(case: Case) -> Result:
     return _judge(case, "composition_schedule_missing", say("Correct structure_spec.json."))
 
 
-@check(say("The instances are those declared, in number and order."), needs=_STEP)
+@check(
+    say("The components found are those of structure_spec.json, in number and order."), needs=_STEP
+)
 def composition_agrees(case: Case) -> Result:
     return _judge(case, "composition_mismatch", say("Correct structure_spec.json or the sample."))
 
@@ -52,32 +54,42 @@ def memberships_disjoint(case: Case) -> Result:
 
 @check(say("Each instance has its auxiliary streams."), needs=_STEP)
 def auxiliary_streams_found(case: Case) -> Result:
-    return _judge(case, "auxiliary_stream_missing", say("Check that the stream belongs to it."))
+    return _judge(
+        case,
+        "auxiliary_stream_missing",
+        say("Check that this stream belongs to the component, or remove it from the sample."),
+    )
 
 
-@check(say("Auxiliary windows pair with primary ones in one best way."), needs=_STEP)
+@check(
+    say("The kernels of auxiliary streams can be assigned to layers in one best way."), needs=_STEP
+)
 def auxiliary_pairing_unique(case: Case) -> Result:
     return _judge(case, "auxiliary_stream_ambiguous", say("Pick a longer auxiliary sample."))
 
 
 @check(say("Auxiliary streams run at the time of their component."), needs=_STEP)
 def auxiliary_streams_in_time(case: Case) -> Result:
-    remedy = say("Check that the stream belongs to it.")
+    remedy = say("Check that this stream belongs to the component, or remove it from the sample.")
     return _judge(case, "auxiliary_stream_temporally_displaced", remedy)
 
 
 @check(say("Nothing that looks like a component is left undeclared."), needs=_STEP)
 def components_declared(case: Case) -> Result:
-    return _judge(case, "suspected_undeclared_component", say("Declare them, with a sample."))
+    return _judge(
+        case,
+        "suspected_undeclared_component",
+        say("Add them to structure_spec.json, with a sample in sample_ack.json."),
+    )
 
 
 def _judge(case: Case, code: str, remedy: Text) -> Result:
     structure = diagnose(case).structure
     if structure.matching is None:
-        return Result.skipped(say("No acknowledged samples were matched."))
+        return Result.skipped(say("The case has no confirmed samples to match."))
     raised = [warning for warning in structure.warnings if warning.code == code]
     if not raised:
-        return Result.passed(say("No `{code}`.", code=code))
+        return Result.passed(say("The warning `{code}` was not raised.", code=code))
     blocks = raised[0] in structure.blocking
     if blocks:
         remedy = say(

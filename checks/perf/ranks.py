@@ -5,7 +5,7 @@ from __future__ import annotations
 from pytest_ascend_diag.api import Case, Finding, Result, check, say
 from pytest_ascend_diag.perf import diagnose
 
-_ONE_RANK = say("The profile holds no two ranks of one job.")
+_ONE_RANK = say("The profile does not hold several ranks of one job.")
 
 
 @check(say("Every rank of the job has the step."))
@@ -16,7 +16,8 @@ def complete(case: Case) -> Result:
     if not ranks.missing:
         return Result.passed(say("Ranks compared: {count}.", count=len(ranks.times)))
     text = say(
-        "The comparison lacks {count} ranks, and any of them may be the slow one: {ranks}.",
+        "{count} of the job's ranks are not in the profile, and the slow one may be among them: "
+        "{ranks}.",
         count=len(ranks.missing),
         ranks=ranks.missing[:16],
     )

@@ -23,9 +23,15 @@ def cover_every_kernel(case: Case) -> Result:
     if found.settings.splits == "dry_run":
         names = [f"{split.name} ({len(split.kernels)})" for split in plan]
         return Result.passed(say("Dry run. `splits/` would hold: {names}.", names=names))
-    text = say("{count} kernels in {folders} folders.", count=len(rows), folders=len(plan))
+    text = say(
+        "The step's {count} kernels make {folders} folders in `splits/`.",
+        count=len(rows),
+        folders=len(plan),
+    )
     if not found.splits.are_written:
-        text = say("{text} So many are written only with `splits: write`.", text=text)
+        text = say(
+            "{text} So many are written only if you set `splits: write` in case.yaml.", text=text
+        )
     return Result.passed(text)
 
 

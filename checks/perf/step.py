@@ -31,7 +31,7 @@ def stable(case: Case) -> Result:
             time=format_time(own),
             usual=format_time(usual),
         )
-        remedy = say("One of them may be a warm-up. Choose with `step` in case.yaml.")
+        remedy = say("One of them may be a warm-up. Choose the step with `step` in case.yaml.")
         findings.append(Finding(id="unsteady_step", text=text, remedy=remedy))
     if counts := sorted({step.count for step in others} - {chosen.count}):
         text = say(
@@ -46,14 +46,21 @@ def stable(case: Case) -> Result:
     return Result.passed(say("Step {step}, of {count}.", step=chosen.step, count=len(steps)))
 
 
-@check(say("Each communication fragment has a summary row that stands for it."), needs=_STEP)
+@check(
+    say("Each `AivKernel` row is a piece of a collective that has a row of its own."), needs=_STEP
+)
 def fragments_covered(case: Case) -> Result:
     step = diagnose(case).step
     if kept := len(step.kept_fragments):
-        text = say("No summary row covers {count} `AivKernel` rows, so they were kept.", count=kept)
+        text = say(
+            "{count} `AivKernel` rows lie in no collective's own row, so they count as "
+            "communication themselves.",
+            count=kept,
+        )
         return Result.warned(Finding(id="fragments_kept", text=text))
     message = say(
-        "Dropped {fragments} covered fragments and {ai_cpu} AI_CPU rows.",
+        "{fragments} `AivKernel` rows that repeat a collective, and {ai_cpu} AI_CPU rows, are left "
+        "out of the layers.",
         fragments=len(step.covered_fragments),
         ai_cpu=len(step.ai_cpu),
     )

@@ -21,7 +21,7 @@ def inputs_complete(case: Case) -> Result:
     return _failed_on(case, set_up.incomplete_inputs(), say("It is complete."))
 
 
-@check(say("structure_spec.json gives each layer to one composition at most."), needs=_STEP)
+@check(say("structure_spec.json describes no layer twice."), needs=_STEP)
 def layers_disjoint(case: Case) -> Result:
     set_up = diagnose(case).set_up
     if (spec := set_up.spec) is None:
@@ -49,19 +49,22 @@ def one_primary_stream(case: Case) -> Result:
     return _failed_on(case, set_up.wrong_primaries(ack), say("Each has one."))
 
 
-@check(say("The profile has not outgrown the one that the samples were picked from."), needs=_STEP)
+@check(say("The profile is still like the one in which the layers were confirmed."), needs=_STEP)
 def samples_current(case: Case) -> Result:
     structure = diagnose(case).structure
     if (change := structure.change) is None:
         return Result.skipped(say("No earlier run used these samples on another profile."))
     text = say(
-        "The change since the samples were acknowledged is {size}: {reasons}.",
+        "The change in the kernels since the layers were confirmed is {size}: {reasons}.",
         size=change.size,
         reasons=change.reasons,
     )
     if not structure.stale:
-        return Result.passed(say("{change} They were found again.", change=text))
-    remedy = say("Confirm the new proposal, pick samples again, or overrule with `reuse: small`.")
+        return Result.passed(say("{change} The layers were found again.", change=text))
+    remedy = say(
+        "Confirm the layers again with `ascend-diag perf confirm`, or pick new samples. To keep "
+        "the old ones, set `reuse: small` in case.yaml."
+    )
     return Result.failed(Finding(id="samples_outdated", text=text, remedy=remedy))
 
 
@@ -70,30 +73,39 @@ def layers_found(case: Case) -> Result:
     found = diagnose(case)
     if layers := found.structure.description:
         return Result.passed(layers)
-    text = say("No layer repeats in this step, so it is shown by operator type.")
+    text = say("No layer repeats in this step, so the page lists its time by operator type.")
     if (count := len(found.step.attention_kernels)) > 1:
         text = say(
             "{text} Yet it has {count} attention kernels: layers may have been missed.",
             text=text,
             count=count,
         )
-    remedy = say("Only layers that open with a norm are discovered. Describe others with samples.")
+    remedy = say(
+        "Only layers that have a norm are found automatically. If the model has others, describe "
+        "them in structure_spec.json and sample_ack.json."
+    )
     return Result.warned(Finding(id="nothing_repeats", text=text, remedy=remedy))
 
 
-@check(say("The user has acknowledged the structure."), gate=True, needs=_STEP)
+@check(say("The user has confirmed the model's layers."), gate=True, needs=_STEP)
 def acknowledged(case: Case) -> Result:
     structure = diagnose(case).structure
     if structure.confirmed:
-        return Result.passed(say("The samples fill the declared layers."))
+        return Result.passed(say("The layers are the confirmed ones."))
     if not structure.components:
-        return Result.skipped(say("The step has no components."))
-    text = say("The structure was discovered from the kernels, and is not confirmed.")
+        return Result.skipped(say("No layers were found in the step."))
+    text = say(
+        "The run is red because you have not yet confirmed the layers found in {layers}.",
+        layers=structure.description,
+    )
     if structure.matched:
-        text = say("The acknowledged structure does not hold as it is; other checks say why.")
+        text = say(
+            "The layers that you confirmed do not fit this profile; the other failed checks say "
+            "why."
+        )
     elif layers := structure.contradicted_layers:
         text = say(
-            "{text} It differs from structure_spec.json, which has {layers}.",
+            "{text} They differ from structure_spec.json, which has {layers}.",
             text=text,
             layers=layers,
         )
@@ -103,14 +115,21 @@ def acknowledged(case: Case) -> Result:
 
 def _confirmation(case: Case) -> Text:
     found = diagnose(case)
-    command = ["ascend-diag", "perf", "confirm", _from_here(case.folder)]
-    if case.output_dir != case.folder:
-        command += ["--proposal", _from_here(case.output_dir / "proposed")]
     too_many = found.unmatched.percent > found.settings.unmatched_limit
-    if too_many and not found.settings.accept_unmatched and found.unmatched.may_be_accepted:
-        command.append("--accept-unmatched")
+    accepts = too_many and not found.settings.accept_unmatched and found.unmatched.may_be_accepted
+    command = ["ascend-diag", "perf", "confirm", "DIR", *["--accept-unmatched"] * accepts]
+    if not (case.folder / "case.yaml").exists():
+        return say(
+            "If those are your model's layers, run this again with `--keep DIR`, and then "
+            "`{command}`",
+            command=shlex.join(command),
+        )
+    command[3] = _from_here(case.folder)
+    if case.output_dir != case.folder:
+        command[4:4] = ["--proposal", _from_here(case.output_dir / "proposed")]
     return say(
-        "If the layers in `proposed/` are right, run `{command}`", command=shlex.join(command)
+        "If those are your model's layers, confirm them with `{command}`",
+        command=shlex.join(command),
     )
 
 

@@ -15,7 +15,10 @@ def available(case: Case) -> Result:
         raise found.bad_theory
     if (theory := found.theory) is None:
         return Result.skipped(
-            say("There is no theory: add `operator_analysis.csv`, or name the `chip`.")
+            say(
+                "There are no theoretical times to compare with. Add `operator_analysis.csv` to "
+                "the case, or set `chip` in case.yaml."
+            )
         )
     count = sum(theory.of_kernel(kernel) is not None for kernel in found.step.kernels)
     if not count:
@@ -30,12 +33,14 @@ def available(case: Case) -> Result:
     return Result.passed(say("`{source}` covers {count} of {all} kernels.", **values))
 
 
-@check(say("Where a row spans streams, the user has said what they are for."), needs=_STEP)
+@check(
+    say("Where a cluster runs on several streams, the user has said what each is for."), needs=_STEP
+)
 def critical_streams(case: Case) -> Result:
     found = diagnose(case)
     decided, theory = found.set_up.decisions, found.theory
     if theory is None or not found.sections:
-        return Result.skipped(say("No component has a theory."))
+        return Result.skipped(say("No layer has a theoretical time."))
     rows = {
         f"{section.type}/{series.name}": theory.of_series(section, series)
         for section in found.sections
@@ -44,23 +49,33 @@ def critical_streams(case: Case) -> Result:
     findings = []
     if close := [row for row, instances in rows.items() if any(i.needs_review for i in instances)]:
         text = say(
-            "In `{rows}`, a second stream is nearly as busy as the critical one.", rows=close
+            "In `{rows}`, the theoretical time follows the busiest stream, but a second stream is "
+            "nearly as busy.",
+            rows=close,
         )
-        remedy = say("Set `selected_stream` in theory_stream_decisions.json.")
+        remedy = say(
+            "Choose the one that decides the time with `selected_stream` in "
+            "theory_stream_decisions.json."
+        )
         findings.append(Finding(id="critical_stream_close", text=text, remedy=remedy))
     if unexplained := [
         row for row, instances in rows.items() if any(i.lacks_note for i in instances)
     ]:
-        text = say("The theory of `{rows}` counts only the busiest stream.", rows=unexplained)
+        text = say(
+            "`{rows}` runs on several streams, and its theoretical time counts only the busiest.",
+            rows=unexplained,
+        )
         remedy = say("Say what the streams do, as `semantic_note` in theory_stream_decisions.json.")
         findings.append(Finding(id="semantic_note_required", text=text, remedy=remedy))
     if unused := [d for d in (decided.decisions if decided else []) if d not in theory.applied]:
         names = [f"{decision.component_type}/{decision.sub_item}" for decision in unused]
-        text = say("The decisions on `{rows}` apply to nothing.", rows=names)
+        text = say(
+            "The entries for `{rows}` in theory_stream_decisions.json apply to nothing.", rows=names
+        )
         remedy = say("Check their names and stream. Give both `phase` and `layer_idx`, or neither.")
         findings.append(Finding(id="decision_unused", text=text, remedy=remedy))
     return (
         Result.warned(*findings)
         if findings
-        else Result.passed(say("Every row's stream is settled."))
+        else Result.passed(say("It is clear which stream each theoretical time follows."))
     )

@@ -1,95 +1,46 @@
-"""`ascend-diag perf confirm`: makes a proposal the case's own set-up."""
+"""`ascend-diag perf confirm`."""
 
 from __future__ import annotations
 
 import argparse
-import itertools
-import math
-import os
-from datetime import datetime, timezone
 from pathlib import Path
+from typing import Any
 
-from .._case import OpenCase
-from .._files.writing import write_atomically
+from .._case import CASE_FILE
 from .._model.errors import InputError
-from .._model.text import one_line, say
-from ..perf._analysis.set_up import SetUp
-from ..perf._analysis.structure.model import Component
-from ..perf._analysis.structure.proposal import PROPOSED, as_json, in_users_words
-from ..perf._investigation import Diagnosis
-from ..perf._readers.user_files import NetworkSpec, SampleAck, StructureSpec, read_user_file
-from ..perf._settings import PerfSettings
-
-# In percentage points, so that a few more kernels around the layers close no gate.
-_UNMATCHED_MARGIN = 2
+from .._model.text import say
+from .console import tell, words
 
 
-def confirm(args: argparse.Namespace) -> int:
-    case = OpenCase(args.folder.absolute(), PerfSettings)
-    try:
-        found = Diagnosis(case)
-        spec, ack, rules = _proposal(found, case, args.proposal)
-        now = datetime.now(timezone.utc)
-        ack.acked_at = now.isoformat(timespec="seconds")
-        if args.accept_unmatched:
-            ack.accepted_unmatched_percent = math.ceil(found.unmatched.percent) + _UNMATCHED_MARGIN
-        files = {}
-        if spec != found.set_up.readable_spec:
-            files[StructureSpec.NAME] = as_json(spec)
-        if not os.path.lexists(found.set_up.path(NetworkSpec)):
-            files[NetworkSpec.NAME] = as_json(rules)
-    finally:
-        case._release()
-    # The samples go last: until then, nothing counts as confirmed.
-    for name, content in (files | {SampleAck.NAME: as_json(ack)}).items():
-        if os.path.lexists(target := args.folder / name):
-            kept = target.with_name(f"{name}.until-{now:%Y%m%d-%H%M%S-%f}")
-            target.rename(kept)
-            print(f"Kept your {name} as {kept}")
-        write_atomically(target, content)
-    print(one_line(f"Confirmed in {args.folder}: {spec.description}"))
+def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
+    group = commands.add_parser(
+        "perf", help=words(say("confirm the layers that were found in a profile"))
+    )
+    purpose = words(
+        say("confirm the layers that a run found; your files that this replaces are kept")
+    )
+    parser = group.add_subparsers(required=True).add_parser(
+        "confirm", help=purpose, description=purpose
+    )
+    parser.add_argument("folder", type=Path, metavar="DIR", help=words(say("the case's folder")))
+    proposal = say("the run's `proposed` folder; default: `DIR/proposed`")
+    parser.add_argument("--proposal", type=Path, metavar="PATH", help=words(proposal))
+    unmatched = say("also accept the kernels that are in no layer or known part")
+    parser.add_argument("--accept-unmatched", action="store_true", help=words(unmatched))
+    parser.set_defaults(command=_confirm)
+
+
+def _confirm(args: argparse.Namespace) -> int:
+    # Imported here, so that `--help` stays fast.
+    from ..perf._outputs.confirmation import confirm
+
+    if args.folder.is_dir() and not (args.folder / CASE_FILE).exists():
+        remedy = say("Make one with `ascend-diag PROFILE --keep DIR`, and then confirm DIR.")
+        raise InputError(args.folder, say("is not a case: it has no case.yaml."), remedy)
+    layers, kept = confirm(args.folder, args.proposal, args.accept_unmatched)
+    for name, path in kept.items():
+        tell(say("Your `{name}` was kept as `{path}`.", name=name, path=path))
+    tell(
+        say("The layers of `{folder}` are confirmed: {layers}.", folder=args.folder, layers=layers)
+    )
     return 0
-
-
-def _proposal(
-    found: Diagnosis, case: OpenCase, given: Path | None
-) -> tuple[StructureSpec, SampleAck, NetworkSpec]:
-    """The files that the user saw and may have edited, or else what a run would write."""
-    step, folder = found.step, given or case.folder / PROPOSED
-    if given or (folder / SampleAck.NAME).exists():
-        ack = read_user_file(SampleAck, folder / SampleAck.NAME)
-        if ack.proposed_for != step.digest:
-            remedy = say("Run the case again, look at its report, and then confirm.")
-            raise InputError(folder, say("was proposed for another profile."), remedy)
-        spec = read_user_file(StructureSpec, folder / StructureSpec.NAME)
-        rules = read_user_file(NetworkSpec, folder / NetworkSpec.NAME)
-        _follow_renames(spec, ack, rules, found.structure.components)
-        edited = SetUp(folder, found.settings, case.evidence)
-        problems = (
-            edited.overlapping_layers(spec),
-            edited.missing_samples(spec, ack),
-            edited.wrong_primaries(ack),
-        )
-        if problem := next(itertools.chain(*problems), None):
-            raise problem
-        return spec, ack, rules
-    if found.structure.proposed is None:
-        nothing = say("there is nothing to confirm: that is done, or no layer repeats.")
-        raise InputError(case.folder, nothing, say("Run the case, and follow its advice."))
-    return *found.structure.proposed, found._rules
-
-
-def _follow_renames(
-    spec: StructureSpec, ack: SampleAck, rules: NetworkSpec, proposed: list[Component]
-) -> None:
-    """A component that the user renamed in the spec alone takes its sample and rules along."""
-    renamed = in_users_words(proposed, spec) or []
-    old_names = {new.type: old.type for old, new in zip(proposed, renamed, strict=False)}
-    if old_names.keys() - ack.components.keys() and ack.components.keys() >= {*old_names.values()}:
-        ack.components = {new: ack.components[old] for new, old in old_names.items()}
-        clusters = rules.component_clusters
-        rules.component_clusters = {
-            new: found
-            for new, old in old_names.items()
-            if (found := clusters.get(new, clusters.get(old)))
-        }

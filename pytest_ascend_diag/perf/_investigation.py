@@ -278,7 +278,9 @@ class Diagnosis:
         other.profile = Profile(self._folder, root, other.settings, self._evidence, Inputs())
         if len(other.profile.choices) != 1:
             problem = say("does not hold exactly one profile of this rank.")
-            raise InputError(root, problem, say("Point `baseline` at one capture or its table."))
+            raise InputError(
+                root, problem, say("Give one profile, or its kernel table, as the baseline.")
+            )
         if self.settings.step in (extent.step for extent in other.profile.steps):
             other.settings = other.settings.model_copy(update={"step": self.settings.step})
             other.profile = Profile(self._folder, root, other.settings, self._evidence, Inputs())

@@ -92,13 +92,13 @@ class PerfSettings(Settings):
 
 
 EVIDENCE_OPTIONS = {
-    "profile": "a profiler's output folder, a kernel CSV or a profile database",
-    "baseline": "another profile, or the metrics.json of an earlier run, to compare with",
+    "profile": say("a profiler's output folder, a kernel CSV or a profile database"),
+    "baseline": say("another profile, or the metrics.json of an earlier run, to compare with"),
 }
-CASE_COMMENTS = """\
+CASE_COMMENTS = say("""\
 # rank: 0                 # whose kernels to analyse; default: the lowest rank
 # step: 12                # default: a typical step after the first
 # label: before-fusion    # names runs/<label>/; default: when the step ran
 # chip: 910B2             # adds a roofline estimate
 # budget: 5%              # with `baseline`: fail when the step or a part is this much slower
-"""
+""")

@@ -56,16 +56,17 @@ def _of_step(found: Diagnosis) -> dict[str, Any]:
     structure, ranks, capture = found.structure, found.rank_comparison, found.profile.capture
     lines = [headline.of_step(found.time, capture.rank if len(ranks.times) > 1 else None)]
     lines += headline.of_ranks(ranks)
-    if repeats := structure.repeats:
-        spans = found.step_times if found.step.id is None else list(map(intervals.span, repeats))
-        lines.append(headline.of_repeats(len(repeats), spans))
+    repeats = structure.repeats
+    spans = found.step_times if found.step.id is None else list(map(intervals.span, repeats))
     proposed = [*structure.proposed, found._rules] if structure.proposed else []
     return {
         "verdict": _verdict(found) | _rank_verdict(ranks),
         "has_splits": found.splits.are_written,
+        "is_dry_run": found.settings.splits == "dry_run",
         "label": found.label,
         "source": {"path": found.source(capture.path).file, "rank": capture.rank},
         "headline": lines,
+        "repeats": headline.of_repeats(len(repeats), spans) if repeats else None,
         "advice": [vars(advice) for advice in found.advice[:_MOST_ADVICE]],
         "layers": {
             "headline": headline.of_layers(found.sections, found.time),
@@ -184,6 +185,8 @@ def _history(found: Diagnosis) -> dict[str, Any]:
             shown["baseline"] = {
                 "label": past.baseline.label,
                 "growth": growth(past.baseline, past.run),
+                "kernel_growth": sum(past.run.operators_ms.values())
+                - sum(past.baseline.operators_ms.values()),
             }
             shown["baseline"] |= {"before": step.before, "now": step.now, "percent": step.percent}
     return shown

@@ -7,10 +7,10 @@ from typing import Any
 from pytest_ascend_diag.api import Report, say
 
 _TITLES = {
-    "module_bubble": say("Bubbles"),
-    "operator_jitter": say("Jitter"),
-    "theoretical_deviation": say("Distance from theory"),
-    "vector_sequence": say("Vector runs to fuse"),
+    "module_bubble": say("Idle time (bubbles)"),
+    "operator_jitter": say("Kernels that are slower in one layer"),
+    "theoretical_deviation": say("Time above the theoretical one"),
+    "vector_sequence": say("Vector kernels to fuse"),
     "tensor_movement": say("Data movement"),
 }
 

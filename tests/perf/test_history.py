@@ -67,7 +67,7 @@ def test_history_only_grows_and_keeps_the_users_notes(baseline):
     baseline.rules(attn={"all": [{"catch_all": True}]}).run()
     added = log.read_bytes().removeprefix(before).decode()
     assert added.startswith("\n## next — ")
-    assert "differs from that run: `rules`" in added
+    assert "differ from that run's: `rules`" in added
 
 
 def test_two_runs_at_once_both_reach_the_log(tmp_path):
@@ -113,7 +113,7 @@ def test_the_comparison_takes_the_chosen_metric_and_baseline_and_shows_new_outli
         ({"budget": 5}, "a budget, but no baseline"),
         ({"budget": 5, "baseline": "gone.json"}, "gone.json does not exist"),
         ({"budget": 5, "baseline": "inputs.json"}, "sections: is missing"),
-        ({"budget": {"atn": 5}, "baseline": "runs/baseline"}, "atn is not in both"),
+        ({"budget": {"atn": 5}, "baseline": "runs/baseline"}, "atn cannot be held"),
         ({"budget": 5, "baseline": "runs/baseline", "label": "baseline"}, "overwrites it"),
     ],
 )

@@ -141,7 +141,7 @@ def test_confirming_keeps_the_files_it_replaces(case):
 def test_a_proposal_for_another_profile_is_refused(case, capsys):
     case.profile().run()
     assert case.profile(decoder(layers=5)).confirm() == 4
-    assert "proposed for another profile" in capsys.readouterr().err
+    assert "found in another profile" in capsys.readouterr().err
     assert not (case.path / "sample_ack.json").exists()
 
 

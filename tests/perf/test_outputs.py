@@ -98,7 +98,7 @@ def test_a_closed_gate_still_writes_components_and_report(case):
     assert case.set(accept_unmatched=False, label="a").run() == 1
     verdict = case.read("result.json")["verdict"]
     assert (verdict["failed_gates"], len(verdict["components"])) == (["few_unmatched"], 8)
-    assert "in no component" in (case.path / "runs/a/index.html").read_text()
+    assert "in no layer or known part" in (case.path / "runs/a/index.html").read_text()
 
 
 def test_where_nothing_repeats_the_run_is_green_and_shows_operators(case):

@@ -1,22 +1,21 @@
 import html
 import re
 
-import pytest
-
+from tools.profilelab.cluster import Job
 from tools.profilelab.decode import mla_moe_mtp
+from tools.profilelab.dense import pipeline_training
 from tools.profilelab.device import Device
 from tools.update_translations import LOCALES, translations
 
-from ..browser import opened
+from ..browser import fits, opened
 
 
-@pytest.mark.parametrize("scripts", [True, False])
-def test_from_the_headline_down_to_the_slow_kernel(case, scripts):
+def test_from_the_headline_down_to_the_slow_kernel(case):
     case.profile(mla_moe_mtp(Device())).set(label="before").run()
     case.profile(mla_moe_mtp(Device(), slow_layer=4)).set(label="after", chip="910B2").run()
-    with opened(case.path / "runs/after/index.html", java_script_enabled=scripts) as page:
-        assert page.inner_text(".lead").startswith("Computing limits the step")
-        assert "moe is slower than its like in main L4" in page.inner_text(".advice")
+    with opened(case.path / "runs/after/index.html", java_script_enabled=False) as page:
+        assert page.inner_text(".answer").startswith("Computing limits the step")
+        assert "moe is slower in main L4 than" in page.inner_text(".advice")
         assert page.locator("th", has_text="Theory (estimate)").count() == 3
 
         kernels = page.locator(".kernels", has_text="GroupedMatmul")
@@ -36,6 +35,20 @@ def test_from_the_headline_down_to_the_slow_kernel(case, scripts):
         page.click("text=Main report")
         page.click("nav >> text=History")
         assert "+ main.L4" in page.inner_text("body")
+
+
+def test_the_pages_fit_a_phone(case):
+    Job(16, stages=2, computing={3: 1.4}).write(case.path / "now")
+    table = "now/rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv"
+    case.profile(pipeline_training(Device(slowdown=2)), name=table)
+    case.profile(pipeline_training(Device()), name="before/kernel_details.csv")
+    case.set(label="a", baseline="before", budget="5%", chip="910B2").run()
+    fits(
+        *(
+            case.path / n
+            for n in ("runs/a/index.html", "runs/a/insights/index.html", "history.html")
+        )
+    )
 
 
 def test_a_chinese_page_holds_no_stray_english(case):

@@ -1,8 +1,11 @@
 """Who waits for whom."""
 
+import re
+
 import pytest
 
 from pytest_ascend_diag.api import Text
+from pytest_ascend_diag.perf._readers.rank_tables import group_hash
 from tools.profilelab.cluster import Job
 
 from .cases import decoder
@@ -58,12 +61,26 @@ def test_a_rank_waits_for_the_member_that_comes_last(case):
     } == dict.fromkeys([0, 1, 3], (2, "dp", 150))
 
 
+@pytest.mark.parametrize(("group", "action"), [("dp0", "find why rank 2"), ("tp", "overlap")])
+def test_a_long_collective_is_put_down_to_the_rank_that_comes_late(case, group, action):
+    device = decoder()
+    device.run("hcom_allReduce_", 200_000)
+    table = re.sub(
+        r"hcom_allReduce_\w+,", f"hcom_allReduce__{group_hash(group)[-3:]}_0_1,", device.table()
+    )
+    job(case, computing={2: 1.5}).write(f"{OUTPUT.format(0)}/kernel_details.csv", table)
+    [advice] = [a for a in case.diagnosis().advice if a.id == "exposed_communication"]
+    assert str(advice.action).startswith(action)
+
+
 def test_the_page_opens_with_the_stages_and_who_waits(case, capsys):
     job(case, stages=2, computing={2: 1.7, 3: 1.7}).set(label="a")
     case.profile(name=f"{OUTPUT.format(0)}/kernel_details.csv").run()
-    words = "on ranks 2, 3 (the last stage, which also has the head and the loss) against 300 ms. "
+    words = "on ranks 2, 3 (last stage, with head and loss) against 300 ms. "
     words += "That keeps ranks 0, 1 waiting."
-    assert words in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert words in said
+    assert "1. To save up to 105 ms, give the heavy pipeline stage fewer layers." in said
     assert words in (case.path / "runs/a/index.html").read_text().partition("</div>")[0]
     verdict = case.read("result.json")["verdict"]
     assert verdict["slow_ranks"] == [2, 3]
@@ -78,7 +95,7 @@ def test_the_page_opens_with_the_stages_and_who_waits(case, capsys):
 def test_step_tables_alone_are_compared_but_gate_nothing(case):
     assert job(case, ranks=200, idle={150: 3}).run() == 1
     assert case.read("result.json")["verdict"]["slow_ranks"] == [150]
-    assert "Slow host" in (case.path / "runs/ranks/index.html").read_text()
+    assert "A host is slow" in (case.path / "runs/ranks/index.html").read_text()
 
 
 def test_ranks_without_step_tables_are_timed_from_their_kernels(case):
@@ -102,4 +119,4 @@ def test_another_ranks_broken_table_is_not_passed_over(case, name, kept):
 
 def test_ranks_that_only_the_links_show_are_missed(case):
     lines = job(case, has_groups=False, without=[2, 3]).view()["headline"]
-    assert str(Text.model_validate(lines[0])).endswith("are alike, but it lacks rank 2.")
+    assert "are alike, but it lacks rank 2," in str(Text.model_validate(lines[0]))

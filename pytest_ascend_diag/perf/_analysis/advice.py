@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from ..._model.text import Text, say
 from .._readers.kernels import Kernel, Step
 from .._readers.roles import PROJECTIONS, Role, is_fused_exchange
-from .._wording.ranks import REMEDIES, TITLES
+from .._wording.ranks import ACTIONS, REMEDIES, TITLES
 from .._wording.units import format_share, format_time
 from .clusters import default_cluster
 from .insights.vectors import vector_runs
 from .overview import OUTSIDE, Timeline, TimeShare, by_operator, summed
 from .pipes import PipeUse
-from .ranks import RankComparison
+from .ranks import RankComparison, Wait
 from .sections import ComponentStats
 from .structure.model import RECOMPUTE
 
@@ -40,29 +40,30 @@ class Advice:
     saving: float
     text: Text
     remedy: Text
+    # Both in a few words, to follow "To save up to 3 ms,".
+    action: Text
 
 
 def ranked_advice(found: Diagnosis) -> list[Advice]:
     ranks, step, timeline = found.rank_comparison, found.step, found._timeline
-    waits_for_a_stage = any(
-        one.cause == "unbalanced_stages" and found.profile.capture.rank in one.waiting
-        for one in ranks.imbalances
-    )
+    waits_for = {one.cause for one in ranks.imbalances if found.profile.capture.rank in one.waiting}
     everything = [
         *on_ranks(ranks),
         *_on_idling(timeline, step, found.shares),
-        *_on_communication(timeline, step, waits_for_a_stage),
+        *_on_communication(found, "unbalanced_stages" in waits_for),
         *_on_pipes(found._operators, found.pipes),
         *_on_kernels(step, found._operators),
         *_on_layers(found.sections, found.shares),
     ]
     worth_it = (one for one in everything if one.saving > _LEAST_SAVING * found.time.time)
-    return sorted(worth_it, key=lambda one: -one.saving)
+    # A rank that waits for others gains nothing from being faster itself.
+    return sorted(worth_it, key=lambda one: (one.id not in waits_for, -one.saving))
 
 
 def on_ranks(comparison: RankComparison) -> Iterator[Advice]:
     for found in comparison.imbalances:
-        yield Advice(found.cause, found.saving, TITLES[found.cause], REMEDIES[found.cause])
+        cause = found.cause
+        yield Advice(cause, found.saving, TITLES[cause], REMEDIES[cause], ACTIONS[cause])
 
 
 def _on_idling(timeline: Timeline, step: Step, shares: list[TimeShare]) -> Iterator[Advice]:
@@ -73,31 +74,45 @@ def _on_idling(timeline: Timeline, step: Step, shares: list[TimeShare]) -> Itera
         start, end = max(long, key=lambda gap: gap[1] - gap[0])
         following = next((k for k in step.by_time if k.start >= end), step.by_time[-1])
         text = say(
-            "The device stands still for 1 ms or more {count} times; the longest stop, {time}, is "
-            "before `{name}` in CSV row {row}.",
+            "The device stands still for 1 ms or more ({count} in all). The longest stop, {time}, "
+            "comes before `{name}` in CSV row {row}.",
             count=len(long),
             time=format_time(end - start),
             name=following.operator,
             row=following.org_index + 2,
         )
         remedy = say(
-            "See in the trace what the host does then: `.item()` and other synchronisation, data "
-            "loading or garbage collection."
+            "Look in the trace at what the host does then. Usual causes are `.item()` and other "
+            "synchronisation, data loading and garbage collection."
         )
-        yield Advice("host_stalls", stalled, text, remedy)
+        action = say(
+            "find what holds the host up before `{name}`, such as `.item()` or data loading",
+            name=following.operator,
+        )
+        yield Advice("host_stalls", stalled, text, remedy, action)
     if short := len(gaps) - len(long):
-        text = say("The device waits for the next kernel in {count} short gaps.", count=short)
+        text = say(
+            "The device waits for the host to launch the next kernel, in short gaps ({count} in "
+            "all).",
+            count=short,
+        )
         if (most := max(shares, key=lambda share: share.idle).name) != OUTSIDE:
             text = say("{text} It idles most in `{part}`.", text=text, part=most)
         remedy = say(
-            "Launch fewer kernels or launch them sooner: graph mode, fused operators, "
-            "`TASK_QUEUE_ENABLE=2`, `CPU_AFFINITY_CONF`. Profiling at a high level adds to it."
+            "Launch fewer kernels or launch them sooner: try graph mode, fused operators, "
+            "`TASK_QUEUE_ENABLE=2` or `CPU_AFFINITY_CONF`. Profiling at a high level itself widens "
+            "the gaps."
         )
-        yield Advice("launch_gaps", timeline.whole.idle - stalled, text, remedy)
+        action = say(
+            "shorten the waits for the host between kernels, with graph mode, fused operators or "
+            "`TASK_QUEUE_ENABLE=2`"
+        )
+        yield Advice("launch_gaps", timeline.whole.idle - stalled, text, remedy, action)
 
 
-def _on_communication(timeline: Timeline, step: Step, stages_explain: bool) -> Iterator[Advice]:
+def _on_communication(found: Diagnosis, stages_explain: bool) -> Iterator[Advice]:
     """`stages_explain` that a pipeline's hand-overs are waiting, which has its own advice."""
+    timeline, step, rank = found._timeline, found.step, found.profile.capture.rank
     exchanges = [kernel for kernel in step.by_time if kernel.is_exchange]
     for name, kernels in by_operator(exchanges).items():
         if kernels[0].role is Role.HANDOVER and stages_explain:
@@ -107,12 +122,29 @@ def _on_communication(timeline: Timeline, step: Step, stages_explain: bool) -> I
             kernels = kernels[1:]
         longest = max(kernels, key=lambda kernel: kernel.duration)
         text = say(
-            "No computing hides `{name}`; the longest call takes {time}, in CSV row {row}.",
+            "Nothing computes while `{name}` runs. Its longest call takes {time}, in CSV row "
+            "{row}.",
             name=name,
             time=format_time(longest.duration),
             row=longest.org_index + 2,
         )
-        yield Advice("exposed_communication", timeline.exposed(kernels), text, _hiding(longest))
+        exposed = timeline.exposed(kernels)
+        wait = found.rank_comparison._wait_in(rank, longest.original_name)
+        if wait and wait.time >= exposed / 2 and longest.role is not Role.HANDOVER:
+            yield Advice("exposed_communication", exposed, text, *_awaiting(wait, name))
+        else:
+            yield Advice("exposed_communication", exposed, text, *_hiding(longest))
+
+
+def _awaiting(wait: Wait, name: str) -> tuple[Text, Text]:
+    """The remedy and the action."""
+    remedy = say(
+        "Its group waits {time} for rank {rank}, so sending less would not help much. See what "
+        "that rank does before it.",
+        time=format_time(wait.time),
+        rank=wait.for_rank,
+    )
+    return remedy, say("find why rank {rank} comes late to `{name}`", rank=wait.for_rank, name=name)
 
 
 def _late_start(timeline: Timeline, step: Step, kernels: list[Kernel]) -> Advice | None:
@@ -133,29 +165,44 @@ def _late_start(timeline: Timeline, step: Step, kernels: list[Kernel]) -> Advice
         usual=format_time(usual),
     )
     remedy = say("Profile all ranks, and see what the last one does before it.")
-    return Advice("late_rank", timeline.exposed([first]) - usual, text, remedy)
-
-
-def _hiding(exchange: Kernel) -> Text:
-    if exchange.role is Role.HANDOVER:
-        return say(
-            "Most of it is waiting for other stages: use more micro-batches or virtual stages, and "
-            "compare all ranks."
-        )
-    if is_fused_exchange(exchange.operator):
-        return say("Balance the experts' load, or overlap the exchange with another batch.")
-    return say(
-        "Overlap it with computing, as Megatron's `--overlap-grad-reduce` does, or send less. Some "
-        "of it may be waiting for another rank."
+    action = say(
+        "profile all ranks, and find the one that comes late to the first `{name}`",
+        name=first.operator,
     )
+    return Advice("late_rank", timeline.exposed([first]) - usual, text, remedy, action)
+
+
+def _hiding(exchange: Kernel) -> tuple[Text, Text]:
+    """The remedy and the action."""
+    name = exchange.operator
+    if exchange.role is Role.HANDOVER:
+        remedy = say(
+            "Most of this is waiting for other pipeline stages. Use more micro-batches or virtual "
+            "stages, and give the profiles of all ranks to see which stage is slow."
+        )
+        action = say(
+            "wait less for other pipeline stages in `{name}`, with more micro-batches or virtual "
+            "stages",
+            name=name,
+        )
+    elif is_fused_exchange(name):
+        remedy = say("Balance the experts' load, or overlap the exchange with another batch.")
+        action = say("balance the experts' load, or overlap `{name}` with another batch", name=name)
+    else:
+        remedy = say(
+            "Overlap it with computing, as Megatron's `--overlap-grad-reduce` does, or send less. "
+            "Some of it may be waiting for another rank."
+        )
+        action = say("overlap `{name}` with computing, or send less", name=name)
+    return remedy, action
 
 
 def _on_pipes(operators: dict[str, list[Kernel]], pipes: dict[str, PipeUse]) -> Iterator[Advice]:
     for name, use in pipes.items():
         if use.working < _POORLY_USED and not operators[name][0].is_exchange:
             text = say(
-                "`{name}` keeps its computing and copying pipes busy for at most {share} of its "
-                "{time}.",
+                "`{name}` takes {time}, and keeps the AI Core's computing and copying pipes busy "
+                "for at most {share} of that.",
                 name=name,
                 share=format_share(use.working, 1),
                 time=format_time(time := summed(operators[name])),
@@ -165,7 +212,12 @@ def _on_pipes(operators: dict[str, list[Kernel]], pipes: dict[str, PipeUse]) -> 
                 remedy = say(
                     "The scalar unit is the busiest: try aligned, static or larger shapes."
                 )
-            yield Advice("idle_pipes", time * (1 - use.working / _WELL_USED), text, remedy)
+            action = say(
+                "give `{name}` larger shapes or fuse it, as it keeps the AI Core only {share} busy",
+                name=name,
+                share=format_share(use.working, 1),
+            )
+            yield Advice("idle_pipes", time * (1 - use.working / _WELL_USED), text, remedy, action)
 
 
 def _on_kernels(step: Step, operators: dict[str, list[Kernel]]) -> Iterator[Advice]:
@@ -173,34 +225,44 @@ def _on_kernels(step: Step, operators: dict[str, list[Kernel]]) -> Iterator[Advi
         names = list(by_operator(step.ai_cpu))[:3]
         remedy = say("Use a data type or an operator that the AI Core supports.")
         text = say("Some kernels run on the AI CPU: `{names}`.", names=names)
-        yield Advice("ai_cpu", summed(step.ai_cpu), text, remedy)
+        action = say(
+            "move `{names}` from the AI CPU to the AI Core, with another data type or operator",
+            names=names,
+        )
+        yield Advice("ai_cpu", summed(step.ai_cpu), text, remedy, action)
     if moves := [name for name in operators if default_cluster(name) == "movement"]:
-        text = say("Kernels only move or convert data, most of all `{names}`.", names=moves[:3])
+        text = say("Some kernels only move or convert data, above all `{names}`.", names=moves[:3])
         remedy = say("Keep one layout and data type from kernel to kernel.")
-        yield Advice("data_movement", sum(summed(operators[name]) for name in moves), text, remedy)
+        action = say("avoid the kernels that only move data, above all `{names}`", names=moves[:3])
+        saving = sum(summed(operators[name]) for name in moves)
+        yield Advice("data_movement", saving, text, remedy, action)
     if runs := list(vector_runs(step)):
         fusable = [kernel for run in runs for kernel in run]
+        names = list(by_operator(fusable))[:3]
         text = say(
-            "Vector kernels run five or more in a row, most of all `{names}`.",
-            names=list(by_operator(fusable))[:3],
+            "Five or more small vector kernels run in a row, above all `{names}`.", names=names
         )
         # Fused, a run still takes about as long as its longest kernel.
         saving = summed(fusable) - sum(max(kernel.duration for kernel in run) for run in runs)
         remedy = say("Use a fused operator there, or compile that code.")
-        yield Advice("vector_fusion", saving, text, remedy)
+        action = say("fuse the vector kernels that run in a row, above all `{names}`", names=names)
+        yield Advice("vector_fusion", saving, text, remedy, action)
 
 
 def _on_layers(sections: list[ComponentStats], shares: list[TimeShare]) -> Iterator[Advice]:
     for section in (section for section in sections if section.slow):
         total = section.total
         slow = sorted(section.slow, key=lambda i: -total.values[i])
-        text = say(
-            "`{type}` is slower than its like in {layers}.",
-            type=section.type,
-            layers=[section.instances[i].place for i in slow[:3]] + ["…"] * (len(slow) > 3),
-        )
-        remedy = say("Compare that layer's timeline with another's.")
-        yield Advice("slow_layers", sum(total.values[i] - total.median for i in slow), text, remedy)
+        layers = [section.instances[i].place for i in slow[:3]] + ["…"] * (len(slow) > 3)
+        values = {"type": section.type, "layers": layers}
+        text = say("`{type}` is slower in {layers} than in the other layers.", **values)
+        remedy = say("Open that layer's timeline on the page, and compare it with another layer's.")
+        action = say("find why `{type}` is slower in {layers} than in the other layers", **values)
+        saving = sum(total.values[i] - total.median for i in slow)
+        yield Advice("slow_layers", saving, text, remedy, action)
     for share in (share for share in shares if share.name == RECOMPUTE):
         text = say("The backward pass computes the forward layers again.")
-        yield Advice(RECOMPUTE, share.time, text, say("Recompute fewer layers, if memory allows."))
+        remedy = say("Recompute fewer layers, if memory allows.")
+        yield Advice(
+            RECOMPUTE, share.time, text, remedy, say("recompute fewer layers, if memory allows")
+        )

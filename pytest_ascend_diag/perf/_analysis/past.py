@@ -51,7 +51,7 @@ class Past:
         runs = [*(run for run in self.history.runs if run.label != self.run.label), self.run]
         by_label, view = {run.label: run for run in runs}, self._settings.history
         if view.baseline is not None and view.baseline not in by_label:
-            problem = say("no run is called `{label}`.", label=view.baseline)
+            problem = say("no earlier run has the label `{label}`.", label=view.baseline)
             remedy = did_you_mean(view.baseline, by_label)
             raise InputError(self._case_file, problem, remedy, key="history.baseline")
         first = by_label[view.baseline] if view.baseline else self.baseline or runs[0]

@@ -173,7 +173,10 @@ class Profile:
     def _read_step(self, extent: Extent) -> Step:
         first, last = self._settings.rows or (extent.first_row, extent.last_row)
         if min(extent.count, last - first + 1) > steps.MOST_KERNELS:
-            problem = say("the step has more than {most} kernels.", most=steps.MOST_KERNELS)
+            problem = say(
+                "the step has more than {most} kernels, which is too many to analyse at once.",
+                most=steps.MOST_KERNELS,
+            )
             raise self._wrong("rows", problem, say("Take a part of it with `rows: [first, last]`."))
         rows = list(self._source.kernels(extent, lambda row: first <= row <= last))
         if len(rows) > 8 and all(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -104,20 +105,35 @@ class RankComparison:
     @functools.cached_property
     def waits(self) -> dict[int, Wait]:
         """Each rank's longest. Members end an operation together, so the briefest came last."""
+        waits = {}
+        for rank in self.times:
+            longest = max(self._waits_of(rank).values(), key=lambda wait: wait.time, default=None)
+            if longest and longest.time >= _LEAST_LOSS * rank.span:
+                waits[rank.rank] = longest
+        return waits
+
+    def _wait_in(self, rank: int | None, collective: str) -> Wait | None:
+        """A name such as `hcom_allReduce__170_1_1` holds the last digits of its group's id."""
+        digits = re.search(r"_(\d{1,3})_\d+(_\d+)?$", collective)
+        own = (self._waits_of(one).items() for one in self.times if one.rank == rank)
+        found = [w for group, w in next(own, ()) if digits and group.endswith(digits[1].zfill(3))]
+        return found[0] if len(found) == 1 else None
+
+    def _waits_of(self, rank: RankTimes) -> dict[str, Wait]:
+        last = self._last_members
+        return {
+            group: Wait(time - last[group][0], name, last[group][1])
+            for group, (name, time) in rank.traffic.groups.items()
+        }
+
+    @functools.cached_property
+    def _last_members(self) -> dict[str, tuple[float, int]]:
+        """By group: the least time that a member spends in its operations, and that member."""
         last: dict[str, tuple[float, int]] = {}
         for rank in self.times:
             for group, (_, time) in rank.traffic.groups.items():
                 last[group] = min(last.get(group, (time, rank.rank)), (time, rank.rank))
-        waits = {}
-        for rank in self.times:
-            own = [
-                Wait(time - last[group][0], name, last[group][1])
-                for group, (name, time) in rank.traffic.groups.items()
-            ]
-            longest = max(own, key=lambda wait: wait.time, default=None)
-            if longest and longest.time >= _LEAST_LOSS * rank.span:
-                waits[rank.rank] = longest
-        return waits
+        return last
 
     def _stages(self) -> Iterator[Imbalance]:
         work = {

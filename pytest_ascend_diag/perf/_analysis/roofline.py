@@ -54,8 +54,12 @@ def peaks_of(chip: str | None, own: Peaks, case_file: Path) -> Peaks:
         given.setdefault("cube_fp16_tflops", own.cube_tflops)
     peaks = Peaks.model_validate(known._asdict() | given)
     if missing := [key for key in ("cube_tflops", "memory_tb_per_s") if not getattr(peaks, key)]:
-        problem = say("no `{keys}` is known for `{chip}`.", keys=missing, chip=chip or "peaks")
-        remedy = say("Give it under `peaks`.")
+        problem = say(
+            "the roofline estimate needs `{keys}`, which is not known for `{chip}`.",
+            keys=missing,
+            chip=chip or "peaks",
+        )
+        remedy = say("Give it under `peaks` in case.yaml.")
         if chip and peaks == Peaks():
             remedy = did_you_mean(chip, CHIPS)
         raise InputError(case_file, problem, remedy, key="chip")

@@ -96,7 +96,7 @@ class SetUp:
             return self._evidence.named(given, "cluster_rules")
         if len(found) > 1:
             problem = say("there are several rule files: `{names}`.", names=[p.name for p in found])
-            remedy = say("Name one under `cluster_rules`.")
+            remedy = say("Name one with `cluster_rules` in case.yaml.")
             raise InputError(self.folder / "case.yaml", problem, remedy)
         return next(iter(found), None)
 
@@ -110,7 +110,8 @@ class SetUp:
         if inputs is None:
             if self.has_own_samples:
                 remedy = say(
-                    "Samples of your own need it: `model_script_paths`, `phase` and `rank`."
+                    "Samples that you picked yourself need this file. Write it with "
+                    "`model_script_paths`, `phase` and `rank`."
                 )
                 yield InputError(path, say("the file is missing."), remedy)
             return
@@ -127,11 +128,15 @@ class SetUp:
         for number, phase in enumerate(spec.phases):
             if layers := claimed_twice(phase):
                 problem = say(
-                    "in `{phase}`, several compositions claim the layers {layers}.",
+                    "in `{phase}`, the layers {layers} are in more than one entry of "
+                    "`layer_compositions`.",
                     phase=phase.name,
                     layers=layers[:20],
                 )
-                remedy = say("Give each layer to one; `layer_indices` lists layers that alternate.")
+                remedy = say(
+                    "Keep each layer in one entry. For layers that alternate, list them with "
+                    "`layer_indices`."
+                )
                 yield InputError(self.path(StructureSpec), problem, remedy, key=f"phases.{number}")
 
     def missing_samples(self, spec: StructureSpec, ack: SampleAck) -> Iterator[InputError]:

@@ -89,5 +89,5 @@ def _broken(path: Path, events: int) -> InputError:
     return InputError(
         path,
         say("the trace is cut short or malformed at event {number}.", number=events + 1),
-        say("Copy or export it again. Until then, the splits hold only their own kernels."),
+        say("Copy or export it again. Until then, the traces in `splits/` show only the kernels."),
     )

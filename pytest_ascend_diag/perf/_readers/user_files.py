@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -100,10 +101,11 @@ class StructureSpec(UserFile):
         """Such as `main: 3 x (attn + mlp), 5 x (attn + moe); mtp: 1 x (attn + moe)`."""
         phases: dict[str, list[str]] = {}
         for phase in self.phases:
-            layers = (
-                f"{len(c.layers)} x ({' + '.join(c.components)})" for c in phase.layer_compositions
-            )
-            phases.setdefault(", ".join(layers), []).append(phase.name)
+            counts: Counter[str] = Counter()
+            for composition in phase.layer_compositions:
+                counts[" + ".join(composition.components)] += len(composition.layers)
+            layers = ", ".join(f"{count} x ({names})" for names, count in counts.items())
+            phases.setdefault(layers, []).append(phase.name)
         return "; ".join(
             f"{', '.join(names if len(names) < 4 else [names[0], '…', names[-1]])}: {layers}"
             for layers, names in phases.items()

@@ -14,7 +14,7 @@ from .units import format_share, format_time
 
 _LIMITS = {
     "compute": say("Computing"),
-    "communication": say("Exposed communication"),
+    "communication": say("Communication"),
     "host": say("The host"),
 }
 
@@ -22,8 +22,8 @@ _LIMITS = {
 def of_step(whole: TimeShare, rank: int | None) -> Text:
     """`rank` is named only where there are several."""
     return say(
-        "{limit} limits {step}: of {time}, {computing} is computing, {communicating} exposed "
-        "communication and {idle} idle.",
+        "{limit} limits {step}: of its {time}, {computing} is computing, {communicating} is "
+        "communication that no computing hides, and {idle} is idle.",
         limit=_LIMITS[whole.bound],
         step=say("the step") if rank is None else say("the step of rank {rank}", rank=rank),
         time=format_time(whole.time),
@@ -37,7 +37,8 @@ def of_ranks(comparison: RankComparison) -> Iterator[Text]:
     yield from (described(found, comparison) for found in comparison.imbalances[:2])
     if len(comparison.times) > 1 and not comparison.imbalances and comparison.missing:
         yield say(
-            "The {count} ranks in the profile are alike, but it lacks {missing}.",
+            "The {count} ranks in the profile are alike, but it lacks {missing}, where the slow "
+            "one may be.",
             count=len(comparison.times),
             missing=ranks_named(comparison.missing),
         )
@@ -47,7 +48,8 @@ def of_ranks(comparison: RankComparison) -> Iterator[Text]:
 
 def of_repeats(count: int, times: list[int]) -> Text:
     return say(
-        "It holds {count} repeats of the same work, about {time} each.",
+        "The profile holds {count} repeats of the same work, such as tokens or iterations, of "
+        "about {time} each.",
         count=count,
         time=format_time(statistics.median(times)),
     )
@@ -55,16 +57,18 @@ def of_repeats(count: int, times: list[int]) -> Text:
 
 def of_layers(sections: list[ComponentStats], whole: TimeShare) -> Text:
     if not sections:
-        return say("No layer repeats in this step, so it is shown by operator type.")
+        return say("No layer repeats in this step, so the page lists its time by operator type.")
     heaviest = max(sections, key=lambda section: sum(section.total.values))
     largest = max(heaviest.parts, key=lambda series: sum(series.values))
     layers = sum(sum(section.total.values) for section in sections)
     return say(
-        "The forward layers are {share} of the step. `{type}` has the most, {time} a layer, and "
-        "{part_share} of that is `{part}`.",
+        "The forward layers are {share} of the step. Of them `{type}` takes the most, {time} a "
+        "layer, and {part_share} of that is {part}.",
         share=format_share(min(layers, whole.time), whole.time),
         type=heaviest.type,
         time=format_time(heaviest.total.median),
-        part=largest.name,
+        part=say("idle time")
+        if largest is heaviest.bubble
+        else say("`{cluster}` kernels", cluster=largest.name),
         part_share=format_share(sum(largest.values), sum(heaviest.total.values)),
     )

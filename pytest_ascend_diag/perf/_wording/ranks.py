@@ -26,7 +26,7 @@ def described(found: Imbalance, comparison: RankComparison) -> Text:
     if found.cause == "unbalanced_stages":
         stage = say("stage {stages}", stages=format_ranks(list(found.stages)))
         if found.stages == (max(stage or 0 for stage in comparison.stages),):
-            stage = say("the last stage, which also has the head and the loss")
+            stage = say("last stage, with head and loss")
         text = say(
             "The pipeline stages are unbalanced: computing takes {time} on {slow} ({stage}) "
             "against {usual}.",
@@ -34,18 +34,27 @@ def described(found: Imbalance, comparison: RankComparison) -> Text:
             **values,
         )
     elif found.cause == "slow_card":
-        text = say("Slow card: computing takes {time} on {slow} against {usual}.", **values)
+        text = say(
+            "A card is slow: computing takes {time} on {slow}, against {usual} on ranks with the "
+            "same work.",
+            **values,
+        )
     elif found.cause == "uneven_work":
         text = say(
-            "Computing takes {time} on {slow} against {usual}. With no parallel groups in the "
-            "profile, a heavier stage cannot be told from slow cards.",
+            "Computing takes {time} on {slow} against {usual} elsewhere, from slow cards or a "
+            "heavier pipeline stage.",
             **values,
         )
     elif found.cause == "slow_host":
-        text = say("Slow host: the device idles for {time} on {slow} against {usual}.", **values)
+        text = say(
+            "A host is slow: the device idles for {time} on {slow}, against {usual} on ranks with "
+            "the same work.",
+            **values,
+        )
     else:
         text = say(
-            "Slow link: {transport} carries {rate} GB/s at {slow} against {usual} GB/s.",
+            "A link is slow: {transport} carries {rate} GB/s at {slow}, against {usual} GB/s on "
+            "similar links.",
             transport=found.transport,
             rate=round(found.value, 1),
             slow=values["slow"],
@@ -57,11 +66,11 @@ def described(found: Imbalance, comparison: RankComparison) -> Text:
 
 
 TITLES = {
-    "unbalanced_stages": say("Unbalanced pipeline stages."),
-    "slow_card": say("A slow card."),
-    "uneven_work": say("Uneven computing across the ranks."),
-    "slow_host": say("A slow host."),
-    "slow_link": say("A slow link."),
+    "unbalanced_stages": say("The pipeline stages are unbalanced."),
+    "slow_card": say("The other ranks wait for a slow card."),
+    "uneven_work": say("Some ranks compute for longer than the others."),
+    "slow_host": say("The other ranks wait for a slow host."),
+    "slow_link": say("The other ranks wait for a slow link."),
 }
 REMEDIES = {
     "unbalanced_stages": say(
@@ -69,12 +78,26 @@ REMEDIES = {
         "`--decoder-last-pipeline-num-layers`."
     ),
     "slow_card": say(
-        "Compare its kernels' shapes with a peer's. If they agree, check its clock and temperature "
-        "with `npu-smi`, or swap it; if not, it gets more tokens."
+        "Compare its kernels' shapes with another rank's. If they differ, it gets more tokens. If "
+        "not, check its clock and temperature with `npu-smi`, or swap the card."
     ),
-    "uneven_work": say("Profile with `parallel_group_info` or `distributed_args` in the metadata."),
+    "uneven_work": say(
+        "The profile does not say which rank is in which stage. Profile again with "
+        "`parallel_group_info` or `distributed_args` in the metadata."
+    ),
     "slow_host": say(
         "Look on that node for data loading, garbage collection, CPU binding and other processes."
     ),
     "slow_link": say("Test that link with `hccl_test`, and check its port with `hccn_tool`."),
+}
+ACTIONS = {
+    "unbalanced_stages": say("give the heavy pipeline stage fewer layers"),
+    "slow_card": say(
+        "check whether the slow card gets more tokens, and check its clock with `npu-smi`"
+    ),
+    "uneven_work": say("even out the ranks' work, or replace the slow cards"),
+    "slow_host": say(
+        "look on the slow host for data loading, garbage collection and other processes"
+    ),
+    "slow_link": say("test the slow link with `hccl_test`"),
 }

@@ -13,7 +13,7 @@ def format_time(nanoseconds: float) -> str:
     value, unit = (
         (nanoseconds / 1e6, "ms") if abs(nanoseconds) >= 1e6 else (nanoseconds / 1e3, "µs")
     )
-    decimals = 0 if abs(value) >= 100 or not value else 1 if abs(value) >= 10 else 2
+    decimals = 0 if abs(value) >= 99.95 or not value else 1 if abs(value) >= 9.995 else 2
     return f"{value:.{decimals}f} {unit}"
 
 
@@ -35,7 +35,7 @@ def format_share(part: float, whole: float) -> str:
     ('33%', '3.3%')
     """
     value = percent(part, whole)
-    return f"{value:.0f}%" if value >= 10 or not value else f"{value:.1f}%"
+    return f"{value:.0f}%" if value >= 9.95 or not value else f"{value:.1f}%"
 
 
 def format_ranks(ranks: list[int], most: int = 8) -> str:

@@ -22,8 +22,9 @@ def persistent(section: ComponentStats) -> Iterator[Candidate]:
     notable = sum(b > _NOTABLE * t for b, t in zip(bubble.values, total.values, strict=True))
     confidence = by_share(bubble.median, total.median, high=0.2, medium=_NOTABLE)
     reason = say(
-        "The bubble is above 5% in {count} of {all} instances. Look at host dispatch (graph "
-        "mode, task queue, fewer small kernels) and at waits for other streams.",
+        "It idles for over 5% of its time in {count} of {all} layers. Look at how fast the host "
+        "launches kernels (graph mode, task queue, fewer small kernels), and at waits for other "
+        "streams.",
         count=notable,
         all=len(bubble.values),
     )
@@ -32,12 +33,12 @@ def persistent(section: ComponentStats) -> Iterator[Candidate]:
         size=bubble.median,
         confidence=confidence if notable >= _FEWEST_FOR_HIGH else at_most_medium(confidence),
         summary=say(
-            "`{type}` runs no kernel for {time}, {share} of its time.",
+            "In `{type}` the device idles for {time} a layer, which is {share} of its time.",
             type=section.type,
             time=format_time(bubble.median),
             share=format_share(bubble.median, total.median),
         ),
-        reason=reason if notable else say("It is 5% or less in every instance."),
+        reason=reason if notable else say("It idles for at most 5% of its time in every layer."),
         target=(section.type, BUBBLE),
         facts={
             "component_type": section.type,
@@ -66,8 +67,8 @@ def outlying(section: ComponentStats) -> Iterator[Candidate]:
                     layer=instance.place,
                 ),
                 reason=say(
-                    "That is {share} of the median TOTAL. Profile another step to see whether it "
-                    "stays with this layer.",
+                    "That is {share} of the component's usual time. Profile another step to see "
+                    "whether this layer idles there too.",
                     share=format_share(excess, section.total.median),
                 ),
                 target=(section.type, BUBBLE),

@@ -65,7 +65,7 @@ def _deviation(
         return
     confidence = by_share(gap, section.total.median, high=0.15, medium=0.05)
     reason = say(
-        "The gap is {share} of the median TOTAL.",
+        "The difference is {share} of the component's usual time.",
         share=format_share(abs(gap), section.total.median),
     )
     if measured < _NOTABLE_RATIO * ideal:

@@ -88,14 +88,22 @@ class Insights:
         return {
             "cluster_jitter_candidates": self._of_sections(jitter.of_clusters),
             "operator_jitter_candidates": self._of_sections(jitter.of_kernels),
-            "data_limits": [say("Layers of one step are compared, not steps.")],
+            "data_limits": [
+                say(
+                    "This compares the layers of one step with each other, not one step with "
+                    "another."
+                )
+            ],
         }
 
     def _deviation(self) -> dict[str, Any]:
         names = "sub_item_deviation_candidates", "operator_slot_deviation_candidates"
         theory = self._theory
         if theory is None:
-            limit = say("There is no theory: add `operator_analysis.csv`, or name the `chip`.")
+            limit = say(
+                "There are no theoretical times to compare with. Add `operator_analysis.csv` to "
+                "the case, or set `chip` in case.yaml."
+            )
             return {name: [] for name in names} | {
                 "unsupported_summary": {},
                 "data_limits": [limit],
@@ -104,7 +112,9 @@ class Insights:
             names[0]: self._of_sections(lambda section: deviation.of_sub_items(section, theory)),
             names[1]: self._of_sections(lambda section: deviation.of_kernels(section, theory)),
             "unsupported_summary": deviation.unsupported(self._sections, theory),
-            "data_limits": [say("Kernels without a theory are left out of both times.")],
+            "data_limits": [
+                say("Kernels with no theoretical time are left out of the measured time too.")
+            ],
         }
 
     def _vectors(self) -> dict[str, Any]:

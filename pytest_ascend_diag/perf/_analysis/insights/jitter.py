@@ -78,9 +78,9 @@ def _summary(
 
 def _judged(excess: float, section: ComponentStats, same_work: bool) -> tuple[Confidence, Text]:
     if not same_work:
-        return "low", say("Its kernels or shapes differ there, so it does other work.")
+        return "low", say("That layer has other kernels or shapes, so it does other work.")
     reason = say(
-        "With the same shapes, the difference is {share} of the median TOTAL.",
+        "The shapes are the same, and the difference is {share} of the component's usual time.",
         share=format_share(abs(excess), section.total.median),
     )
     return by_share(excess, section.total.median, high=0.2, medium=0.05), reason

@@ -100,7 +100,9 @@ def _pattern(
             whole=section.type if section else "step",
         ),
         target=(section.type, walls.most_common(1)[0][0]) if section and walls else None,
-        mapping_note=say("This cluster has the most time in the run.") if len(walls) > 1 else None,
+        mapping_note=say("These kernels are in several rows; this one has most of their time.")
+        if len(walls) > 1
+        else None,
         facts={"signature": signature, "length": len(alike[0]), "occurrences": len(alike)}
         | {"total_us": us(time), "first_op_indices": [run[0].index for run in alike]},
         advice={"fusion_candidate": True if confidence == "high" else "uncertain"},

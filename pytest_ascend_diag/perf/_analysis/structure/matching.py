@@ -99,7 +99,8 @@ class Matching:
     def _warn_of_conflicts(self, lost: Counter[tuple[str, str]]) -> None:
         for (loser, winner), count in lost.items():
             text = say(
-                "{count} matches of `{loser}` share kernels with `{winner}`, and were dropped.",
+                "{count} places that match the sample of `{loser}` share kernels with `{winner}`, "
+                "so they were dropped.",
                 count=count,
                 loser=loser,
                 winner=winner,
@@ -167,13 +168,15 @@ class Matching:
             self._warn("auxiliary_stream_missing", text, count=missing, **values)
         if tied:
             text = say(
-                "Stream {stream} pairs with `{component}` in two equally good ways.", **values
+                "The kernels on stream {stream} can be assigned to the layers of `{component}` in "
+                "two equally good ways.",
+                **values,
             )
             self._warn("auxiliary_stream_ambiguous", text, **values)
         if displaced:
             text = say(
-                "Stream {stream} runs far from the rest of `{component}`. Its kernels stay in the "
-                "component, but count towards no cluster, bubble or TOTAL.",
+                "Stream {stream} runs long before or after the rest of `{component}`. Its kernels "
+                "stay in the component, but do not count towards its time.",
                 **values,
             )
             self._warn("auxiliary_stream_temporally_displaced", text, **values)

@@ -42,17 +42,20 @@ def schedule_warnings(spec: StructureSpec) -> Iterator[StructureWarning]:
         details = {"phase": phase.name}
         if missing := sorted(set(range(phase.layers)) - claimed):
             text = say(
-                "In `{phase}`, no composition covers the layers {layers}.",
+                "In `{phase}`, no entry of `layer_compositions` has the layers {layers}.",
                 phase=phase.name,
                 layers=missing[:20],
             )
             yield StructureWarning("composition_schedule_missing", text, details)
         if any(not composition.layers for composition in phase.layer_compositions):
-            text = say("In `{phase}`, a composition names no layer.", phase=phase.name)
+            text = say(
+                "In `{phase}`, an entry of `layer_compositions` names no layer.", phase=phase.name
+            )
             yield StructureWarning("composition_schedule_missing", text, details)
         if beyond := sorted(layer for layer in claimed if layer >= phase.layers):
             text = say(
-                "`{phase}` has {count} layers, counted from 0, but a composition names {layer}.",
+                "`{phase}` has {count} layers, counted from 0, but `layer_compositions` names "
+                "layer {layer}.",
                 phase=phase.name,
                 count=phase.layers,
                 layer=beyond[0],

@@ -9,7 +9,7 @@ from .._analysis.lookup import Candidate
 from .._analysis.reading import Reading
 from .._analysis.stacks import USER
 from .._investigation import Investigation
-from . import advice, claims, failure, hang
+from . import advice, claims, failure, hang, searching
 from .questions import Question, questions_of
 from .ranks import named
 
@@ -128,8 +128,8 @@ def _steps_without_a_cause(found: Investigation) -> Iterator[Text | Question]:
     if found.is_emergency:
         yield advice.STABILISE[0]
     for gap in found.data_gaps:
-        yield from [advice.handover(gap)] if gap.command else ()
-    for feature in advice.about_features(found):
+        yield from [searching.handover(gap)] if gap.command else ()
+    for feature in searching.about_features(found):
         yield say("See whether the symptom goes without {feature}.", feature=feature)
     for fix in found.related_fixes:
         yield say(
@@ -142,7 +142,7 @@ def _steps_without_a_cause(found: Investigation) -> Iterator[Text | Question]:
     yield from (question for question in questions if question.is_about_a_cause)
     yield from _steps_after(reading) if reading else ()
     yield from questions
-    yield from advice.further_steps(found)
+    yield from searching.further_steps(found)
 
 
 def _steps_after(reading: Reading) -> Iterator[Text]:

@@ -14,7 +14,7 @@ from .._analysis.gaps import version_doubts
 from .._investigation import Investigation
 from .._readers.lines import without_secrets
 from .._state.traces import Trace
-from . import advice, answer, claims, failure, hang, timeline
+from . import advice, answer, claims, failure, hang, searching, timeline
 from .claims import Claim
 from .questions import Question, questions_of
 from .timeline import Lane, TimelineRow
@@ -69,7 +69,7 @@ def content_of(found: Investigation) -> ReportContent:
         conclusion=list(answer.conclusion(found)),
         cause=[] if is_well else list(_cause(found)),
         claims=[c if found.has_case_file else _without_case_file(c) for c in _chain(found)],
-        related_fixes=list(advice.about_fixes(found)),
+        related_fixes=list(searching.about_fixes(found)),
         switch_off=list(_switch_off(found)),
         bug_report=_bug_report(found),
         excerpt=list(excerpt(first, found.knowledge.classes.consequence))
@@ -170,16 +170,16 @@ def _fix(found: Investigation) -> Iterator[Text]:
         yield from advice.fix_steps(found.hit)
     elif found.is_emergency:
         yield from advice.STABILISE
-    yield from advice.further_steps(found)
+    yield from searching.further_steps(found)
 
 
 def _switch_off(found: Investigation) -> Iterator[Claim]:
-    for active, text in zip(found.features, advice.about_features(found), strict=True):
+    for active, text in zip(found.features, searching.about_features(found), strict=True):
         yield claims.seen(text, *([active.line.source] if active.line else []))
 
 
 def _bug_report(found: Investigation) -> str | None:
-    if not (found.reading and advice.wants_bug_report(found)):
+    if not (found.reading and searching.wants_bug_report(found)):
         return None
     facts = found.observed.facts
     setup = [f"{name} {version}" for name, version in facts.versions.items()]

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from ..._model.text import Text
 from .._analysis.gaps import version_doubts
 from .._investigation import Investigation
-from . import advice, answer, claims, hang, questions, report
+from . import advice, answer, claims, hang, questions, report, searching
 
 
 def _data(found: Investigation) -> Iterator[Text]:
     for gap in found.data_gaps:
-        yield from [gap.question] if gap.question else advice.about_data(gap)
+        yield from [gap.question] if gap.question else searching.about_data(gap)
 
 
 def _next_step(found: Investigation) -> Iterator[Text]:
@@ -22,13 +22,13 @@ def _next_step(found: Investigation) -> Iterator[Text]:
 
 def _source(found: Investigation) -> Iterator[Text]:
     for search in found.source_searches:
-        yield from advice.about_source(found, search)
+        yield from searching.about_source(found, search)
 
 
 TOPICS: dict[str, Callable[[Investigation], Iterable[claims.Claim | Text]]] = {
     "conclusion": lambda found: [answer.outcome(found)],
     "hang": lambda found: hang.about_hang(found.hang, found.recordings),
-    "related_fixes": advice.about_fixes,
+    "related_fixes": searching.about_fixes,
     "next_step": _next_step,
     "failure": lambda found: claims.about_failure(found.observed),
     "ranks": lambda found: claims.about_ranks(found.observed),
@@ -39,7 +39,9 @@ TOPICS: dict[str, Callable[[Investigation], Iterable[claims.Claim | Text]]] = {
     "similar_traces": lambda found: map(report.earlier, found.similar_traces),
     "emergency": lambda found: advice.STABILISE if found.is_emergency and not found.hit else (),
     "data": _data,
-    "procedure": lambda found: advice.about_procedure(found.procedure) if found.procedure else (),
-    "postmortems": advice.about_postmortems,
+    "procedure": lambda found: (
+        searching.about_procedure(found.procedure) if found.procedure else ()
+    ),
+    "postmortems": searching.about_postmortems,
     "source": _source,
 }

@@ -12,7 +12,7 @@ from .._analysis.lookup import Candidate
 from .._investigation import Investigation
 from .._readers.lines import without_secrets
 from .._state.rounds import Round
-from . import advice, claims
+from . import advice, claims, searching
 from .answer import headline
 from .questions import questions_of
 
@@ -146,5 +146,5 @@ def _gap_events(found: Investigation) -> Iterator[Event]:
         yield {
             "action": "source_analysis",
             "tool_calls": [f"search {search.repository} {search.checkout or ''}: {search.state}"],
-            "output": " ".join(map(str, advice.about_source(found, search))),
+            "output": " ".join(map(str, searching.about_source(found, search))),
         }

@@ -40,7 +40,7 @@ def test_the_timeline_appears_when_order_decides(job):
 
 def test_the_stack_is_trimmed_to_its_end(job):
     report = job.fails(OOM, *(f"/job/layer{n}.py" for n in range(40))).run()
-    assert re.findall(r"> .*layer(\d+)", report) == ["36", "37", "38", "39"]
+    assert re.findall(r"> .*layer(\d+)", report) == [str(n) for n in range(32, 40)]
 
 
 @pytest.mark.parametrize(

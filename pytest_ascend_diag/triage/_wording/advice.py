@@ -96,34 +96,31 @@ def premises(hit: Candidate) -> list[Text]:
     return found + [step.ask.text() for step in hit.open_steps]
 
 
-def step_zero(hit: Candidate) -> Text:
-    return say(
-        "Check this first, as the logs do not show it: {premises} (if not, go to plan B below).",
-        premises=premises(hit),
-    )
-
-
 def fix_steps(hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
     if must_halt(hit):
         yield from fixes_of(hit)
         yield say("No patch is given, as the results or checkpoints may be corrupt.")
         return
-    if premises(hit):
-        yield step_zero(hit)
+    if unverified := premises(hit):
+        yield say(
+            "Check this first, as the logs do not show it: {premises} (if not, go to plan B "
+            "below).",
+            premises=unverified,
+        )
     yield from fixes_of(hit)
     if entry.fix_type == "code-patch":
         yield say("This changes code, so have someone review it.")
     if entry.source_ref:
         yield say("In the source: `{place}`", place=" ".join(entry.source_ref.values()))
-    if entry.side_effects and entry.severity != "benign":
-        effects = [_SIDE_EFFECTS.get(effect, effect) for effect in entry.side_effects]
+    effects = [_SIDE_EFFECTS.get(effect, effect) for effect in entry.side_effects]
+    if effects and entry.severity == "benign":
+        yield say("Side effects: {effects}.", effects=effects)
+    elif effects:
         yield say(
             "Side effects: {effects}. If others depend on the job, agree on a time first.",
             effects=effects,
         )
-    elif effects := [_SIDE_EFFECTS.get(effect, effect) for effect in entry.side_effects]:
-        yield say("Side effects: {effects}.", effects=effects)
     own = next(
         filter(None, [*(s.step.rollback for s in hit.steps if s.calls_for_fix), entry.rollback]),
         None,
@@ -171,7 +168,7 @@ def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
         if entry.plan_b:
             plan = entry.plan_b.text()
         elif other:
-            cause = other.entry.cause.text(other.proof.groups)
+            cause = cause_of(other)
             plan = say(
                 "It may instead be the known problem `{id}`. {cause}",
                 id=other.entry.id,

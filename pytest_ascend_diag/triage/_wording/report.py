@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 
 from pydantic import BaseModel
 
 from ..._model.results import Source
 from ..._model.text import Text, say
-from .._analysis.failures import Failure
 from .._analysis.gaps import version_doubts
 from .._investigation import Investigation
 from .._readers.lines import without_secrets
@@ -19,7 +17,7 @@ from .claims import Claim
 from .questions import Question, questions_of
 from .timeline import Lane, TimelineRow
 
-_FRAMES, _ERROR_LINES, _MOST_QUOTES = 4, 8, 3
+_MOST_QUOTES = 3
 
 
 class Quote(BaseModel):
@@ -42,8 +40,6 @@ class ReportContent(BaseModel):
     related_fixes: list[Text]
     switch_off: list[Claim]
     bug_report: str | None
-    # The end of the failing process's stack.
-    excerpt: list[str]
     quotes: list[Quote]
     background: list[Text]
     fix: list[Text]
@@ -72,9 +68,6 @@ def content_of(found: Investigation) -> ReportContent:
         related_fixes=list(searching.about_fixes(found)),
         switch_off=list(_switch_off(found)),
         bug_report=_bug_report(found),
-        excerpt=list(excerpt(first, found.knowledge.classes.consequence))
-        if first and not is_well
-        else [],
         quotes=_quotes(found),
         background=[] if is_well else list(advice.background(found)),
         fix=list(_fix(found)),
@@ -148,17 +141,6 @@ def earlier(trace: Trace) -> Text:
         "says: {summary}",
         **values,
     )
-
-
-def excerpt(failure: Failure, wrappers: frozenset[str]) -> Iterator[str]:
-    frames = [line for line in failure.lines if line.kind == "frame"]
-    before = [line for line in frames if line.number < failure.headline.number] or frames
-    informative = (e for e in failure.errors if e is failure.headline or not e.matches & wrappers)
-    errors = [line for line in informative if any(map(str.isalnum, line.message))]
-    start = max(0, errors.index(failure.headline) - 2) if failure.headline in errors else 0
-    kept = {*before[-_FRAMES:], *errors[start : start + _ERROR_LINES]}
-    shown = (line.shown for line in failure.lines if line in kept)
-    return (text for text, _ in itertools.groupby(shown))
 
 
 def _fix(found: Investigation) -> Iterator[Text]:

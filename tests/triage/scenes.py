@@ -3,14 +3,22 @@
 import re
 
 from ..bundled import ROOT
-from ..manual import scene
+from ..manual import scene, walkthrough
 
 
-@scene("ascend-diag new triage")
+@scene("job-17/logs --symptom")
 def failed_job(shell):
     shell.copy("triage/oom_on_one_rank/logs", "runs/job-17/logs")
     yield
-    assert shell.verdict("my_failure")["status"] == "hit"
+    assert shell.verdict("ascend-diag-out/logs")["status"] == "hit"
+
+
+@walkthrough("triage")
+def out_of_memory(shell):
+    shell.copy("triage/oom_on_one_rank/logs", "job-17")
+    shell.copy("triage/healthy_training/logs", "job-18")
+    yield
+    assert "first_rank: 2" in (shell.folder / "cases/job-17/expected.yaml").read_text("utf-8")
 
 
 @scene("triage postmortem")
@@ -25,11 +33,11 @@ def miss(shell):
 
 @scene("triage fetch")
 def upstream_history(shell):
-    shell.copy("triage/not_covered", "my_failure")
+    shell.copy("triage/not_covered/logs", "job-17")
     shell.run("git init -q mirror")
     shell.instead["fetch vllm-ascend"] = "fetch vllm-ascend --url mirror"
     yield
-    assert (shell.folder / "my_failure/src-code/vllm-ascend/.history/HEAD").exists()
+    assert (shell.folder / "ascend-diag-out/job-17/src-code/vllm-ascend/.history/HEAD").exists()
 
 
 @scene("triage show")

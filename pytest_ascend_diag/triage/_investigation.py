@@ -179,7 +179,7 @@ class Investigation:
     @cached_property
     def features(self) -> list[ActiveFeature]:
         """Where no error points the way."""
-        is_open = self.route.category and not self.reading and not self.hang
+        is_open = not (self.route.shows_no_trouble or self.reading or self.hang)
         is_solved = self.hit and self.hit.is_firm
         return active_features(self.observed, self.knowledge) if is_open and not is_solved else []
 
@@ -193,7 +193,7 @@ class Investigation:
         names = [active.feature.name.en for active in self.features]
         query = query_of(self.reading, self.observed.symptom, names)
         versions, found = self.observed.facts.versions, []
-        is_wanted = self.route.category and query and not self.is_emergency
+        is_wanted = query and not (self.route.shows_no_trouble or self.is_emergency)
         for name, path in self.histories.items() if is_wanted else ():
             # A state folder may hold the histories of other jobs' projects.
             if name in self.checkouts or name in self.projects:

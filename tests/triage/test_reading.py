@@ -300,6 +300,7 @@ ENGINE = (
     [
         ("The output is garbled.", ["graph-mode", "prefix-caching", "quantisation"]),
         ("W8A8 模型输出乱码", ["quantisation", "graph-mode", "prefix-caching"]),
+        ("Something is odd about it.", ["graph-mode", "prefix-caching", "quantisation"]),
         ("A routine check.", []),
     ],
 )

@@ -185,7 +185,12 @@ def _what_is_seen(found: Investigation) -> Iterator[Text]:
         yield say("The line reads: `{line}`", line=failure.shortened(lock.first.shown))
     elif (loss := observed.measures.get("nonfinite_losses")) and loss.value:
         yield say("The loss has become NaN or Inf ({place}).", place=loss.source.describe())
-    elif found.route.category and observed.lines and not observed.culprit.failures:
+    elif (
+        observed.symptom
+        and not found.route.shows_no_trouble
+        and observed.lines
+        and not observed.culprit.failures
+    ):
         yield say("The logs show no error, so this answer rests on the symptom that you gave.")
 
 

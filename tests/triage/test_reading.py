@@ -320,3 +320,10 @@ def test_a_dump_anywhere_in_the_case_is_handed_to_precision(job):
     job.log(STEP).write("target/dump/step0/rank0/dump.json", "{}")
     report = job.set(symptom="The loss differs from the GPU's.").run()
     assert f"ascend-diag {job.path}/target --skill precision" in report
+
+
+def test_a_path_is_no_search_term(job):
+    error = "OSError: Command '['/opt/widgets/bin/widget-compiler', '-c']' returned a bad status"
+    assert not [
+        term for term in job.fails(error).verdict()["reading"]["search_terms"] if "/" in term
+    ]

@@ -82,7 +82,7 @@ def test_from_a_log_to_a_result_in_two_commands(tmp_path, pytester):
 
 # Names of products, and the words that Chinese engineers leave in English.
 NAMES = """rank checkpoint plog dump case skill yaml yes no python huawei loss gradnorm profiling
-runner nan inf npu cann hccl torch vllm ascend verl bug issue"""
+runner nan inf npu cann hccl torch vllm ascend verl bug issue msprobe"""
 
 
 @pytest.mark.parametrize(

@@ -81,8 +81,9 @@ _INSTALLER = re.compile(
     r"|requires a different Python|is not a supported wheel"
 )
 _BUILT = re.compile(r"(?:Failed to build|(?:wheel|editable) for) `?(?!installable)([A-Za-z][\w-]*)")
-_IN_EVERY_ERROR = re.compile(
-    r"call aclnn|error code is|operator name is|argument is invalid|execute failed"
+# Words that stand in every error of their kind, and paths.
+_NO_SEARCH_TERM = re.compile(
+    r"call aclnn|error code is|operator name is|argument is invalid|execute failed|/"
 )
 _RELAYED = re.compile(r"Worker failed with error|Caught \w+ in DataLoader|^\W*\S+ ray::")
 
@@ -297,7 +298,7 @@ def _cleaned(text: str) -> str:
 def _fixed_part(message: str) -> str | None:
     message = re.sub(r"^[\w.]+(Error|Exception): ", "", message)
     pieces = re.split(r"\B'[^']*'|\"[^\"]*\"|\[[^\]]*\]|(?<!\S)\S*[\d/*]\S*|[:;(),]|\. ", message)
-    phrases = [piece.strip(" .…") for piece in pieces if not _IN_EVERY_ERROR.search(piece)]
+    phrases = [piece.strip(" .…") for piece in pieces if not _NO_SEARCH_TERM.search(piece)]
     phrase = next((p for p in phrases if len(p) >= 20), max(phrases, key=len, default=""))
     if re.search(r"has no attribute|No module named|cannot import name|undefined symbol", message):
         return message.partition(" (/")[0][:100]

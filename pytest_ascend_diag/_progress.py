@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TextIO, TypeVar
 
 T = TypeVar("T")
@@ -14,6 +16,21 @@ _terminal: TextIO | None = None
 def show_on(terminal: TextIO | None) -> None:
     global _terminal
     _terminal = terminal
+
+
+@contextmanager
+def shown_on_a_terminal() -> Iterator[None]:
+    """On standard error, if a person is watching it."""
+    if not os.isatty(2) or os.environ.get("CI"):
+        yield
+        return
+    # A copy, because pytest redirects the descriptor while a check runs.
+    with os.fdopen(os.dup(2), "w", errors="replace") as terminal:
+        show_on(terminal)
+        try:
+            yield
+        finally:
+            show_on(None)
 
 
 def tracked(

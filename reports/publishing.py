@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from pytest_ascend_diag._case import CASE_FILE
 from pytest_ascend_diag._files.outputs import (
     RESULT,
     holds_full_run,
@@ -110,6 +111,9 @@ def summary(report: Report, skill: Skill, registry: Registry) -> list[Text]:
         if str(finding.text) not in told
     ]
     lines += untold[:_MOST_UNTOLD]
+    told = " ".join(map(str, lines))
+    if CASE_FILE in told and "--keep" not in told and not (report.folder / CASE_FILE).exists():
+        lines.append(say("To get a case.yaml, run the same command again with `--keep DIR`."))
     if not report.complete:
         lines.insert(0, say("Partial run: {count} of the checks ran.", count=len(report.checks)))
     return lines

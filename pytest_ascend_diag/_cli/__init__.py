@@ -49,6 +49,8 @@ def _dispatch(arguments: list[str]) -> int:
         # As after `| head`. Python would complain once more when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except KeyboardInterrupt:
+        return pytest.ExitCode.INTERRUPTED
     except InputError as error:
         console.object_to(error)
         return pytest.ExitCode.USAGE_ERROR

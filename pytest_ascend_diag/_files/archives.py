@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._model.errors import ARCHIVE_NAME_FILE, UNPACKED_PREFIX, InputError
-from .._model.text import say
+from .._model.text import one_line, say
+from .._progress import tracked
 from .kinds import plainly_other
 from .text import DECOMPRESSION_ERRORS, refuse_a_bomb
 
@@ -90,15 +91,17 @@ class Unpacked:
 
     def _zip_members(self) -> Iterator[int]:
         with zipfile.ZipFile(self.archive) as archive:
-            yield from (member.file_size for member in archive.infolist())
-            archive.extractall(self.folder)
+            members = archive.infolist()
+            yield from (member.file_size for member in members)
+            for member in tracked(members, one_line(self.archive.name), len(members)):
+                archive.extract(member, self.folder)
 
     def _tar_members(self) -> Iterator[int]:
         if not hasattr(tarfile, "data_filter"):
             problem = say("cannot be unpacked safely by this Python.")
             raise InputError(self.archive, problem, say("Unpack it, or upgrade Python."))
         with tarfile.open(self.archive) as archive:
-            for member in archive:
+            for member in tracked(archive, one_line(self.archive.name), None):
                 yield member.size
                 try:
                     archive.extract(member, self.folder, filter="data")

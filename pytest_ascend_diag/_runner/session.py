@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import gc
-import os
 import signal
 import threading
 from collections.abc import Generator
+from contextlib import ExitStack
 from typing import Any
 
 import pytest
@@ -32,12 +32,9 @@ class Runner:
             # As after Ctrl-C, pytest then ends the session, and the finished cases are reported.
             earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
             config.add_cleanup(lambda: _handle_sigterm(earlier))
-        if os.isatty(2) and not os.environ.get("CI") and not hasattr(config, "workerinput"):
-            # A copy, because pytest redirects the descriptor while a check runs.
-            terminal = os.fdopen(os.dup(2), "w", errors="replace")
-            _progress.show_on(terminal)
-            config.add_cleanup(terminal.close)
-            config.add_cleanup(lambda: _progress.show_on(None))
+        if not hasattr(config, "workerinput"):
+            config.add_cleanup((progress := ExitStack()).close)
+            progress.enter_context(_progress.shown_on_a_terminal())
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> None:

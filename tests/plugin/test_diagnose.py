@@ -127,7 +127,10 @@ def test_a_stray_dump_keeps_a_folder_from_being_green(answer):
     copied(FIXTURES / "precision_diagnosis/healthy_bf16", "job")
     assert answer("job")["status"] == 0
     copied(KERNEL / "target/dump", "job/second_try")
-    assert answer("job")["status"] == 1
+    result = answer("job")
+    assert result["status"] == 1
+    assert "second_try" in result["said"]
+    assert "--keep" in result["said"]
 
 
 def test_a_baseline_is_compared_with(answer):

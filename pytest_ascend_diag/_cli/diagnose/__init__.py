@@ -16,6 +16,7 @@ from ..._files.validation import did_you_mean
 from ..._model.errors import InputError
 from ..._model.skills import Skill
 from ..._model.text import say
+from ..._progress import shown_on_a_terminal
 from ..._runner.discovery import Location
 from ..._runner.registry import standalone_registry
 from .. import console
@@ -60,8 +61,9 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
 def _diagnose(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="ascend-diag-") as scratch:
         try:
-            request = _request(args)
-            cases = _cases(request, args.keep, Path(scratch))
+            with shown_on_a_terminal():
+                request = _request(args)
+                cases = _cases(request, args.keep, Path(scratch))
         except UndecidedError as question:
             console.complain(question.text)
             return pytest.ExitCode.USAGE_ERROR

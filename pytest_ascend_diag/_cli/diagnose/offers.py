@@ -34,7 +34,6 @@ class Offer:
             if self.unpacked.problem:
                 raise self.unpacked.problem
             self.root = _inside_wrappers(self.unpacked.folder)
-        self._leave_out = leave_out
         self._inventory = Inventory(self.root, (), leave_out)
 
     @property

@@ -35,7 +35,9 @@ _OTHER_FILES = [
     )
 ]
 _CHECKPOINT_FOLDER = re.compile(r"checkpoint-\d+|iter_\d{7}|global_step_?\d+")
-_TOOL_FOLDERS = ("__MACOSX", "__pycache__", "node_modules")
+# Where `ascend-diag PATH…` writes by default, which may be inside the evidence.
+OUTPUT_FOLDER = "ascend-diag-out"
+_TOOL_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", OUTPUT_FOLDER)
 _OTHER_ARCHIVE = re.compile(r"\.(7z|rar|tzst|tar\.(zst|lz4|z))$", re.IGNORECASE)
 _START_BYTES = 2048
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/|/annex/objects/")

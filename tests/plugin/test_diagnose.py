@@ -206,3 +206,10 @@ def test_a_command_wins_over_a_folder_of_its_name(cli):
     written("checks/a.log", CRASH)
     assert cli("checks").ret == 0
     assert cli("./checks").outlines[0].startswith("checks (triage)")
+
+
+def test_a_second_run_does_not_read_the_first_ones_output(answer):
+    written("train.log", megatron([4.0, 3.9, NAN]))
+    first, second = answer("."), answer(".")
+    assert second["evidence"] == first["evidence"]
+    assert skills_run(second) == ["precision", "triage"]

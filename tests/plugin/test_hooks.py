@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from ..cases import CaseFolder
@@ -137,10 +139,10 @@ def test_a_crashing_check_is_red_and_cannot_be_pinned(
 def crashes(case):
     return {returned}
 """
-    result = with_plugin(source, "--case=group/good", "--diag-accept")
+    result = with_plugin(source, "--case=group/good", "--diag-accept", "--diag-out=out")
     assert result.ret == 1
     result.stdout.fnmatch_lines([f"*{error}*", "  Not pinned*"])
-    assert result_of(cases[0].path)["complete"]
+    assert result_of(Path("out/good"))["complete"]
 
 
 @pytest.mark.parametrize(

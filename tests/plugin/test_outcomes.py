@@ -121,6 +121,7 @@ def test_junit_has_a_class_per_case_and_stage(run, cases, pytester):
     tests = ElementTree.parse(pytester.path / "junit.xml").iter("testcase")
     failed = [(t.get("classname"), t.get("name")) for t in tests if t.find("failure") is not None]
     assert failed == [
+        ("group.bad", "diagnosis"),
         ("group.bad.route", "forward_mismatch"),
         ("group.bad.analysis", "first_divergence"),
     ]

@@ -12,6 +12,7 @@ from typing import Any
 import pytest
 
 from ..._case import CASE_FILE
+from ..._files.kinds import OUTPUT_FOLDER
 from ..._files.validation import did_you_mean
 from ..._model.errors import InputError
 from ..._model.skills import Skill
@@ -26,7 +27,6 @@ from .choosing import Request, UndecidedError, choose
 from .offers import Offer
 from .placing import kept_cases, passing_cases
 
-_OUT = Path("ascend-diag-out")
 _REFERENCES = {
     "golden": say("a run that is known to be right, to compare a training with"),
     "repeat": say("the same training run once more"),
@@ -48,7 +48,7 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
     for option, meaning in _REFERENCES.items():
         add(f"--{option}", type=Path, metavar="PATH", meaning=meaning)
     add("--symptom", metavar="TEXT", meaning=say("what went wrong, in your words"))
-    out = say("where the reports go; default: `{folder}`", folder=_OUT)
+    out = say("where the reports go; default: `{folder}`", folder=OUTPUT_FOLDER)
     add("--diag-out", type=Path, metavar="OUT", meaning=out)
     keep = say("keep the run as a case in DIR, to answer its questions or pin its verdict")
     add("--keep", type=Path, metavar="DIR", meaning=keep)
@@ -71,7 +71,7 @@ def _diagnose(args: argparse.Namespace) -> int:
             console.object_to(problem)
             exists = problem.file.exists() or problem.file.is_symlink()
             return pytest.ExitCode.TESTS_FAILED if exists else pytest.ExitCode.USAGE_ERROR
-        out = args.diag_out or (None if args.keep else _OUT)
+        out = args.diag_out or (None if args.keep else OUTPUT_FOLDER)
         options = [f"--diag-out={out}"] * bool(out) + ["-v"] * (args.verbose - 1)
         # Standard output is the result's alone.
         terminal = sys.stderr if args.json else sys.stdout
@@ -84,7 +84,7 @@ def _diagnose(args: argparse.Namespace) -> int:
 
 def _request(args: argparse.Namespace) -> Request:
     references = {name: Offer(path) for name in _REFERENCES if (path := getattr(args, name))}
-    apart = [offer.path for offer in references.values()]
+    apart = [*(offer.path for offer in references.values()), *filter(None, [args.diag_out])]
     offers = [Offer(path, apart) for path in dict.fromkeys(args.paths)]
     return Request(offers, args.skill, args.symptom, references)
 

@@ -18,16 +18,6 @@ for skill in ("precision", "triage", "perf", "fracture"):
     importlib.import_module(f".{skill}.scenes", __package__)
 
 
-@scene("ascend-diag new precision")
-def two_runs(shell):
-    shell.copy("precision_diagnosis/forward_kernel/target", "runs/npu")
-    shell.copy("precision_diagnosis/forward_kernel/golden", "runs/gpu")
-    yield
-    readme = ROOT / ("README.zh.md" if "--diag-lang=zh" in shell.said else "README.md")
-    shown = re.search(r"```text\n(.*?)```", readme.read_text("utf-8"), re.S)[1].splitlines()
-    assert [line for line in shown if line.removesuffix("...") not in shell.said] == []
-
-
 @scene("ascend-diag new checkpoint")
 def checkpoint(shell):
     # What installing it would leave.
@@ -50,6 +40,16 @@ def files_as_they_are(shell):
     yield
     is_kept = (shell.folder / "my_failure").exists()
     assert shell.verdict("my_failure" if is_kept else "ascend-diag-out/logs")["status"] == "hit"
+
+
+@scene("ascend-diag /runs/npu")
+def two_runs(shell):
+    shell.copy("precision_diagnosis/forward_kernel/target", "runs/npu")
+    shell.copy("precision_diagnosis/forward_kernel/golden", "runs/gpu")
+    yield
+    readme = ROOT / ("README.zh.md" if "--diag-lang=zh" in shell.said else "README.md")
+    shown = re.search(r"```text\n(.*?)```", readme.read_text("utf-8"), re.S)[1].splitlines()
+    assert [line for line in shown if line.strip().removesuffix("...") not in shell.said] == []
 
 
 @scene("install-skills")

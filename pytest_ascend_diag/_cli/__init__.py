@@ -90,9 +90,8 @@ def _parser(with_skills: bool) -> argparse.ArgumentParser:
         "a transcript, or a folder or archive of them: `ascend-diag PATH…`"
     )
     parser = argparse.ArgumentParser(prog="ascend-diag", description=words(description))
-    parser.add_argument(
-        "--version", action="version", version=metadata.version("pytest-ascend-diag")
-    )
+    version, shows_it = metadata.version("pytest-ascend-diag"), say("show the version and exit")
+    parser.add_argument("--version", action="version", version=version, help=words(shows_it))
     console.mention_language(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (diagnose, run, demo, agents):

@@ -1,8 +1,11 @@
+import argparse
 import json
 import shutil
 import sys
 
 import pytest
+
+from pytest_ascend_diag._cli import _parser, console
 
 from ..bundled import FIXTURES
 from ..cases import registry
@@ -127,3 +130,20 @@ def test_the_language_follows_the_locale(
         monkeypatch.setenv(name, variables.get(name, ""))
     assert ("用法" in cli("--help", *options).stdout.str()) == is_chinese
     assert ("报告" in run("--case=group/good", *options).stdout.str()) == is_chinese
+
+
+def test_every_help_text_has_its_chinese():
+    def texts(parser):
+        yield from (parser.description, parser.epilog)
+        for action in parser._actions:
+            yield action.help
+            for command in getattr(action, "_choices_actions", ()):
+                yield command.help
+            if isinstance(action, argparse._SubParsersAction):
+                for command in action.choices.values():
+                    yield from texts(command)
+
+    with console.speaking(["--diag-lang=zh"]):
+        found = set(filter(None, texts(_parser(with_skills=True)))) - {argparse.SUPPRESS}
+    assert len(found) > 50
+    assert [text for text in found if text.isascii()] == []

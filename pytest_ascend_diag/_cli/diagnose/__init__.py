@@ -35,7 +35,7 @@ _REFERENCES = {
 
 
 def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    purpose = words(say("diagnose files as they are; the word `diagnose` can be left out"))
+    purpose = words(say("diagnose files as they are; this is the default command"))
     sub = commands.add_parser("diagnose", help=purpose, description=purpose, allow_abbrev=False)
 
     def add(*names: str, meaning: Any, **options: Any) -> None:

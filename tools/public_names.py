@@ -70,9 +70,8 @@ def _of_command(parser: argparse.ArgumentParser, words: str = "ascend-diag") -> 
     yield words
     for action in parser._actions:
         yield from (f"{words} {flag}" for flag in action.option_strings if action.dest != "help")
-        if isinstance(action, argparse._SubParsersAction):
-            for name, command in action.choices.items():
-                yield from _of_command(command, f"{words} {name}")
+    for name, command in _cli.console.commands_of(parser).items():
+        yield from _of_command(command, f"{words} {name}")
 
 
 def _fields(schema: Any, part: Any = None, above: str = "") -> Iterator[str]:

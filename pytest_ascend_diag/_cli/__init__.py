@@ -8,7 +8,7 @@ import gc
 import os
 import re
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from importlib import metadata
 
 import pytest
@@ -77,11 +77,7 @@ def _begins_with_evidence(arguments: list[str]) -> bool:
         return False
     if not re.fullmatch(r"[a-z][a-z-]*", arguments[0]):
         return True
-    return os.path.lexists(arguments[0]) and arguments[0] not in _commands(_parser(True))
-
-
-def _commands(parser: argparse.ArgumentParser) -> Collection[str]:
-    return next(a.choices for a in parser._actions if isinstance(a, argparse._SubParsersAction))
+    return os.path.lexists(arguments[0]) and arguments[0] not in console.commands_of(_parser(True))
 
 
 def _parser(with_skills: bool) -> argparse.ArgumentParser:
@@ -92,7 +88,6 @@ def _parser(with_skills: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ascend-diag", description=words(description))
     version, shows_it = metadata.version("pytest-ascend-diag"), say("show the version and exit")
     parser.add_argument("--version", action="version", version=version, help=words(shows_it))
-    console.mention_language(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (diagnose, run, demo, agents):
         module.add_commands(commands)
@@ -108,4 +103,5 @@ def _parser(with_skills: bool) -> argparse.ArgumentParser:
         for skill in registry.skills.values():
             if skill.commands:
                 skill.commands(commands)
+    console.mention_language(parser)
     return parser

@@ -6,7 +6,7 @@ import argparse
 import itertools
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from .._files.secrets import masked_text
@@ -40,9 +40,19 @@ def object_to(error: InputError) -> None:
 
 
 def mention_language(parser: argparse.ArgumentParser) -> None:
-    """For the help alone: `speaking` has taken the option out."""
+    """For every command's help: `speaking` has taken the option out."""
     meaning = say("the language of messages and reports; default: the locale's")
-    parser.add_argument(_OPTION, choices=LANGUAGES, help=words(meaning))
+    # A plugin's command may have declared it already.
+    with suppress(argparse.ArgumentError):
+        parser.add_argument(_OPTION, choices=LANGUAGES, help=words(meaning))
+    parser.set_defaults(diag_lang=language())
+    for command in commands_of(parser).values():
+        mention_language(command)
+
+
+def commands_of(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    groups = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))
+    return {name: command for group in groups for name, command in group.choices.items()}
 
 
 @contextmanager

@@ -32,7 +32,6 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
         sub = commands.add_parser(name, help=purpose, description=purpose, epilog=words(epilog))
         meaning = words(say("a case, or a folder or archive of cases"))
         sub.add_argument("cases", nargs="+", metavar="DIR", help=meaning)
-        console.mention_language(sub)
         sub.set_defaults(command=command)
 
 

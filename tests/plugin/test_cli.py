@@ -139,9 +139,8 @@ def test_every_help_text_has_its_chinese():
             yield action.help
             for command in getattr(action, "_choices_actions", ()):
                 yield command.help
-            if isinstance(action, argparse._SubParsersAction):
-                for command in action.choices.values():
-                    yield from texts(command)
+        for command in console.commands_of(parser).values():
+            yield from texts(command)
 
     with console.speaking(["--diag-lang=zh"]):
         found = set(filter(None, texts(_parser(with_skills=True)))) - {argparse.SUPPRESS}

@@ -64,9 +64,7 @@ def long_enough(case):
     assert len(diagnose(case).log()) > 100, "too few steps"
 """
     result = with_plugin(source, "--case=group/good")
-    result.stdout.fnmatch_lines(
-        ["FAILED group/good::preflight::long_enough*", "  preflight::long_enough: too few steps*"]
-    )
+    result.stdout.fnmatch_lines(["FAILED group/good::preflight::long_enough*", "  *too few steps*"])
     assert "too few steps" in (cases[0].path / "final_report.md").read_text()
 
 

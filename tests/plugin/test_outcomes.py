@@ -55,7 +55,7 @@ def test_hypotheses_warn_but_never_fail(run, cases):
     cases[0].config("target", lr=1).config("golden", lr=2)
     result = run("--case=group/good", "-W", "error")
     assert result.ret == 0
-    result.stdout.fnmatch_lines(["*lr is 1 on target and 2 on golden*"])
+    result.stdout.fnmatch_lines(["*lr is 1 in the target run, but 2*"])
 
 
 def test_a_check_behind_a_closed_gate_is_skipped_and_the_run_is_red(run, cases):

@@ -54,7 +54,6 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
     add("--keep", type=Path, metavar="DIR", meaning=keep)
     add("--json", action="store_true", meaning=say("print result.json and nothing else"))
     add("-v", "--verbose", action="count", default=0, meaning=say("show pytest's own output"))
-    console.mention_language(sub)
     sub.set_defaults(command=_diagnose)
 
 

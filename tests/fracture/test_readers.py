@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -289,10 +290,11 @@ def places(value):
 
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.sampled_from(FORMATS[2:]), st.sampled_from(list(STORIES)), st.randoms(), st.text())
+@given(st.sampled_from(FORMATS[2:]), st.sampled_from(list(STORIES)), st.integers(), st.text())
 def test_a_mutated_transcript_gives_a_result_or_our_error(
-    tmp_path_factory, form, story, draw, text
+    tmp_path_factory, form, story, seed, text
 ):
+    draw = random.Random(seed)
     case = STORIES[story][0].case(tmp_path_factory.mktemp("case"), form)
     path = next(case.path.glob("transcript.json*"))
     records = [json.loads(line) for line in path.read_text("utf-8").splitlines()]

@@ -112,8 +112,17 @@ def test_every_story_is_told_in_chinese_with_every_field_filled(tmp_path):
     chinese = "\n".join(translations(LOCALES / "zh" / "fracture.po").values())
     terms = {*re.findall("[A-Za-z]+", re.sub(r"\{\w+\}|`.*?`", "", chinese))}
     terms |= {"Documentation", "Report", "Request", "PyPTO", "UTC"}
+    seen = set()
     for number, (work, _) in enumerate(v for v in STORIES.values() if v[1]):
         case = work.case(tmp_path / str(number), "codex", environment={"cann": "8.5"})
+        # Most stories use no wording that an earlier one has not.
+        writeups = case.investigation().writeups
+        dumped = "".join(writeup.model_dump_json() for writeup in writeups)
+        used = set(re.findall(r'"template":".*?"', dumped))
+        used |= {name for w in writeups for name in (w.root_cause, *w.signals, *w.conditions)}
+        if used <= seen:
+            continue
+        seen |= used
         files = SKILL.files(report_of(case, "zh"))
         assert not re.search(r"\{\w+\}|template=", "".join(files.values()))
         pages = "".join(text for name, text in files.items() if name.endswith(".md"))
@@ -248,7 +257,8 @@ def test_many_cases_rank_their_entities(workers, pytester):
         work.recovers().case(pytester.path / "c" / name)
     eventful().grep("pypto.erf", "docs").case(pytester.path / "c/c", dismiss=["A1 pypto.lerp"])
     FractureCase(pytester.path / "c/unread")
-    result = pytester.runpytest_subprocess("--case=c", "--diag-out=out", *workers)
+    run = pytester.runpytest_subprocess if workers else pytester.runpytest_inprocess
+    result = run("--case=c", "--diag-out=out", *workers)
     result.stdout.fnmatch_lines(
         [
             "What cost agents the most work, over 3 fracture cases",

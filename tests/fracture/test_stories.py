@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from pytest_ascend_diag.fracture._wording.writeups import writeups
-
 from .stories import OWN_FAULTS, STORIES, UNTOLD
+from .work import names_of
 
-FORMS = ("opencode-1", "export-2", "claude")
+FORMS = ("codex", "export-2", "claude")
 
 
 def named(findings):
@@ -23,32 +22,32 @@ def strings_in(value):
             yield from strings_in(item)
 
 
-@pytest.mark.parametrize("story", STORIES)
-def test_every_format_gives_the_same_fractures(story, tmp_path):
-    work, expected = STORIES[story]
-    # Codex does everything through its shell. The others differ little, so they take turns.
-    forms = "codex", FORMS[list(STORIES).index(story) % len(FORMS)]
-    found = {form: work.case(tmp_path / form, form).found() for form in forms}
-    assert found == dict.fromkeys(forms, named(expected))
-
-
-@pytest.mark.parametrize("form", ["export-2", "claude", "codex"])
-def test_every_finding_has_evidence_and_all_of_it_is_verbatim(form, tmp_path):
-    for number, (work, _) in enumerate([*STORIES.values(), *OWN_FAULTS.values()]):
-        found = work.case(tmp_path / str(number), form).investigation()
-        lines = found.transcript.root.file.read_text("utf-8").splitlines()
-        strings = list(strings_in(lines))
-        for writeup in writeups(found):
+def found_with_verbatim_evidence(work, folder, form):
+    """By status."""
+    found = work.case(folder / form, form).investigation()
+    if form != "opencode-1":
+        strings = list(strings_in(found.transcript.root.file.read_text("utf-8").splitlines()))
+        for writeup in found.writeups:
             quotes = [evidence.text for evidence in writeup.evidence]
             assert quotes
             assert [q for q in quotes if not any(q in string for string in strings)] == []
+    return {status: names_of(found, status) for status in ("fracture", "model_fault")}
+
+
+@pytest.mark.parametrize("story", STORIES)
+def test_every_format_gives_the_same_fractures(story, tmp_path):
+    work, expected = STORIES[story]
+    # A database holds the same messages as an export, so every third story is enough for it.
+    forms = FORMS if list(STORIES).index(story) % 3 else (*FORMS, "opencode-1")
+    found = {form: found_with_verbatim_evidence(work, tmp_path, form)["fracture"] for form in forms}
+    assert found == dict.fromkeys(forms, named(expected))
 
 
 @pytest.mark.parametrize("story", OWN_FAULTS)
 def test_an_answer_in_the_docs_makes_it_the_models_fault(story, tmp_path):
     work, expected = OWN_FAULTS[story]
-    case = work.case(tmp_path)
-    assert (case.found(), case.found("model_fault")) == (set(), named(expected))
+    found = {form: found_with_verbatim_evidence(work, tmp_path, form) for form in FORMS}
+    assert found == {key: {"fracture": set(), "model_fault": named(expected)} for key in FORMS}
 
 
 def test_a_reference_that_the_model_was_not_told_of_does_not_excuse(tmp_path):

@@ -104,7 +104,9 @@ class FractureCase(SampleCase):
         return {name: str(r.message) for name, r in results.items() if r.status == "failed"}
 
     def found(self, status="fracture"):
-        findings = (f for f in self.investigation().findings if f.status == status)
-        return {
-            f"{f.kind.code} {f.entity or ''}".replace("pypto.", "", 1).strip() for f in findings
-        }
+        return names_of(self.investigation(), status)
+
+
+def names_of(investigation, status):
+    findings = (f for f in investigation.findings if f.status == status)
+    return {f"{f.kind.code} {f.entity or ''}".replace("pypto.", "", 1).strip() for f in findings}

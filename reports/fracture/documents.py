@@ -6,6 +6,7 @@ import functools
 import re
 from collections import Counter, defaultdict
 from datetime import datetime
+from typing import Any
 
 from pytest_ascend_diag.api import Report, Text, say
 from pytest_ascend_diag.fracture._analysis.catalogue import PRIORITIES
@@ -45,6 +46,10 @@ def _pages(report: Report, found: dict[str, list[Writeup]]) -> dict[str, str]:
             for name in writeup.sessions
         ]
 
+    def field(name: Text, value: Any) -> markdown.Rendered:
+        item = markdown.inline(say("{field}: {value}", field=name, value=value), report.language)
+        return markdown.Rendered(f"- {item}")
+
     by_session = defaultdict(list)
     for fracture in fractures:
         for name in fracture.sessions:
@@ -58,6 +63,7 @@ def _pages(report: Report, found: dict[str, list[Writeup]]) -> dict[str, str]:
         "environment": report.view["environment"],
         "fenced": _fenced,
         "origin": origin,
+        "field": field,
         "drafts": drafts,
     }
     main = markdown.render(

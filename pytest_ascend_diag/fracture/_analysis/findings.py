@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .._readers.events import Event
 from .._settings import Decision
@@ -58,7 +59,7 @@ class Fracture:
         sure = len(self.conditions) > 1 and not inferred and not self.kind.nominated
         return "high" if sure else "medium"
 
-    @property
+    @cached_property
     def failures(self) -> list[Failure]:
         return [item for item in self.shown_by if isinstance(item, Failure)]
 
@@ -75,11 +76,11 @@ class Fracture:
         forms = {"sample": "samples", "broke_off": "agent_framework"}
         return forms.get(self.occurrences[0].form, self.kind.root_cause)
 
-    @property
+    @cached_property
     def signals(self) -> list[str]:
         return sorted({signal for occurrence in self.occurrences for signal in occurrence.signals})
 
-    @property
+    @cached_property
     def shown_by(self) -> list[Failure | Remark | Event]:
         return [item for occurrence in self.occurrences for item in occurrence.shown_by]
 

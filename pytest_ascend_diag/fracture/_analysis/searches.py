@@ -90,11 +90,19 @@ class Subjects:
             {*framework.apis(written), *documented}, key=lambda api: (-api.count("."), api)
         )
         self.by_name = {short_name(api): api for api in apis}
-        # Names of parameters, which are no APIs.
-        self.keywords = set(re.findall(r"[(,] ?(\w+)=", written))
-        spoken = "\n".join({e.text for e in events if e.kind in ("human", "prompt", "agent")})
-        self._spoken = set(re.findall(r"\w+", spoken.lower(), re.A))
+        self._events, self._written = events, written
+        # The parameters of the pages that were read so far.
+        self.parameters: set[str] = set()
         self.of, self.of_file = functools.cache(self._of), functools.cache(self._of_file)
+
+    @functools.cached_property
+    def _keywords(self) -> set[str]:
+        return set(re.findall(r"[(,] ?(\w+)=", self._written))
+
+    @functools.cached_property
+    def _spoken(self) -> set[str]:
+        said = {e.text for e in self._events if e.kind in ("human", "prompt", "agent")}
+        return set(re.findall(r"\w+", "\n".join(said).lower(), re.A))
 
     def of_search(self, event: Event, focus: list[str]) -> tuple[tuple[str, ...], Search]:
         """`focus` holds the entity that the work is on, if there is one."""
@@ -117,7 +125,9 @@ class Subjects:
         if self._framework.exists(api := self._framework.qualified(words[0])):
             return (api,) if search.scope in ("docs", "examples") else (), search
         search.presumed = True
-        wanted = [word for word in words if word in self._spoken and word not in self.keywords]
+        # The name of a parameter is no API.
+        spoken = (word for word in words if word in self._spoken and word not in self.parameters)
+        wanted = [word for word in spoken if word not in self._keywords]
         guesses = tuple(self._framework.qualified(word) for word in wanted[:1])
         looked_up = search.scope in ("docs", "examples") or {*guesses} & {*focus}
         return guesses if looked_up else (), search

@@ -174,7 +174,7 @@ class _Tracer:
 
     def _page(self, event: Event, api: str | None) -> None:
         reading = Reading(event, parse_page(event.path, without_line_numbers(event.output)))
-        self._subjects.keywords.update(reading.page.parameters)
+        self._subjects.parameters.update(reading.page.parameters)
         if api:
             self._activity(api).page = self._activity(api).page or reading
         about = defaultdict(list)

@@ -18,7 +18,7 @@ SHOWING["C1"] = RETRIED
 
 def test_each_of_the_19_types_is_a_check():
     assert (list(BY_TYPE), len(BY_TYPE)) == (list(TYPES), 19)
-    named = [code if kind.session_level else f"{code} x" for code, kind in TYPES.items()]
+    named = [code if code in ("C5", "C6") else f"{code} x" for code in TYPES]
     assert len(FractureSettings(skill="fracture", confirm=named).confirm) == 19
 
 

@@ -19,10 +19,6 @@ class FractureType:
     issue_type: str
 
     @property
-    def session_level(self) -> bool:
-        return self.code in ("C5", "C6")
-
-    @property
     def nominated(self) -> bool:
         """Whether it takes a judgement of meaning, which a rule can only propose."""
         return self.code in ("A2", "D3", "E3")

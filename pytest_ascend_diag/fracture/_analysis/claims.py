@@ -89,7 +89,7 @@ def _allowed(tested: list[Test], used: Usage, message: str, about: frozenset[str
         return None
     at_issue = set(re.findall(r"\w+", message)) if used.changed is None else used.changed
     values = [test for test in tested if test.aspect == "value" and test.parameter in at_issue]
-    if values and "dtype" not in about - {"dtype" * ("incompatible" in message)}:
+    if values and ("dtype" not in about or "incompatible" in message):
         return values[-1]
     typed = [test for test in tested if test.aspect == "dtype"]
     one_dtype = len({tensor.dtype for _, tensor in used.tensors}) == 1

@@ -74,6 +74,7 @@ class Framework:
         self.packages += [
             m.partition(".")[0] for m in profile.modules if m.startswith(f"{self.module}_")
         ]
+        self._owners = tuple(f"{name}." for name in (*self.packages, *profile.modules))
         self._needles = {
             self.module.lower(),
             profile.name.lower(),
@@ -132,7 +133,9 @@ class Framework:
         """The APIs that code uses to do its work: no helpers, and nothing in a comment."""
         if "#" in code or '"""' in code:
             code = _COMMENT.sub("", code)
-        return [api for api in (*self.apis(code), *self._direct(code)) if not self.is_helper(api)]
+        bare = _BARE_CALL.findall(code) if self._imported else ()
+        named = self.apis(code) + [self._imported[name] for name in bare if name in self._imported]
+        return [api for api in named if not self.is_helper(api)]
 
     def operators(self, code: str) -> set[str]:
         """The APIs that `code` calls by a sign between two operands, such as `%`."""
@@ -143,9 +146,7 @@ class Framework:
         return self._imported.get(name) or f"{self.module}.{name}"
 
     def is_api(self, entity: str) -> bool:
-        return "/" not in entity and entity.startswith(
-            tuple(f"{m}." for m in self._packages_and_modules)
-        )
+        return "/" not in entity and entity.startswith(self._owners)
 
     def is_entity_file(self, path: str) -> bool:
         related = any(map(path.lower().__contains__, self._file_keywords))
@@ -172,7 +173,6 @@ class Framework:
         return any(fnmatch.fnmatchcase(path, f"*/{inner}") for inner in self._profile.internals)
 
     def _compile(self) -> None:
-        self._packages_and_modules = (*self.packages, *self._profile.modules)
         # With the look-behind after its first letter, the engine can skip ahead to that letter.
         longest_first = sorted(self._prefixes, key=len, reverse=True)
         prefixes = "|".join(rf"{p[0]}(?<![\w./-].){re.escape(p[1:])}" for p in longest_first)
@@ -187,11 +187,6 @@ class Framework:
         if name in _NOT_NAMES or name.startswith("_") or (name.isupper() and len(name) > 1):
             return None
         return ".".join([self._prefixes[prefix], *names[:depth]])
-
-    def _direct(self, code: str) -> Iterator[str]:
-        for name in _BARE_CALL.findall(code) if self._imported else ():
-            if name in self._imported:
-                yield self._imported[name]
 
     def _is_helper(self, api: str) -> bool:
         """Constructors and settings stand in most code, so their presence proves nothing."""

@@ -143,6 +143,51 @@ def test_a_childs_traceback_is_no_failure(through, tmp_path):
     assert (history.failed, len(history.passed)) == ({}, 1)
 
 
+def grepped(work):
+    """Every run as `| grep Error` shows it."""
+    for step in (step for step in work.steps if step.tool == "bash"):
+        lines = step.output.splitlines(keepends=True)
+        step.output, step.exit = "".join(line for line in lines if "Error" in line), 0
+        step.text += " 2>&1 | grep Error"
+    return work
+
+
+def test_a_filter_that_showed_the_failure_shows_the_pass_too(tmp_path):
+    work = Kernel().has("out[:] = pypto.gelu(x)").is_refused(NO_GELU).is_mended(ABS)
+    (defect,) = grepped(work).case(tmp_path).verdict()["defects"]
+    assert (defect["types"], ABS in defect["workaround"]) == (["A1"], True)
+
+
+def test_an_error_whose_reason_was_filtered_out_is_not_vague(tmp_path):
+    work = Kernel().has(SCAN).is_refused(STRIDE, "scan").is_mended(ABS)
+    assert grepped(work).case(tmp_path).found() == set()
+
+
+def test_an_underlined_argument_is_not_the_call_around_it(tmp_path):
+    line = "out[:] = pypto.scan(x > 0)"
+    work = Kernel().has(line).is_refused(STRIDE)
+    work.steps[-1].output = work.steps[-1].output.replace(line, f"{line}\n{' ' * 24}^^^^^")
+    case = work.is_mended("out[:] = pypto.scan(x > 0.0)").case(tmp_path)
+    assert (case.found(), case.found("uncertain")) == (set(), {"A3 scan", "E4 scan"})
+
+
+def test_a_missing_method_is_named_without_the_users_frame(tmp_path):
+    missing = "AttributeError: 'Tensor' object has no attribute 'mean'"
+    work = Kernel().has("out[:] = x.mean()").is_refused(missing, through="tail -5")
+    assert work.is_mended(ABS).case(tmp_path).found() == {"A1 Tensor.mean"}
+
+
+@pytest.mark.parametrize(
+    ("failing", "cured"), [("x[:, ::3]", "x[:, :3]"), ("x > 0", "x > 0.0"), ("x % 2.0", None)]
+)
+def test_without_the_users_frame_an_operand_may_be_what_failed(failing, cured, tmp_path):
+    work = Kernel().has(f"out[:] = pypto.scan({failing})")
+    work.is_refused("ValueError: this is not supported", through="tail -5")
+    case = (work.is_mended(f"out[:] = pypto.scan({cured})") if cured else work).case(tmp_path)
+    assert case.found() - {"C5"} == set()
+    assert "A3 scan" in case.found("uncertain")
+
+
 def test_a_traceback_that_a_script_swallows_still_counts(tmp_path):
     work = Kernel().has(SCAN).is_refused(STRIDE, "scan")
     work.steps[-1].exit = 0

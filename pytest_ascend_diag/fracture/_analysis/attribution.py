@@ -83,7 +83,8 @@ def placed(error: Error, framework: Framework) -> Error:
 def by_traceback(error: Error, framework: Framework) -> Blame | None:
     own = [f for f in error.frames if framework.is_own(f.path)]
     caller = own[-1] if own else None
-    if missing := _missing_api(error.message, caller, framework):
+    raised_by = caller if error.frames and caller is error.frames[-1] else None
+    if missing := _missing_api(error.message, raised_by, framework):
         # If the source has it, the agent may have run another version.
         return Blame(missing, "guess" if framework.exists(missing) else "message", caller, True)
     if error.nature == "mismatch":
@@ -106,7 +107,10 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
     compiled = not inner and not signature and _may_be_compiled(error, caller, framework)
     working = [api for api in on_line if not framework.is_helper(api)]
     if (inside or compiled) and working:
-        return Blame(working[0], "traceback", caller)
+        # The interpreter may have underlined an argument, and not the call.
+        marked = caller.marked if caller else ""
+        in_argument = marked and not line.startswith(marked) and not framework.apis(marked)
+        return Blame(working[0], "guess" if in_argument else "traceback", caller)
     return None
 
 
@@ -173,7 +177,7 @@ def by_code(error: Error, code: Code, words: str, earlier: Blame | None) -> Blam
     return Blame(api, "code" if score >= _SUSPECTED or runner_up < 0 or known else "guess")
 
 
-def _missing_api(message: str, caller: Frame | None, framework: Framework) -> str | None:
+def _missing_api(message: str, raised_by: Frame | None, framework: Framework) -> str | None:
     name = ""
     if "'" not in message:
         return None
@@ -181,7 +185,7 @@ def _missing_api(message: str, caller: Frame | None, framework: Framework) -> st
         name = f"{found[1]}.{found[2]}"
     elif found := _NO_IMPORT.search(message):
         name = f"{found[2]}.{found[1]}"
-    elif (found := _NO_METHOD.search(message)) and caller and "torch" not in caller.source:
+    elif (found := _NO_METHOD.search(message)) and not (raised_by and "torch" in raised_by.source):
         # torch's class has the same name, but seldom lacks a method that an agent expects.
         name = f"{framework.module}.{found[1]}.{found[2]}"
     return name if framework.is_api(name) and "__" not in name else None

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from .attribution import EVERYDAY, Blame
@@ -17,6 +18,7 @@ from .history import Failure
 from .topics import topics
 
 _UNPLACED = ("code", "guess")
+_COMPUTED = re.compile(r"\w\[[^]]*:|[<>]")
 
 
 def learn(failures: list[Failure], passing: str | None, framework: Framework) -> set[str]:
@@ -110,6 +112,14 @@ def _blame_again(group: list[Failure], framework: Framework) -> set[str]:
     return cleared
 
 
+def _only_an_operand(changed: list[Call], after: Iterable[Call]) -> bool:
+    """The edit was to a slice or a comparison in the arguments, which can fail by itself."""
+    old, new = (
+        {text for call in calls for _, text in call.arguments} for calls in (changed, after)
+    )
+    return any(map(_COMPUTED.search, old - new))
+
+
 def _by_cure(
     last: Failure, before: str, after: str, cleared: set[str], framework: Framework
 ) -> Blame | None:
@@ -123,6 +133,9 @@ def _by_cure(
     gone = {api for api in last.calls - cleared if api not in remaining}
     working |= framework.operators(before) - framework.operators(after)
     suspects = gone or working or settings
+    while_reading = last.error.cut or last.blame.frame
+    if while_reading and not gone and _only_an_operand(changed, calls_in(after, framework)):
+        return last.blame._replace(by="guess")
     if len(suspects) == 1:
         return Blame(min(suspects), "cure")
     if last.blame.by == "code" and last.blame.entity in suspects:

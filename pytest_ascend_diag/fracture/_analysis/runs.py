@@ -38,6 +38,7 @@ class Runs:
         self._edits: deque[tuple[str, Event]] = deque(maxlen=_EDITS_IN_A_FIX)
         # Agents repeat themselves, and so do their errors.
         self._parsed: dict[tuple[object, ...], list[Error] | None] = {}
+        self._failed_commands: set[str] = set()
         self._blames: dict[Error, Blame | None] = {}
 
     def edited(self, before: str, write: Event) -> None:
@@ -59,6 +60,7 @@ class Runs:
         if not errors:
             return []
         history.failed[run.index] = errors[0]
+        self._failed_commands.add(run.command)
         found = (self._failure(run, error, code) for error in errors if history.uses_framework)
         failures = list({f.blame.entity: f for f in reversed(list(filter(None, found)))}.values())
         self._failures += failures
@@ -88,6 +90,9 @@ class Runs:
         errors = self._parsed[key]
         if errors is None and self._hung(run):
             return [Error("hang")]
+        # This filter has let a failure through before, so its silence now is a pass.
+        if errors is None and run.filtered and run.status == "ok" and not run.exit:
+            return [] if run.command in self._failed_commands else None
         if errors == [] and code and self._expected_output(run):
             return [Error("silent", exit=0)]
         return errors
@@ -125,6 +130,9 @@ class Runs:
         if slip and not error.ending:
             return None
         if error.cut and not blame and self._framework.side_effect(error.message):
+            error = replace(error, nature="unseen", message="", ending=error.message)
+        # A filter may have dropped the line with the reason, which does not make the error vague.
+        if run.filtered and error.message and not self._framework.reason(error.message):
             error = replace(error, nature="unseen", message="", ending=error.message)
         blame = blame or self._by_code(run, error, code)
         if blame is None:
@@ -182,7 +190,10 @@ class Runs:
         if code:
             earlier = next((f.blame for f in self.open.get(code.path, ())), None)
             if blame := attribution.by_code(error, code, self._next_words(run), earlier):
-                return blame
+                # The code's only API is not alone if an operator calls another.
+                rivalled = blame.by == "code" and len(code.calls) == 1
+                rivalled = rivalled and bool(framework.operators(code.text))
+                return blame._replace(by="guess") if rivalled else blame
         inside = any(framework.is_source(frame.path) for frame in error.frames)
         if inside or (
             error.nature == "exception" and (code or framework.error_code(error.message))

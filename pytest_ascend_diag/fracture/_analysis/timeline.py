@@ -67,6 +67,7 @@ def _parts(event: Event, workspace: str, logs: dict[str, Event]) -> list[Event]:
         part.time, part.place = event.time, event.place
         if step.kind == "run":
             run, part.redirected = part, step.log is not None or event.redirected
+            part.filtered = step.log == ""
             part.exit = part.exit if step.owns_exit else None
             if log := step.log or event.log:
                 logs[relative(log, event.path, workspace)] = part

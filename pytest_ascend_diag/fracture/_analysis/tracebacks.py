@@ -144,7 +144,9 @@ def continuation(
             belongs = bool(leads_on or explains or coded or name == "AssertionError")
         else:
             break
-        if not belongs or framework.native_frame(line.strip()):
+        # With the frames filtered out, the next error of the chain follows at once.
+        chained = line.startswith("    raise ") or (first and line.endswith(f"Error: {first}"))
+        if not belongs or chained or framework.native_frame(line.strip()):
             break
         said.append(line.strip())
     return said[1:]

@@ -52,6 +52,8 @@ class Event:
     verbatim: bool = True
     # A run whose output went elsewhere, so that its silence means nothing.
     redirected: bool = False
+    # Some of its lines were dropped on the way, as by `| grep`.
+    filtered: bool = False
     # The file to which a command in the background wrote its output.
     log: str = ""
     # The output was seen with line numbers, so only its single lines are in the transcript.

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
+from pytest_ascend_diag._model.translation import translate
 from tools import write_reference
 
 from .bundled import FIXTURES, ROOT
@@ -65,8 +67,10 @@ def test_every_result_is_valid_and_has_no_field_that_the_schema_lacks(results):
 
 
 @pytest.mark.parametrize("skill", registry().skills.values(), ids=lambda skill: skill.name)
-def test_the_keys_that_new_suggests_are_valid(skill):
-    lines = [line[2:] for line in skill.case_comments.splitlines() if not line[2:3].isupper()]
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_keys_that_new_suggests_are_valid(skill, language):
+    comments = translate(skill.case_comments.template, language)
+    lines = re.findall(r"^# ( *[a-z_]+:.*)", comments, re.M)
     content = {"skill": skill.name, **yaml.safe_load("\n".join(lines))}
     skill.settings.model_validate(content)
     assert errors("case", content) == []

@@ -38,13 +38,12 @@ _LOG_LINE = re.compile(
 _FAILURE_LINE = re.compile(
     rb"(?m)^(?:%s)|Traceback \(most recent call last\)|core dumped|\bERR\d{5}\b" % _FAILURE
 )
-_LOSS = re.compile(rb"(?im)loss\b['\"]?(?: ?[:=] {0,9}['\"]?(?:[-\d.]|nan|inf)|[,;\t]|\r?$)")
 _SETTINGS = (".yaml", ".yml", ".json", ".toml", ".ini", ".cfg", ".conf", ".env")
 _SAMPLE_BYTES = 1 << 16
 
 
 def is_text(path: Path) -> bool:
-    return begins_as_text(_sample(path))
+    return begins_as_text(beginning(path))
 
 
 def begins_as_text(block: bytes) -> bool:
@@ -56,22 +55,17 @@ def looks_like_log(path: Path) -> bool:
     """By its content. A script or a document that quotes a log is none."""
     if plainly_other(path) or not is_text(path):
         return False
-    start = _sample(path)
+    start = beginning(path)
     lines = [line[:500] for line in start.splitlines() if line.strip()]
     marked = sum(bool(_LOG_LINE.search(line)) for line in lines)
     if path.suffix.lower() in _SETTINGS:
         # A few settings read like a log line, as `level: INFO` does.
-        return marked > max(len(lines) * 0.8, 2) or bool(_FAILURE_LINE.search(start))
-    return bool(_FAILURE_LINE.search(start)) or marked > len(lines) / 4 or marked >= 20
+        return marked > max(len(lines) * 0.8, 2) or tells_of_failure(start)
+    return tells_of_failure(start) or marked > len(lines) / 4 or marked >= 20
 
 
-def prints_losses(path: Path) -> bool:
-    """Near its beginning or its end."""
-    return is_text(path) and any(_LOSS.search(part(path)) for part in (_sample, _ending))
-
-
-def ends_in_failure(path: Path) -> bool:
-    return bool(_FAILURE_LINE.search(_ending(path)))
+def tells_of_failure(text: bytes) -> bool:
+    return bool(_FAILURE_LINE.search(text))
 
 
 def read_log_blocks(path: Path) -> Iterator[bytes]:
@@ -115,7 +109,7 @@ def _redraws(number: int, line: bytes) -> list[tuple[int, str]]:
     return [(number, part) for part in line.decode(errors="replace").rstrip("\r").split("\r")]
 
 
-def _sample(path: Path) -> bytes:
+def beginning(path: Path) -> bytes:
     sample = b""
     # Whoever reads the file will meet the damage again.
     with suppress(InputError):
@@ -126,12 +120,12 @@ def _sample(path: Path) -> bytes:
     return sample[:_SAMPLE_BYTES]
 
 
-def _ending(path: Path) -> bytes:
-    ending = b""
+def ending(path: Path) -> bytes:
+    last = b""
     with suppress(InputError):
         for block in read_log_blocks(path):
-            ending = (ending + block[-_SAMPLE_BYTES:])[-_SAMPLE_BYTES:]
-    return ending
+            last = (last + block[-_SAMPLE_BYTES:])[-_SAMPLE_BYTES:]
+    return last
 
 
 class _Unwrapper:

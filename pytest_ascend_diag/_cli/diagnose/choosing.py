@@ -16,6 +16,7 @@ from .offers import Offer
 _ABOUT_NUMBERS = re.compile(
     r"(?i)loss|grad|\bnan\b|\binf\b|overflow|precision|accura|diverg|精度|损失|梯度|溢出|收敛"
 )
+_RANK = re.compile(r"(?i)rank|worker|node|device")
 _STEP = re.compile(r"step\d+")
 
 
@@ -94,17 +95,15 @@ def _holds_runs(offer: Offer) -> bool:
 
 def _is_about_losses(request: Request) -> bool:
     """For training logs that end well. A folder `logs/` is how a failed job's are given."""
-    with_curves = [offer for offer in request.offers if offer.files.curves]
-    if len(with_curves) == 2 and not any("rank" in offer.name for offer in with_curves):
+    offers, symptom = request.offers, request.symptom
+    if any(offer.files.logs for offer in offers):
+        is_logs_folder = any("logs" in (o.name, o.root.name) or o.child("logs") for o in offers)
+        if not (_ABOUT_NUMBERS.search(symptom) if symptom else not is_logs_folder):
+            return False
+    with_curves = [offer for offer in offers if offer.files.curves]
+    if len(with_curves) == 2 and not any(_RANK.search(offer.name) for offer in with_curves):
         raise _several_runs([offer.given for offer in with_curves])
-    if len(with_curves) != 1:
-        return False
-    (offer,) = with_curves
-    if not offer.files.logs:
-        return True
-    if request.symptom:
-        return bool(_ABOUT_NUMBERS.search(request.symptom))
-    return "logs" not in (offer.name, offer.root.name) and not offer.child("logs")
+    return len(with_curves) == 1
 
 
 def _has_unclaimed_logs(offer: Offer, has_runs: bool) -> bool:
@@ -153,20 +152,19 @@ def _run(offers: Sequence[Offer]) -> Path | dict[str, Path]:
     logged = [offer for offer in others if not offer.files.monitor]
     if max(len(dumped), len(logged), len(others) - len(logged)) > 1:
         raise _several_runs([offer.given for offer in offers])
-    parts = {
-        "monitor"
-        if offer.files.monitor
-        else "log"
-        if offer.root.is_file()
-        else "folder": offer.root
-        for offer in others
-    }
+    parts = {_part_of_a_run(offer): offer.root for offer in others}
     for offer in dumped:
         dump = _dump_path(offer)
         if dump not in (offer.root, offer.root / "dump") or "folder" in parts:
             parts["dump"] = dump
         parts.setdefault("folder", offer.root)
     return next(iter(parts.values())) if len(parts) == 1 else parts
+
+
+def _part_of_a_run(offer: Offer) -> str:
+    if offer.files.monitor:
+        return "monitor"
+    return "log" if offer.root.is_file() else "folder"
 
 
 def _dump_path(offer: Offer) -> Path:

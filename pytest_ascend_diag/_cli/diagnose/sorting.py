@@ -12,13 +12,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..._files.kinds import plainly_other
-from ..._files.logs import ends_in_failure, looks_like_log, prints_losses
+from ..._files.logs import beginning, ending, looks_like_log, tells_of_failure
 from ..._model.errors import InputError
 
 _IN_PROFILE = re.compile(r"PROF_\w+|.*_ascend_pt|ASCEND_PROFILER_OUTPUT")
 _LOG_NAME = re.compile(r"(?i)\.(log|out|err)(\.\d+)?(\.gz)?$")
 _TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|db)(\.gz)?$|kernel_details|op_summary")
 _CURVE_NAME = re.compile(r"tfevents|^trainer_state\.json$")
+_LOSS = re.compile(rb"(?im)loss\b['\"]?(?: ?[:=] {0,9}['\"]?(?:[-\d.]|nan|inf)|[,;\t]|\r?$)")
+_TABLE_ENDING = re.compile(r"\.(csv|tsv|jsonl?)(\.gz)?$")
 _DATA_NAME = re.compile(r"(?i)\.(jsonl?|db|sqlite3?|zst|pkl|pickle)(\.\w+)?$|trace|^[^.]*$")
 
 
@@ -74,18 +76,20 @@ class Files:
     @functools.cached_property
     def curves(self) -> list[Path]:
         """Logs, tables and TensorBoard events with a training's losses."""
-        texts = {*self.logs, *self._tables}
-        return _those(
-            lambda f: (
-                bool(_CURVE_NAME.search(f.name))
-                or ((f in texts or f.suffix in (".json", ".jsonl")) and prints_losses(f))
-            ),
-            [] if self.transcripts else self._loose,
-        )
+        logs = set(self.logs)
+
+        def has_losses(file: Path) -> bool:
+            if file in logs:
+                return any(_LOSS.search(part(file)) for part in (beginning, ending))
+            # A table names its columns at once, and a data set may be too large to read.
+            return bool(_TABLE_ENDING.search(file.name) and _LOSS.search(beginning(file)))
+
+        files = [] if self.transcripts else self._loose
+        return _those(lambda file: bool(_CURVE_NAME.search(file.name)) or has_losses(file), files)
 
     @functools.cached_property
     def shows_failure(self) -> bool:
-        return bool(self.recordings) or any(map(ends_in_failure, self.logs))
+        return bool(self.recordings) or any(tells_of_failure(ending(log)) for log in self.logs)
 
     @functools.cached_property
     def _tables(self) -> list[Path]:

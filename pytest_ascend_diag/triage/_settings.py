@@ -13,7 +13,9 @@ from .._model.keys import Keys, Texts
 from .._model.text import say
 
 Category = Literal["interrupt", "precision", "performance"]
-SESSION_ID = r"^[\w-][\w.-]{0,99}$"
+# A count such as `\w{1,100}` takes pydantic 50 ms to compile, so the length is a limit of its own.
+SESSION_ID, LONGEST_ID = r"^[\w-][\w.-]*$", 100
+SessionId = Annotated[str, Field(pattern=SESSION_ID, max_length=LONGEST_ID)]
 
 
 def cache_folder() -> Path:
@@ -56,7 +58,7 @@ class TriageSettings(Settings):
     explain: bool = False
     knowledge: Texts = ()
     source: dict[str, str] = Field(default_factory=dict)
-    resume: Annotated[str, Field(pattern=SESSION_ID)] | None = None
+    resume: SessionId | None = None
 
 
 EVIDENCE_OPTIONS = {

@@ -18,7 +18,7 @@ from ..._ascend.versions import in_range
 from ..._files.patterns import check_pattern
 from ..._model.keys import Keys, Texts, listed
 from ..._model.text import Text, say
-from .._settings import Category
+from .._settings import LONGEST_ID, Category
 
 FORMAT: Literal["ascend_diag.knowledge.v1"] = "ascend_diag.knowledge.v1"
 THRESHOLD = re.compile(r"(\w+) *(<=|>=|==|!=|<|>) *(-?\d+\.?\d*)")
@@ -31,7 +31,7 @@ FixType = Literal["env-var", "config-change", "install", "code-patch", "pending-
 Restart = Literal["may_help", "exclude_node", "will_fail_again", "unknown"]
 Data = Literal["errors", "traceback", "plog", "ranks", "versions", "steps", "dump", "profile"]
 Pattern = Annotated[str, AfterValidator(check_pattern)]
-Id = Annotated[str, Field(pattern=r"^[\w.-]{1,100}$")]
+Id = Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=LONGEST_ID)]
 
 
 class Words(Keys):

@@ -19,7 +19,7 @@ from ..._files.validation import did_you_mean, read_mapping, validated
 from ..._files.writing import write_atomically
 from ..._model.errors import InputError
 from ..._model.text import say
-from .._settings import SESSION_ID
+from .._settings import LONGEST_ID, SESSION_ID, SessionId
 
 Outcome = Literal["pending", "resolved", "not_resolved", "partial"]
 MOST_FAILED_FIXES = 2
@@ -43,7 +43,7 @@ class Trace(BaseModel):
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
 
     format: Literal["ascend_diag.trace.v1"] = Field("ascend_diag.trace.v1", alias="schema")
-    session_id: str = Field(pattern=SESSION_ID)
+    session_id: SessionId
     # `resolved` means that a conclusion was given; `fixes` says whether it worked.
     status: Literal["in_progress", "resolved", "escalated", "archived"] = "in_progress"
     summary: str = ""
@@ -97,7 +97,7 @@ def state_path(state: Path, *parts: str) -> Path:
 
 def read_trace(state: Path, session: str) -> Trace:
     path = state / "traces" / f"{session}.yaml"
-    if not re.fullmatch(SESSION_ID, session) or not path.exists():
+    if len(session) > LONGEST_ID or not re.fullmatch(SESSION_ID, session) or not path.exists():
         known = [found.stem for found in state.glob("traces/*.yaml")]
         remedy = say("Name the state folder of the run: its `--diag-state`, or its output folder.")
         problem = say("holds no record of the diagnosis `{session}`.", session=session)

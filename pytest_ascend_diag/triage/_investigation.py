@@ -252,7 +252,9 @@ class Investigation:
     def history(self) -> History:
         # Files that are diagnosed as they are may get a new scratch folder in every run.
         place = (
-            str(self.folder.absolute()) if self.has_case_file else f"{self.state} {self.signature}"
+            str(self.folder.absolute())
+            if self.has_case_file
+            else f"{self.state} {self.signature!a}"
         )
         stem = session_stem(self.folder.name, place)
         return read_history(self.state, stem, self.signature, self.settings.resume)

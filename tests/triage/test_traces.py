@@ -2,13 +2,15 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from pytest_ascend_diag._cli import main
 from pytest_ascend_diag.triage import diagnose
+from pytest_ascend_diag.triage._investigation import Investigation
 from pytest_ascend_diag.triage._knowledge.lint import lint
-from pytest_ascend_diag.triage._state import learning
+from pytest_ascend_diag.triage._state import history, learning
 
 from .jobs import NAN, OOM, STEP, UNKNOWN, Job, entry, traceback
 
@@ -183,3 +185,9 @@ def test_an_unknown_session_is_a_usage_error(job, capsys):
     job.fails(OOM).run()
     assert main(["triage", "feedback", "../x", "resolved", "--state", str(job.path)]) == 4
     assert job.session in capsys.readouterr().err
+
+
+def test_an_error_in_chinese_gets_an_id_under_an_ascii_locale(job, monkeypatch):
+    monkeypatch.setattr(Investigation, "has_case_file", False)
+    monkeypatch.setattr(history, "os", SimpleNamespace(fsencode=lambda text: text.encode("ascii")))
+    assert job.fails("ValueError: 形状不对").verdict()["session"].startswith("c1-")

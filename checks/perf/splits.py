@@ -14,9 +14,8 @@ _STEP = ["step_readable"]
 def cover_every_kernel(case: Case) -> Result:
     found = diagnose(case)
     plan = found.splits.plan
-    rows = Counter(kernel.org_index for split in plan for kernel in split.kernels)
-    rows.subtract(kernel.org_index for kernel in found.step.kernels)
-    if wrong := sorted(row for row, surplus in rows.items() if surplus):
+    rows = Counter([kernel for split in plan for kernel in split.kernels])
+    if wrong := [kernel.org_index for kernel in found.step.kernels if rows.get(kernel) != 1]:
         text = say("The rows {rows} are not in exactly one split.", rows=wrong[:20])
         remedy = say("This is a fault of ascend-diag. Please report it.")
         return Result.failed(Finding(id="splits_not_a_partition", text=text, remedy=remedy))

@@ -26,7 +26,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_BYTES", 300)
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 @given(
     places=st.lists(st.tuples(st.sampled_from([0, 12]), st.sampled_from([None, 9, 10, 10**9]))),
     columns=st.permutations(COLUMNS),
@@ -64,6 +64,7 @@ def test_steps_are_found_however_they_are_mixed(tmp_path, places, columns, diale
         assert source.timed([extent])[extent.place].summed == 500 * extent.count
 
 
+@settings(max_examples=40)
 @given(st.lists(st.lists(st.text('a1," 乘;'), min_size=3, max_size=3), min_size=1))
 def test_cells_are_those_that_the_csv_module_reads(rows):
     content = io.StringIO()

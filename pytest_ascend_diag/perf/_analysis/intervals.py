@@ -43,8 +43,13 @@ def shared(first: list[Interval], second: list[Interval]) -> int:
 
 
 def busy(kernels: Iterable[Kernel]) -> int:
+    return busy_in_order(sorted(kernels, key=_START))
+
+
+def busy_in_order(kernels: Iterable[Kernel]) -> int:
+    """Of kernels that are sorted by their start."""
     time = reached = 0
-    for kernel in sorted(kernels, key=_START):
+    for kernel in kernels:
         if kernel.end > reached:
             time += kernel.end - (kernel.start if kernel.start > reached else reached)
             reached = kernel.end

@@ -43,3 +43,10 @@ class OutlierTest:
         ordered = sorted(values)
         first, third = ordered[len(values) // 4], ordered[3 * len(values) // 4]
         return first - self.rule.k * (third - first), third + self.rule.k * (third - first)
+
+
+def percentile(values: Sequence[float], percent: int) -> float:
+    """Interpolated. NumPy's takes a fiftieth of a small run to load."""
+    if len(values) < 2:
+        return values[0]
+    return statistics.quantiles(values, n=100, method="inclusive")[percent - 1]

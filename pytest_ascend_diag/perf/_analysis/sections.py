@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -69,12 +69,13 @@ class ComponentStats:
     ) -> None:
         self.type, self.instances, self._test = instances[0].type, instances, test
         timed = [instance.timed for instance in instances]
-        self.cluster_of = {kernel: cluster_of(kernel) for kernels in timed for kernel in kernels}
+        self.cluster_of: dict[Kernel, str | None] = {}
         self.one_off = self._one_off_work()
-        members: list[dict[str | None, list[Kernel]]] = [{} for _ in timed]
+        members: list[defaultdict[str | None, list[Kernel]]] = [defaultdict(list) for _ in timed]
         for own, kernels in zip(members, timed, strict=True):
             for kernel in kernels:
-                own.setdefault(self.cluster_of[kernel], []).append(kernel)
+                self.cluster_of[kernel] = name = cluster_of(kernel)
+                own[name].append(kernel)
         self.clusters = [
             self._series(name, text, [own.get(name, []) for own in members])
             for name, text in {c.cluster: c.description for c in clusters}.items()
@@ -90,7 +91,7 @@ class ComponentStats:
         kernels: list[list[Kernel]],
         values: list[int] | None = None,
     ) -> Series:
-        values = values or list(map(intervals.busy, kernels))
+        values = values or list(map(intervals.busy_in_order, kernels))
         outliers = [i for i in self._test.positions(values) if i not in self.one_off]
         return Series(name, description, values, kernels, outliers)
 
@@ -102,7 +103,7 @@ class ComponentStats:
         later = [instance for instance in self.instances if instance.layer]
         if not later:
             return set()
-        typical = sorted((instance.timed for instance in later), key=len)[len(later) // 2]
+        typical = sorted([instance.timed for instance in later], key=len)[len(later) // 2]
         usual = Counter(kernel.operator for kernel in typical if not kernel.is_exchange)
         size = usual.total()
 

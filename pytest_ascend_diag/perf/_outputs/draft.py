@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,17 +21,16 @@ def indices(kernels: Iterable[Kernel]) -> list[int]:
 def structure_draft(
     step: Step, structure: Resolution, spec: StructureSpec, ack: SampleAck
 ) -> dict[str, Any]:
-    owners = {
-        k.index: component.id for component in structure.components for k in component.kernels
-    }
-    unmatched = [kernel for kernel in step.kernels if kernel.index not in owners]
+    owners: list[str | None] = [None] * len(step.kernels)
+    for component in structure.components:
+        name = component.id
+        for kernel in component.kernels:
+            owners[kernel.index] = name
+    unmatched = [kernel for kernel, owner in zip(step.kernels, owners, strict=True) if not owner]
     warnings = [
         {"code": w.code, "message": str(w.message), **w.details} for w in structure.warnings
     ]
-    found = {
-        phase.name: len({c.layer for c in structure.components if c.phase == phase.name})
-        for phase in spec.phases
-    }
+    found = Counter(phase for phase, _ in {(c.phase, c.layer) for c in structure.components})
     return {
         "schema_version": "structure_draft.stream.v1",
         "mode": "stream_sample_driven",
@@ -41,7 +41,7 @@ def structure_draft(
             for name, entry in ack.components.items()
         ],
         "components": list(map(_component, structure.components)),
-        "op_to_component": {str(index): owners[index] for index in sorted(owners)},
+        "op_to_component": {index: owner for index, owner in enumerate(owners) if owner},
         "unmatched_op_indices": indices(unmatched),
         "unmatched_stream_segments": [
             {"stream_id": stream, "op_indices": indices(kernels)}
@@ -53,7 +53,7 @@ def structure_draft(
         "warnings": warnings,
         "validation": {
             "declared_layer_count": sum(phase.layers for phase in spec.phases),
-            "detected_layer_count": sum(found.values()),
+            "detected_layer_count": sum(found[phase.name] for phase in spec.phases),
             "per_phase_layer_match": {p.name: [p.layers, found[p.name]] for p in spec.phases},
             "missing_samples": sorted(
                 {*spec.component_types} - {c.type for c in structure.components}
@@ -64,7 +64,7 @@ def structure_draft(
 
 
 def _component(component: Component) -> dict[str, Any]:
-    displaced = indices(kernel for kernels in component.displaced.values() for kernel in kernels)
+    displaced = [kernel for kernels in component.displaced.values() for kernel in kernels]
     return {
         "component_id": component.id,
         "type": component.type,
@@ -82,4 +82,4 @@ def _component(component: Component) -> dict[str, Any]:
             for stream, kernels in streams_of(component.kernels).items()
         ],
         "scores": component.scores,
-    } | ({"displaced_op_indices": displaced} if displaced else {})
+    } | ({"displaced_op_indices": indices(displaced)} if displaced else {})

@@ -14,6 +14,7 @@ import numpy as np
 from .._analysis import intervals, overview
 from .._analysis.change import fingerprint
 from .._analysis.history import STEP
+from .._analysis.outliers import percentile
 from .._analysis.sections import ComponentStats, Series
 from .._analysis.structure.samples import digest
 from .._analysis.theory import InstanceTheory, Theory
@@ -111,7 +112,7 @@ def summary(values: Sequence[float]) -> dict[str, float]:
         "median": statistics.median(values),
         "mean": array.mean(),
         "std": array.std(),
-        "p95": np.percentile(array, 95),
+        "p95": percentile(values, 95),
         "min": array.min(),
         "max": array.max(),
     }

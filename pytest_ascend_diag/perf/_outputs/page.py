@@ -95,7 +95,8 @@ def _one_off(section: ComponentStats) -> float:
 
 
 def _slot(slot: KernelSlot, theory: Theory | None) -> dict[str, Any]:
-    slowest = max(slot.kernels, key=lambda instance: slot.kernels[instance].duration)
+    durations = {instance: kernel.end - kernel.start for instance, kernel in slot.kernels.items()}
+    slowest = max(durations, key=durations.__getitem__)
     known = [t for k in slot.kernels.values() if theory and (t := theory.of_kernel(k)) is not None]
     return {
         "cluster": slot.cluster,
@@ -103,11 +104,11 @@ def _slot(slot: KernelSlot, theory: Theory | None) -> dict[str, Any]:
         "occurrence": slot.occurrence,
         "count": len(slot.kernels),
         "median": slot.median,
-        "max": slot.kernels[slowest].duration,
+        "max": durations[slowest],
         "slowest": slowest,
         "is_outlier": slowest in slot.outliers,
         "theory": statistics.median(known) if known else None,
-        "shapes": statistics.mode(kernel.input_shapes for kernel in slot.kernels.values()),
+        "shapes": statistics.mode([kernel.input_shapes for kernel in slot.kernels.values()]),
     }
 
 

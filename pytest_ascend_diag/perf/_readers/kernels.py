@@ -8,14 +8,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
+import msgspec
+
 from .roles import Role
 
 NO_STREAM = "N/A"
 Interval = tuple[int, int]
 
 
-@dataclass(slots=True, eq=False)
-class Kernel:
+# A struct is quicker to make than a dataclass, and the garbage collector need not visit it.
+class Kernel(msgspec.Struct, eq=False, gc=False):
     """One row of the kernel table. Times are in nanoseconds."""
 
     # The 0-based data row of the whole table.
@@ -84,7 +86,7 @@ class Step:
     @functools.cached_property
     def digest(self) -> str:
         """Tells this step from every other, however its file was saved."""
-        listing = "".join(f"{k.name},{k.start},{k.end};" for k in self.kernels)
+        listing = "".join([f"{k.name},{k.start},{k.end};" for k in self.kernels])
         return hashlib.sha256(listing.encode()).hexdigest()[:16]
 
 
@@ -97,7 +99,7 @@ def pack(cells: list[str]) -> str:
 
 
 def in_time_order(kernels: Iterable[Kernel]) -> list[Kernel]:
-    return sorted(kernels, key=attrgetter("start", "org_index"))
+    return sorted(sorted(kernels, key=attrgetter("org_index")), key=attrgetter("start"))
 
 
 def streams_of(kernels: Iterable[Kernel]) -> dict[str, list[Kernel]]:

@@ -27,7 +27,7 @@ _Layer = Annotated[int, Field(ge=0, le=100_000)]
 class _Lenient(BaseModel):
     """Other tools write these files too, and add keys of their own."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
 
 class UserFile(_Lenient):

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ...._model.text import say
 from ..._wording.units import format_share, format_time, ms, percent
+from ..outliers import percentile
 from ..sections import BUBBLE, ComponentStats
 from .model import Candidate, at_most_medium, by_share
 
@@ -43,7 +42,7 @@ def persistent(section: ComponentStats) -> Iterator[Candidate]:
         facts={
             "component_type": section.type,
             "median_bubble_ms": ms(bubble.median),
-            "p90_bubble_ms": ms(float(np.percentile(bubble.values, 90))),
+            "p90_bubble_ms": ms(percentile(bubble.values, 90)),
             "max_bubble_ms": ms(max(bubble.values)),
             "median_pct_of_total": percent(bubble.median, total.median),
             "instances_above_5pct_share": notable / len(bubble.values),

@@ -10,6 +10,7 @@ from ...._model.text import say
 from ..._readers.kernels import Kernel, Step
 from ..._readers.user_files import Family
 from ..._wording.units import format_share, format_time, us
+from ..overview import summed
 from ..sections import ComponentStats
 from .model import TOP, Candidate, at_most_medium, by_share
 
@@ -38,8 +39,8 @@ def of_family(family: Family, step: Step, sections: list[ComponentStats]) -> Ite
 def _candidate(
     family: Family, section: ComponentStats | None, cluster: str, kernels: list[Kernel], step: Step
 ) -> Candidate:
-    time = sum(kernel.duration for kernel in kernels)
-    whole = sum(section.total.values) if section else sum(k.duration for k in step.kernels)
+    time = summed(kernels)
+    whole = sum(section.total.values) if section else summed(step.kernels)
     module = section.type if section else "step"
     direction = _DIRECTIONS.get(family.movement_kind, "needs_code_check")
     confidence = by_share(time, whole, high=0.1, medium=0.02)

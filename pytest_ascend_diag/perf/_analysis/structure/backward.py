@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..._readers.kernels import Kernel
 from ..._readers.roles import PROJECTIONS, Role, differentiated
@@ -20,8 +20,7 @@ _KINDS = {
 LAYER_WORK = (Role.ATTENTION, Role.EXPERTS, Role.ACTIVATION, Role.FEED_FORWARD)
 
 
-@dataclass(frozen=True)
-class BackwardBlock:
+class BackwardBlock(NamedTuple):
     kind: str
     # From here to `start`, the forward pass runs again.
     recomputed: int
@@ -51,7 +50,8 @@ def backward_blocks(run: list[Kernel]) -> list[BackwardBlock]:
         elif end is None:
             products = (i for i in range(own[-1], following) if run[i].role in PROJECTIONS)
             end = after_accumulation(run, max(products, default=own[-1]), following)
-        blocks.append(BackwardBlock(kind, low, start if _recomputes(run[low:start]) else low, end))
+        start = start if start > low and _recomputes(run[low:start]) else low
+        blocks.append(BackwardBlock(kind, low, start, end))
     return blocks
 
 
@@ -84,11 +84,11 @@ def _cores(run: list[Kernel], gradients: list[Role | None]) -> list[list[int]]:
 
 def _closing(run: list[Kernel], gradients: list[Role | None], low: int, high: int) -> int | None:
     """After the last norm's gradient that follows a projection's. A query's norm follows none."""
-    if Role.NORM not in gradients[low:high]:
+    norm, last, projected = Role.NORM, None, False
+    if norm not in gradients[low:high]:
         return None
-    last, projected = None, False
     for position in range(low, high):
-        if gradients[position] is Role.NORM:
+        if gradients[position] is norm:
             # A layer norm's gradient is two kernels.
             last = position if projected or last == position - 1 else last
             projected = False

@@ -16,6 +16,7 @@ BACKWARD, RECOMPUTE, PIPELINE = "backward", "recompute", "pipeline"
 
 
 class _Timed:
+    # In time order.
     kernels: list[Kernel]
 
     @functools.cached_property
@@ -34,7 +35,7 @@ class _Timed:
 
     @functools.cached_property
     def bubble(self) -> int:
-        return self.total - intervals.busy(self.timed)
+        return self.total - intervals.busy_in_order(self.timed)
 
 
 @dataclass(eq=False)
@@ -48,7 +49,6 @@ class Component(_Timed):
     global_layer: int
     # Of this type within the layer.
     occurrence: int
-    # In time order.
     kernels: list[Kernel]
     primary_stream: str
     # Auxiliary kernels that run far from the rest, by the stream id of their sample.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from typing import NamedTuple
 
 from ..._readers.kernels import Kernel, tensor_shapes
 from ..._readers.roles import PROJECTIONS, Role
@@ -18,8 +19,7 @@ _MEAN_TO_ROOT = 6
 _START_TO_MEAN = 4
 
 
-@dataclass(frozen=True)
-class Norm:
+class Norm(NamedTuple):
     position: int
     # The size of the normalised dimension, where the profile has shapes.
     width: int | None
@@ -28,20 +28,22 @@ class Norm:
 
 def find_norms(lane: list[Kernel]) -> list[Norm]:
     starts: dict[int, Kernel] = {}
-    earlier: dict[str, list[int]] = {}
+    earlier: defaultdict[str, list[int]] = defaultdict(list)
+    norm = Role.NORM
     names = {kernel.name for kernel in lane}
     prologs, roots = set(filter(_PROLOG.search, names)), set(filter(_ROOT.match, names))
     for position, kernel in enumerate(lane):
-        on_stream = earlier.setdefault(kernel.stream, [])
-        if kernel.role is Role.NORM:
+        if kernel.role is norm:
             starts[position] = kernel
         elif kernel.name in prologs:
             since = lane[next(reversed(starts), 0) : position]
             if not starts or any(other.role in PROJECTIONS for other in since):
                 starts[position] = kernel
         elif kernel.name in roots:
+            on_stream = earlier[kernel.stream]
             starts |= _eager_start(lane, on_stream[-_MEAN_TO_ROOT - _START_TO_MEAN - 1 :])
-        on_stream.append(position)
+        if roots:
+            earlier[kernel.stream].append(position)
     return [
         Norm(position, _width(sized), _after_residual(lane, position, starts))
         for position, sized in sorted(starts.items())

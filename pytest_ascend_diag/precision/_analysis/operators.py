@@ -95,11 +95,11 @@ def canonical(api: str) -> str:
 
 
 def communicates(record: Record) -> bool:
-    return not record.is_module and _is_collective(record.name)
+    return not record.is_module and is_collective(record.name)
 
 
 @functools.cache
-def _is_collective(api: str) -> bool:
+def is_collective(api: str) -> bool:
     return api.startswith("Distributed.") or is_fused_collective(api.rpartition(".")[2])
 
 

@@ -27,10 +27,10 @@ Exchanges = dict[Hashable, Exchange]
 def exchanges(trace: Trace, rank: int) -> Exchanges:
     found: Exchanges = {}
     counts: Counter[Hashable] = Counter()
-    for position, record in enumerate(trace.records):
-        if record.kind == "forward" and operators.communicates(record):
+    for record in trace.communications:
+        if record.kind == "forward":
             for channel, gives, takes in _channels(record, rank):
-                found[channel, counts[channel]] = Exchange(position, gives, takes)
+                found[channel, counts[channel]] = Exchange(trace.position(record), gives, takes)
                 counts[channel] += 1
     return found
 

@@ -8,7 +8,7 @@ import math
 from collections import defaultdict
 from typing import Any
 
-from .._readers.records import Dump, Record, Tensor
+from .._readers.records import MODULES, Dump, Record, Tensor
 from . import operators
 from .operators import operator
 
@@ -76,7 +76,8 @@ class Trace:
         tensor = record.inputs.get(slot)
         if record.kind != "forward" or tensor is None or not tensor.is_float:
             return False
-        if len(self.records) > _MANY and (owner := self.dump.by_key.get(record.parent or "")):
+        owner = record if record.is_module else self.dump.by_key.get(record.parent or "")
+        if len(self.records) > _MANY and owner:
             # Asking all modules would decode them all.
             own = (t for name, t in owner.inputs.items() if name.startswith("parameters."))
             return fingerprint(tensor) in map(fingerprint, own)
@@ -134,10 +135,14 @@ class Trace:
     @functools.cached_property
     def operator_names(self) -> frozenset[str]:
         """A module's is empty."""
-        modules = ("Module.", "Cell.")
         return frozenset(
-            "" if n.startswith(modules) else operators.canonical(n) for n in self.names
+            "" if n.startswith(MODULES) else operators.canonical(n) for n in self.names
         )
+
+    @functools.cached_property
+    def communications(self) -> list[Record]:
+        names = set(filter(operators.is_collective, self.names))
+        return [r for r in self.records if r.name in names and not r.is_module] if names else []
 
     @functools.cached_property
     def _module_backwards(self) -> dict[str, list[Record]]:

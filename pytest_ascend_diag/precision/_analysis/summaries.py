@@ -12,11 +12,10 @@ from typing import NamedTuple
 from ..._model.errors import InputError
 from ..._model.text import say
 from ..._workers import without_collection
-from .._readers.records import Dump, DumpReader, Record
+from .._readers.records import MODULES, Dump, DumpReader, Record
 from .._readers.runs import PERTURBED
 from .._readers.tensors import require_tensor_file
 from .._settings import PrecisionSettings
-from . import operators
 from .determinism import Repetition, compare_with_repeat
 from .mismatch import Comparison, History, compare_with_golden
 from .nonfinite import Scan, Scanner
@@ -79,11 +78,13 @@ class StepSummary:
 
 class _Sequence(NamedTuple):
     outline: Outline
-    calls: list[str]
+    # Their names, and their passes.
+    calls: tuple[list[str], list[str]]
     share: Hashable
 
     def begins_with(self, other: _Sequence) -> bool:
-        return self.calls[: len(other.calls)] == other.calls
+        both = zip(self.calls, other.calls, strict=True)
+        return all(own[: len(beginning)] == beginning for own, beginning in both)
 
 
 def read_dump(folder: Path, readers: Sequence[DumpReader]) -> Dump:
@@ -154,16 +155,15 @@ class _Summariser:
         if folder is None:
             return None
         try:
-            dump = read_dump(folder, self.job.readers)
-            summary.outlines[role] = _outline(dump)
-            rows = Passes(Trace(dump)).rows
+            trace = Trace(dump := read_dump(folder, self.job.readers))
+            summary.outlines[role] = _outline(trace)
+            rows = Passes(trace).rows
         except InputError as error:
             summary.damage[role] = error
             return None
-        trace = Trace(dump)
         # One large micro-batch makes the same calls as the first of two small ones.
         share = rows, role == "golden" and not self.job.ranks_correspond
-        calls = [part for record in dump.records for part in (record.name, record.kind)]
+        calls = [record.name for record in dump.records], [record.kind for record in dump.records]
         self.sequences.append(_Sequence(summary.outlines[role], calls, share))
         return trace
 
@@ -217,9 +217,10 @@ def _placed(found: Suspect | None, summary: StepSummary) -> Suspect | None:
     return found and dataclasses.replace(found, step=summary.step, rank=summary.rank)
 
 
-def _outline(dump: Dump) -> Outline:
+def _outline(trace: Trace) -> Outline:
+    dump = trace.dump
     tensors = [tensor for record in dump._sample for tensor in record.outputs.values()]
-    kinds = {record.is_module for record in dump.records}
+    kinds = {name.startswith(MODULES) for name in trace.names}
     summary = "statistics"
     if dump._overflows:
         summary = "nan_check"
@@ -227,7 +228,7 @@ def _outline(dump: Dump) -> Outline:
         summary = "tensor"
     elif any(tensor.digest for tensor in tensors):
         summary = "md5" if any(tensor.max is not None for tensor in tensors) else "xor"
-    groups = (r.scalars.get("group", ()) for r in dump.records if operators.communicates(r))
+    groups = (record.scalars.get("group", ()) for record in trace.communications)
     return Outline(
         file=dump.file,
         records=len(dump.records),

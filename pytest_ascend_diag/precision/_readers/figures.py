@@ -40,31 +40,26 @@ def figures(bodies: Iterable[Any]) -> tuple[NDArray[np.intp], NDArray[np.float64
     A record has a row for each result and each parameter, and at least one. The size is -1 where
     the record has another form, and is negated further for a parameter: -1 - size.
     """
-    starts, rows = [], list[_Row]()
+    # Flat, because NumPy converts that several times sooner than a list of rows.
+    starts, cells = [], list[Any]()
     for body in bodies:
-        starts.append(len(rows))
+        starts.append(len(cells))
         try:
             call = _decode(body)
         except (msgspec.DecodeError, TypeError):
             call = _Call()
         if call.output is None:
-            rows.append(_UNKNOWN)
+            cells += _UNKNOWN
             continue
         for item in call.output or (None,):
             if item is not None and item.shape is not None:
-                rows.append(
-                    (item.Max, item.Min, item.Mean or 0, item.Norm or 0, math.prod(item.shape))
-                )
+                cells += item.Max, item.Min, item.Mean or 0, item.Norm or 0, math.prod(item.shape)
             else:
-                rows.append(
-                    _NO_TENSOR if item is None or item.value is not msgspec.UNSET else _UNKNOWN
-                )
-        if call.parameters:
-            rows += [
-                (p.Max, p.Min, p.Mean or 0, p.Norm or 0, -1 - math.prod(p.shape or ()))
-                for p in call.parameters.values()
-            ]
+                cells += _NO_TENSOR if item is None or item.value is not msgspec.UNSET else _UNKNOWN
+        for p in call.parameters.values() if call.parameters else ():
+            cells += p.Max, p.Min, p.Mean or 0, p.Norm or 0, -1 - math.prod(p.shape or ())
     try:
-        return np.array(starts, np.intp), np.array(rows, np.float64)
+        rows = np.array(cells, np.float64).reshape(-1, len(_UNKNOWN))
     except (ValueError, OverflowError):
         return np.arange(len(starts)), np.array([_UNKNOWN] * len(starts), np.float64)
+    return np.array(starts, np.intp) // len(_UNKNOWN), rows

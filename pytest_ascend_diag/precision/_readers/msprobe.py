@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import re2  # type: ignore[import-untyped]
 
 from ..._files.structured import read_json
 from ..._files.text import read_blocks, read_lines
@@ -28,6 +27,7 @@ _NONFINITE = re.compile(rb'M(?:ax|in)":\s*"')
 # What a sample must not miss, however few records have it: a coarse float, a tensor file.
 _RARE = (re.compile(rb"loat(?:16|8)"), re.compile(rb'_name":\s*"[^-]'))
 _RECORDS_OF_EACH_RARITY = 50
+_LARGE_TEXT = 4 << 20
 # The slower reader then takes over, which knows other encodings and explains damage.
 _UNREADABLE = (OSError, ValueError, RecursionError, msgspec.DecodeError)
 
@@ -52,8 +52,7 @@ def read_msprobe(folder: Path) -> Dump | None:
         dump._overflows = read_flags(path, content.data)
 
     def holding(pattern: re.Pattern[bytes]) -> Iterator[Record]:
-        # RE2 gets through the whole text several times sooner, and mostly finds nothing.
-        anywhere = re2.search(pattern.pattern, text)
+        anywhere = _occurs(pattern.pattern, text)
         bodies = map(pattern.search, content.data.values()) if anywhere else ()
         return itertools.compress(records, bodies)
 
@@ -66,6 +65,15 @@ def read_msprobe(folder: Path) -> Dump | None:
     return dump
 
 
+def _occurs(pattern: bytes, text: bytes) -> bool:
+    """RE2 is several times quicker, which pays for its import only in a large text."""
+    if len(text) < _LARGE_TEXT:
+        return re.search(pattern, text) is not None
+    import re2  # type: ignore[import-untyped]
+
+    return re2.search(pattern, text) is not None
+
+
 def _split(path: Path) -> tuple[bytes, _Content] | None:
     """Into each record's bytes. None for a file that is damaged, or was saved in another way."""
     try:
@@ -75,7 +83,8 @@ def _split(path: Path) -> tuple[bytes, _Content] | None:
         except msgspec.DecodeError:
             # msprobe writes these bare, which is not JSON.
             for word in (b"NaN", b"Infinity", b"-Infinity"):
-                text = text.replace(b": " + word, b': "' + word + b'"')
+                if _occurs(word.lstrip(b"-"), text):
+                    text = text.replace(b": " + word, b': "' + word + b'"')
         return text, msgspec.json.decode(text, type=_Content)
     except _UNREADABLE:
         return None

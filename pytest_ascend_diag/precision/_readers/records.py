@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _KINDS = {kind: kind for kind in ("forward", "backward", "parameters_grad")}
+MODULES = ("Module.", "Cell.")
 _SAMPLED = 2000
 
 
@@ -70,7 +71,7 @@ class Record:
             self.name, self.kind, self.call = rest, _KINDS[last], 0
         else:
             self.name, self.kind, self.call = key, "forward", 0
-        self.is_module = key.startswith(("Module.", "Cell."))
+        self.is_module = key.startswith(MODULES)
 
     @property
     def path(self) -> str:
@@ -81,7 +82,8 @@ class Record:
     def forward_key(self) -> str:
         if self.kind != "backward":
             return self.key
-        return "forward".join(self.key.rsplit("backward", 1))
+        before, _, after = self.key.rpartition("backward")
+        return f"{before}forward{after}"
 
 
 @dataclass(eq=False)

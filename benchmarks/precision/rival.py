@@ -22,7 +22,7 @@ _SECONDS = 300
 
 def places(case: Path, truth: dict[str, Any]) -> list[dict[str, Any]] | None:
     """What it names in the first step in which it names anything; None if it fails."""
-    steps = truth["recipe"]["capture"]["steps"] if truth["step"] is None else [truth["step"]]
+    steps = truth["recipe"]["steps"] if truth["step"] is None else [truth["step"]]
     for step in steps:
         with tempfile.TemporaryDirectory() as scratch:
             # A process of its own, because it keeps files in a cache by path.

@@ -59,7 +59,7 @@ class Workers:
         self, jobs: Sequence[Any], files: Sequence[Path]
     ) -> Iterator[tuple[concurrent.futures.Executor | None, Callable[[], None]]]:
         """With a function that raises once waiting is of no use."""
-        count = min(self.processes or min(_usable_cores(), _MOST_BY_DEFAULT), len(jobs))
+        count = min(self._most, len(jobs))
         if self.scheduler and jobs:
             with self._cluster(self.scheduler, files) as client:
                 yield client.get_executor(pure=False), lambda: self._require_a_worker(client)
@@ -68,18 +68,22 @@ class Workers:
         if not (worth_it and _can_travel(jobs[0])):
             yield None, lambda: None
             return
-        context = multiprocessing.get_context("fork" if _has_one_thread() else "spawn")
-        others = set(multiprocessing.active_children())
-        pool = concurrent.futures.ProcessPoolExecutor(count, context, _start_worker)
-        try:
+        with _pool(count) as pool:
             yield pool, lambda: None
-        except BaseException:
-            # Shutting down would wait for the work in hand.
-            for process in set(multiprocessing.active_children()) - others:
-                process.kill()
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
+
+    @contextmanager
+    def spare(self, files: Sequence[Path]) -> Iterator[concurrent.futures.Executor | None]:
+        """A second process for work that is one job, if that may be had and starts at once."""
+        is_free = self._most > 1 and not self.scheduler and _has_one_thread()
+        if not (is_free and sum(filter(None, _sizes(files))) >= _WORTH_A_POOL_BYTES):
+            yield None
+            return
+        with _pool(1) as pool:
+            yield pool
+
+    @property
+    def _most(self) -> int:
+        return self.processes or min(_usable_cores(), _MOST_BY_DEFAULT)
 
     @contextmanager
     def _cluster(self, address: str, files: Sequence[Path]) -> Iterator[Any]:
@@ -135,6 +139,22 @@ class Workers:
     def _refuse(self, problem: Text, remedy: Text) -> InputError:
         self._refusal = InputError(Path("--diag-scheduler"), problem, remedy)
         return self._refusal
+
+
+@contextmanager
+def _pool(count: int) -> Iterator[concurrent.futures.Executor]:
+    context = multiprocessing.get_context("fork" if _has_one_thread() else "spawn")
+    others = set(multiprocessing.active_children())
+    pool = concurrent.futures.ProcessPoolExecutor(count, context, _start_worker)
+    try:
+        yield pool
+    except BaseException:
+        # Shutting down would wait for the work in hand.
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _as_completed(

@@ -1,10 +1,20 @@
 """A large dump is screened with arrays first, which must lose nothing."""
 
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import pytest
 
+from pytest_ascend_diag._workers import without_collection
 from pytest_ascend_diag.precision import diagnose
+from pytest_ascend_diag.precision._analysis import summaries
+from pytest_ascend_diag.precision._analysis.joining import join
+from pytest_ascend_diag.precision._readers import msprobe_bodies
+from pytest_ascend_diag.precision._readers.msprobe import read_figures, read_msprobe
+from pytest_ascend_diag.precision._settings import PrecisionSettings
 
-from ..dumps import NAN, network, tensor
+from ..dumps import LINEAR, NAN, network, tensor
 
 LAYERS = 520
 LATE = "Functional.silu.400.forward"
@@ -33,3 +43,37 @@ def test_screening_finds_what_reading_all_does(case, change, found):
     case.dump("golden", target := network(LAYERS))
     change(target)
     assert [key for *_, key in diagnose(case.dump("target", target).path).origins] == found
+
+
+@pytest.mark.parametrize("there", [read_figures, None], ids=["works", "fails"])
+def test_the_spare_process_changes_no_result(tmp_path, monkeypatch, there):
+    target = network(LAYERS)
+    folders = {"golden": target.write(tmp_path / "golden")}
+    folders["target"] = target.spoil(LATE, 1.0002).write(tmp_path / "target")
+    settings = PrecisionSettings(skill="precision")
+    job = summaries.RankJob(0, {0: folders}, [read_msprobe], settings, False, frozenset())
+    monkeypatch.setattr(summaries, "read_figures", there)
+    with ThreadPoolExecutor(1) as spare:
+        (summary,) = summaries.summarise_rank(job, spare)
+    assert summary.comparison.suspect.key == LATE
+
+
+def test_pooling_64_ranks_takes_little_more_memory_than_8(tmp_path, monkeypatch):
+    # This cache is bounded, but at far more than these small dumps hold.
+    monkeypatch.setattr(msprobe_bodies, "_item", msprobe_bodies._item.__wrapped__)
+    step, read = network(4), partial(summaries.read_dump, readers=[read_msprobe])
+    first = "Functional.embedding.0.forward"
+    folders = [step.spoil(first, 1.01).write(tmp_path / str(rank)) for rank in range(64)]
+
+    def peak(ranks):
+        tracemalloc.start()
+        try:
+            with without_collection():
+                joined = join(dict(enumerate(folders[:ranks])), read)
+            assert joined.origins[LINEAR].call.outputs["output.0"].pieces == ranks
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peaks = peak(8), peak(64)
+    assert peaks[1] < 2 * peaks[0], peaks

@@ -44,10 +44,10 @@ def align(target: Trace, golden: Trace, mapping: Mapping, closeness: float) -> l
     """In the target's order. Inputs count as the same tensors up to the level `closeness`."""
     if mapping == Mapping() and _same_calls(target.records, golden.records):
         known = target.dump.by_key
-        firm = [
+        sure = [
             r.is_module or r.kind != "backward" or r.forward_key in known for r in target.records
         ]
-        return list(map(Pair._make, zip(target.records, golden.records, firm, strict=True)))
+        return list(map(Pair._make, zip(target.records, golden.records, sure, strict=True)))
     ours, theirs = _Index(target, mapping), _Index(golden, Mapping())
     pairs: dict[str, Pair] = {}
     for our_calls, their_calls, firm in _forward_calls(ours, theirs, closeness):

@@ -1,7 +1,7 @@
 """One step of a whole job, as if a single process had run it on one batch.
 
 Micro-batches and the ranks of a pipeline stage are pooled, and the stages are put end to end.
-Ranks are read one at a time, so memory does not grow with their number.
+Ranks are read one at a time, and each leaves only eight bytes for each tensor.
 """
 
 from __future__ import annotations

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
+import functools
 import itertools
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..._model.errors import InputError
 from ..._model.text import say
 from ..._workers import without_collection
+from .._readers.msprobe import read_figures
 from .._readers.records import MODULES, Dump, DumpReader, Record
 from .._readers.runs import PERTURBED
 from .._readers.tensors import require_tensor_file
@@ -105,8 +109,8 @@ def _tensor_files(records: Sequence[Record]) -> Iterator[Path]:
     return (tensor.file for tensor in tensors if tensor.file)
 
 
-def summarise_rank(job: RankJob) -> list[StepSummary]:
-    summariser = _Summariser(job)
+def summarise_rank(job: RankJob, spare: Executor | None = None) -> list[StepSummary]:
+    summariser = _Summariser(job, spare)
     with without_collection():
         summaries = [summariser.step(step) for step in sorted(job.folders)]
     summariser.mark_prefixes()
@@ -114,8 +118,9 @@ def summarise_rank(job: RankJob) -> list[StepSummary]:
 
 
 class _Summariser:
-    def __init__(self, job: RankJob) -> None:
-        self.job = job
+    def __init__(self, job: RankJob, spare: Executor | None) -> None:
+        self.job, self._spare = job, spare
+        self._figures: dict[str, Future[Any]] = {}
         self.history = History()
         self.habitual: set[str] = set()
         self.scanned: set[int] = set()
@@ -126,6 +131,7 @@ class _Summariser:
 
     def step(self, step: int) -> StepSummary:
         summary = StepSummary(step, self.job.rank)
+        self._screen_ahead(self.job.folders[step])
         target = self._load(summary, "target")
         for role in ("repeat", "golden"):
             other = self._load(summary, role)
@@ -150,6 +156,14 @@ class _Summariser:
             if is_shorter and one.share == longer.share and longer.begins_with(one):
                 one.outline.prefix_of = longer.outline.file
 
+    def _screen_ahead(self, folders: Mapping[str, Path]) -> None:
+        """The spare process gathers the statistics that the comparison will screen."""
+        self._figures, roles = {}, ("target", "golden")
+        compares = self.job.ranks_correspond and "golden" not in self.diverged
+        if self._spare and compares and all(role in folders for role in roles):
+            with contextlib.suppress(BrokenExecutor):
+                self._figures = {r: self._spare.submit(read_figures, folders[r]) for r in roles}
+
     def _load(self, summary: StepSummary, role: str) -> Trace | None:
         folder = self.job.folders[summary.step].get(role)
         if folder is None:
@@ -161,6 +175,8 @@ class _Summariser:
         except InputError as error:
             summary.damage[role] = error
             return None
+        if dump._figures and role in self._figures:
+            dump._figures = functools.partial(_awaited, self._figures[role], dump._figures)
         # One large micro-batch makes the same calls as the first of two small ones.
         share = rows, role == "golden" and not self.job.ranks_correspond
         calls = [record.name for record in dump.records], [record.kind for record in dump.records]
@@ -204,6 +220,11 @@ class _Summariser:
         result.suspect = _placed(result.suspect, summary)
         if result.suspect:
             self.diverged.add(role)
+
+
+def _awaited(future: Future[Any], here: Callable[[], Any]) -> Any:
+    """What failed there, as when memory ran out, gets its chance here."""
+    return (future.exception() is None and future.result()) or here()
 
 
 def _cut_differently(target: Trace, golden: Trace) -> bool:

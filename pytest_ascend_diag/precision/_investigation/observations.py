@@ -50,7 +50,9 @@ class Observations:
         jobs = list(map(self._job, sorted(ranks & set(self.settings.ranks or ranks))))
         folders = (f for job in jobs for roles in job.folders.values() for f in roles.values())
         files = [file for folder in folders for file in folder.glob("*") if file.is_file()]
-        summaries = [one for rank in self.workers.map(summarise_rank, jobs, files) for one in rank]
+        with self.workers.spare(files if len(jobs) == 1 else ()) as spare:
+            work = functools.partial(summarise_rank, spare=spare)
+            summaries = [one for rank in self.workers.map(work, jobs, files) for one in rank]
         self._account_for(summaries)
         if any(summary.cut_differently for summary in summaries):
             self._compare_joined(summaries, files)

@@ -65,6 +65,12 @@ def read_msprobe(folder: Path) -> Dump | None:
     return dump
 
 
+def read_figures(folder: Path) -> tuple[Any, Any] | None:
+    """The dump's `_figures` alone, for another process to work out while this one reads it."""
+    quick = _split(folder / "dump.json")
+    return figures(quick[1].data.values()) if quick else None
+
+
 def _occurs(pattern: bytes, text: bytes) -> bool:
     """RE2 is several times quicker, which pays for its import only in a large text."""
     if len(text) < _LARGE_TEXT:

@@ -18,8 +18,7 @@ from torch import distributed
 from tools.faultlab import kernels
 
 from . import models
-from .architectures import ARCHITECTURES
-from .spec import Recipe, Task, Way
+from .spec import Recipe, Way
 from .train import train
 
 _JOB_SECONDS = 600
@@ -28,6 +27,8 @@ _JOB_SECONDS = 600
 def make_case(recipe: Recipe, folder: Path) -> dict[int, dict[str, Any]]:
     """Writes the case, and returns the calls that were struck, by rank."""
     _load()
+    # Imports the architecture here, and not in each fork.
+    models.build(recipe.task, Way(), None)
     with tempfile.TemporaryDirectory() as scratch:
         weights = Path(scratch, "weights.pt")
         _wait([_fork(lambda: torch.save(models.warmed_up(recipe.task), weights))], weights)
@@ -45,8 +46,6 @@ def _load() -> None:
     torch.set_num_threads(1)
     for module in ("torch._dynamo", "transformers.trainer"):
         importlib.import_module(module)
-    for name in ARCHITECTURES:
-        models.build(Task(name), Way(), None)
     kernels.install()
     importlib.import_module("msprobe.pytorch")
     gc.freeze()

@@ -53,7 +53,7 @@ RECIPES = {
     "nan_on_one_rank": (
         "In step 1, silu makes a NaN on rank 1 of 2. A mask and a stale buffer come before it.",
         Recipe(
-            replace(_TINY, attention="baddbmm", fused_norm=True, parallel="tensor", world_size=2),
+            replace(_TINY, attention="baddbmm", fused_norm=True, world_size=2),
             Capture(steps=(1,)),
             (Fault("nan", "silu", step=1, rank=1),),
             ("target",),

@@ -46,7 +46,6 @@ def diagnose(cases: Path, names: list[str]) -> dict[str, Facts]:
 def table(truths: dict[str, Facts], verdicts: dict[str, Facts], rival: dict[str, Any]) -> str:
     groups = {route: [route] for route in _FAULT_ROUTES} | {
         "All located faults": _FAULT_ROUTES,
-        "Update faults, routed as `unsupported`": ["unsupported"],
         "Clean pairs with no alarm": ["none"],
     }
     lines = ["| | Cases | Right | msprobe |", "|---|---|---|---|"]
@@ -73,9 +72,9 @@ def main() -> None:
     rival = json.loads(path.read_text()) if path.exists() else {}
     verdicts = diagnose(cases, list(truths))
     print(table(truths, verdicts, rival), end="\n\n")
-    both = {name: truth for name, truth in truths.items() if rival and name <= max(rival)}
-    if both and any(t["route"] != "unsupported" for n, t in truths.items() if n not in both):
-        print(f"Up to {max(rival)}, as far as msprobe has been run:\n")
+    both = {name: truth for name, truth in truths.items() if name in rival}
+    if both and len(both) < len(truths):
+        print("As far as msprobe has been run:\n")
         print(table(both, verdicts, rival), end="\n\n")
     print(f"msprobe failed on {list(rival.values()).count(None)} of {len(rival)} cases")
     for name, verdict in verdicts.items():

@@ -72,8 +72,7 @@ def main() -> None:
     path = cases / "msprobe.json"
     found = json.loads(path.read_text()) if path.exists() else {}
     for name, truth in json.loads((cases / "truth.json").read_text()).items():
-        # It has no verdict that says "the update is at fault".
-        if name not in found and truth["route"] != "unsupported":
+        if name not in found:
             found[name] = places(cases / name, truth)
             path.write_text(json.dumps(found, indent=1))
 

@@ -1,7 +1,6 @@
 """The benchmark's draw and its scoring, which need no torch."""
 
 from benchmarks.precision import measure
-from tools.faultlab.draw import draw
 from tools.trainerlab import draw as real
 from tools.trainerlab.architectures import ARCHITECTURES
 
@@ -14,16 +13,9 @@ def verdict(route, *candidates):
     return {"route": route, "failed_gates": [], "candidates": list(candidates)}
 
 
-def test_the_draw_is_seeded_and_covers_the_models_dtypes_and_ranks():
-    jobs = [draw(seed)[0].job for seed in range(100)]
-    assert draw(5) == draw(5)
-    assert {job.model for job in jobs} == {"llama", "gpt", "moe", "conv"}
-    assert {job.dtype for job in jobs} == {"fp32", "bf16", "fp16"}
-    assert {job.world_size for job in jobs} == {1, 2, 3, 4}
-
-
 def test_real_pairs_cover_the_architectures_and_differ_harmlessly():
     recipes = [real.draw(seed) for seed in range(200)]
+    assert recipes[5] == real.draw(5)
     assert {recipe.task.model for recipe in recipes} == set(ARCHITECTURES)
     assert {r.target.parallel for r in recipes} == {"none", "ddp", "tensor", "pipeline"}
     assert sum(r.target != r.other for r in recipes if r.route == "none") > 60

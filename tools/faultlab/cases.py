@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import functools
 import importlib
-import json
 import multiprocessing
 import os
 import tempfile
@@ -23,21 +22,18 @@ from .train import train
 _JOB_SECONDS = 180
 
 
-def make_case(recipe: Recipe, folder: Path) -> dict[str, str]:
-    """Writes the case, and returns the record name and module of the call that was struck."""
+def make_case(recipe: Recipe, folder: Path) -> None:
     _load_msprobe()
-    struck: dict[str, str] = {}
     for role in recipe.roles:
         job = recipe.job
         if role == "golden" and recipe.unfused_golden:
             job = dataclasses.replace(job, attention="eager", fused_norm=False)
         run = folder / role
         _describe(job, run)
-        struck |= _launch(recipe, job, role, run / "train.log", None)
+        _launch(recipe, job, role, run / "train.log", None)
         if recipe.capture.steps:
             _launch(recipe, job, role, run / "dump.log", run / "dump")
     (folder / "case.yaml").write_text("skill: precision\n")
-    return struck
 
 
 @functools.cache
@@ -58,7 +54,7 @@ def _describe(job: Job, run: Path) -> None:
     (node / "pip_freeze.txt").write_text("".join(f"{p}=={metadata.version(p)}\n" for p in packages))
 
 
-def _launch(recipe: Recipe, job: Job, role: str, log: Path, dump: Path | None) -> dict[str, str]:
+def _launch(recipe: Recipe, job: Job, role: str, log: Path, dump: Path | None) -> None:
     log.write_text("")
     with tempfile.TemporaryDirectory() as scratch:
         ranks = [
@@ -74,8 +70,6 @@ def _launch(recipe: Recipe, job: Job, role: str, log: Path, dump: Path | None) -
             process.kill()
         if any(process.exitcode != 0 for process in ranks):
             raise RuntimeError(f"the {role} job failed; see {log}")
-        struck = Path(scratch, "struck.json")
-        return json.loads(struck.read_text()) if struck.exists() else {}
 
 
 def _run_rank(
@@ -91,13 +85,8 @@ def _run_rank(
     if role != "golden":
         kernels.DEVICE.split_sums = True
         kernels.DEVICE.faults = tuple(
-            fault
-            for fault in recipe.faults
-            if (fault.rank == rank or fault.kind == "update")
-            and not (dump and fault.only_without_dump)
+            fault for fault in recipe.faults if fault.rank == rank or fault.kind == "update"
         )
     train(job, recipe.capture, rank, dump)
-    if kernels.DEVICE.struck:
-        (scratch / "struck.json").write_text(json.dumps(kernels.DEVICE.struck))
     if job.world_size > 1:
         distributed.barrier()

@@ -19,13 +19,8 @@ from torch.nn import functional
 
 from .spec import Fault
 
-_FUNCTIONAL = (
-    "linear conv2d silu gelu relu softmax layer_norm batch_norm embedding cross_entropy "
-    "scaled_dot_product_attention"
-)
-OPS = dict.fromkeys(_FUNCTIONAL.split(), ("Functional", functional)) | dict.fromkeys(
-    ("matmul", "rsqrt"), ("Torch", torch)
-)
+_FUNCTIONAL = "linear conv2d silu softmax layer_norm embedding scaled_dot_product_attention"
+OPS = dict.fromkeys(_FUNCTIONAL.split(), ("Functional", functional)) | {"rsqrt": ("Torch", torch)}
 
 
 @dataclass
@@ -92,8 +87,6 @@ def _strike(fault: Fault, out: Any, call: int) -> None:
     if fault is DEVICE.faults[0] and DEVICE.step == fault.step:
         DEVICE.struck = DEVICE.struck or {"api": api, "module": _caller(), "apis": []}
         DEVICE.struck["apis"].append(api)
-    if fault.kind in ("weights", "argument"):
-        return
     if fault.phase == "forward":
         out.data.copy_(_damaged(fault, out.data))
     elif out.grad_fn is not None:
@@ -121,11 +114,6 @@ def _damaged(fault: Fault, tensor: Any) -> Any:
     values = tensor.detach().float().numpy().copy()
     if fault.kind == "scale":
         values *= 1 + fault.size
-    elif fault.kind == "shift":
-        values += fault.size * np.sqrt(np.mean(values**2))
-    elif fault.kind == "coarse":
-        grid = fault.size * np.abs(values).max()
-        values = np.trunc(values / grid) * grid
     elif fault.kind == "permute":
         values = np.flip(values, 0)
     elif fault.kind == "jitter":

@@ -1,4 +1,4 @@
-"""Four tiny architectures, each of which can be split into pipeline stages."""
+"""Two tiny transformers, whose dumps are small enough to be bundled."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ from typing import Any
 import torch
 from torch import distributed, nn
 from torch.nn import functional
-from torch.utils.checkpoint import checkpoint
 
 from .spec import Job
 
-VOCABULARY, HEADS, EXPERTS, CHANNELS, IMAGE = 40, 2, 3, 8, 12
+VOCABULARY, HEADS = 40, 2
 
 
 class SumOverRanks(torch.autograd.Function):
@@ -86,7 +85,7 @@ class MLP(nn.Module):
     def __init__(self, job: Job) -> None:
         super().__init__()
         self.gated = job.model != "gpt"
-        self.sharded = job.parallel == "tensor" and job.world_size > 1
+        self.sharded = job.world_size > 1
         inner = job.hidden_size * 3 // 2
         self.up_proj = nn.Linear(job.hidden_size, inner, bias=not self.gated)
         if self.gated:
@@ -104,81 +103,32 @@ class MLP(nn.Module):
         return SumOverRanks.apply(out, True) if self.sharded else out
 
 
-class Experts(nn.Module):
-    def __init__(self, job: Job) -> None:
-        super().__init__()
-        self.router = nn.Linear(job.hidden_size, EXPERTS, bias=False)
-        self.experts = nn.ModuleList(MLP(job) for _ in range(EXPERTS))
-
-    def forward(self, x: Any) -> Any:
-        tokens = x.flatten(0, 1)
-        weights, chosen = torch.topk(functional.softmax(self.router(tokens), dim=-1), 2)
-        out = torch.zeros_like(tokens)
-        for number, expert in enumerate(self.experts):
-            rows, choice = torch.where(chosen == number)
-            out = out.index_add(0, rows, expert(tokens[rows]) * weights[rows, choice, None])
-        return out.view(x.shape)
-
-
 class DecoderLayer(nn.Module):
     def __init__(self, job: Job) -> None:
         super().__init__()
         self.attn_norm, self.attn = make_norm(job), Attention(job)
         self.mlp_norm = make_norm(job)
-        self.mlp = Experts(job) if job.model == "moe" else MLP(job)
+        self.mlp = MLP(job)
 
     def forward(self, x: Any, mask: Any) -> Any:
         x = x + self.attn(self.attn_norm(x), mask)
         return x + self.mlp(self.mlp_norm(x))
 
 
-class ResidualBlock(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.conv1, self.conv2 = (nn.Conv2d(CHANNELS, CHANNELS, 3, padding=1) for _ in range(2))
-        self.bn1, self.bn2 = nn.BatchNorm2d(CHANNELS), nn.BatchNorm2d(CHANNELS)
-
-    def forward(self, x: Any, _: Any) -> Any:
-        inner = functional.relu(self.bn1(self.conv1(x)))
-        out = self.bn2(self.conv2(inner)) + x
-        return functional.relu(out, inplace=True)
-
-
 class Network(nn.Module):
-    """The layers that `rank` holds: all of them, unless the job is a pipeline."""
-
-    def __init__(self, job: Job, rank: int) -> None:
+    def __init__(self, job: Job) -> None:
         super().__init__()
-        stages, stage = (job.world_size, rank) if job.parallel == "pipeline" else (1, 0)
-        self.job, self.conv = job, job.model == "conv"
-        self.first, self.last = stage == 0, stage == stages - 1
-        if self.first:
-            self.embed = (
-                nn.Conv2d(3, CHANNELS, 3, padding=1)
-                if self.conv
-                else nn.Embedding(VOCABULARY, job.hidden_size)
-            )
-        self.layers = nn.ModuleList(
-            ResidualBlock() if self.conv else DecoderLayer(job) for _ in range(job.num_layers)
-        )
-        if self.last:
-            self.norm = nn.MaxPool2d(2) if self.conv else make_norm(job)
-            width = CHANNELS * (IMAGE // 2) ** 2 if self.conv else job.hidden_size
-            self.head = nn.Linear(width, VOCABULARY)
+        self.embed = nn.Embedding(VOCABULARY, job.hidden_size)
+        self.layers = nn.ModuleList(DecoderLayer(job) for _ in range(job.num_layers))
+        self.norm = make_norm(job)
+        self.head = nn.Linear(job.hidden_size, VOCABULARY)
 
     def forward(self, x: Any) -> Any:
-        if self.first:
-            x = self.embed(x)
-        mask = None if self.conv else self.causal_mask(x)
+        x = self.embed(x)
+        mask = self.causal_mask(x)
         for layer in self.layers:
-            if self.job.recompute:
-                x = checkpoint(layer, x, mask, use_reentrant=True)
-            else:
-                x = layer(x, mask)
-        if not self.last:
-            return x
-        x = self.norm(x)
-        return self.head(x.flatten(1) if self.conv else x)
+            x = layer(x, mask)
+        return self.head(self.norm(x))
 
     def causal_mask(self, x: Any) -> Any:
         length = x.shape[1]

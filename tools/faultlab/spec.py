@@ -9,8 +9,7 @@ from dataclasses import dataclass
 class Fault:
     """A fault in one call of one operator, from `step` on.
 
-    Kinds: scale, shift, coarse, permute, jitter, nan, inf and -inf damage the call's result;
-    weights and argument change what it is given; data and update ignore `op`.
+    Kinds: scale, permute, jitter, nan and inf damage the call's result; update ignores `op`.
     """
 
     kind: str
@@ -20,15 +19,13 @@ class Fault:
     step: int = 0
     rank: int = 0
     size: float = 0.1
-    # Stands in for a race that the dump's synchronisation hides.
-    only_without_dump: bool = False
 
 
 @dataclass(frozen=True)
 class Job:
     """One training job. Its fields are also the run's config.yaml."""
 
-    model: str = "llama"  # llama, gpt, moe or conv
+    model: str = "llama"  # llama or gpt
     dtype: str = "fp32"
     num_layers: int = 2
     hidden_size: int = 32
@@ -36,10 +33,8 @@ class Job:
     micro_batch_size: int = 4
     attention: str = "eager"  # eager, baddbmm or sdpa
     fused_norm: bool = False
-    recompute: bool = False
-    parallel: str = "data"  # data, tensor or pipeline
+    # Several ranks are tensor-parallel.
     world_size: int = 1
-    optimizer: str = "adamw"
     lr: float = 1e-3
     train_iters: int = 5
     seed: int = 1
@@ -52,7 +47,6 @@ class Capture:
     level: str = "mix"
     summary: str = "statistics"  # statistics, md5 or tensor
     steps: tuple[int, ...] = (0, 1)
-    with_optimizer: bool = False
     log_format: str = "megatron"
 
 

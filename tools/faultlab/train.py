@@ -13,106 +13,63 @@ from torch import distributed
 from torch.nn import functional
 
 from .kernels import DEVICE
-from .models import CHANNELS, IMAGE, VOCABULARY, Network
+from .models import VOCABULARY, Network
 from .spec import Capture, Job
 
-DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 
 
 def train(job: Job, capture: Capture, rank: int, dump: Path | None) -> None:
     """Prints a log line per step on the last rank, and dumps to `dump` if given."""
     model = _build(job, rank)
     masters = [p.detach().float().clone() for p in model.parameters()]
-    make = torch.optim.AdamW if job.optimizer == "adamw" else torch.optim.SGD
-    optimizer = make(masters, lr=job.lr * (3 if _has("update") else 1))
-    batches = [_batch(job, rank, step) for step in range(job.train_iters)]
+    too_long = any(fault.kind == "update" for fault in DEVICE.faults)
+    optimizer = torch.optim.AdamW(masters, lr=job.lr * (3 if too_long else 1))
+    batches = [_batch(job, step) for step in range(job.train_iters)]
     debugger = _debugger(capture, dump) if dump else None
-    for step, (inputs, labels) in enumerate(batches):
+    for step, (labels, inputs) in enumerate(batches):
         DEVICE.begin(step)
         model.zero_grad()
         if debugger:
             debugger.start(model)
-        loss = _forward_backward(model, job, rank, inputs, labels)
+        loss = functional.cross_entropy(model(inputs).flatten(0, -2).float(), labels.flatten())
+        loss.backward()
         norm = _reduce_gradients(model, job, masters)
-        if debugger and not capture.with_optimizer:
-            debugger.stop()
-        optimizer.step()
         if debugger:
-            if capture.with_optimizer:
-                debugger.stop()
+            debugger.stop()
             debugger.step()
+        optimizer.step()
         for parameter, master in zip(model.parameters(), masters, strict=True):
             parameter.data.copy_(master)
         if rank == job.world_size - 1:
             print(_log_line(job, capture, step, loss.item(), norm.item()), flush=True)
 
 
-def _has(kind: str) -> bool:
-    return any(fault.kind == kind for fault in DEVICE.faults)
-
-
 def _build(job: Job, rank: int) -> Any:
-    torch.manual_seed(job.seed + (rank if job.parallel == "pipeline" else 0))
-    model = Network(job, rank)
+    torch.manual_seed(job.seed)
+    model = Network(job)
     DEVICE.module_names = {id(module): name for name, module in model.named_modules()}
-    if job.parallel == "tensor":
+    if job.world_size > 1:
         torch.manual_seed(job.seed + 100 + rank)
         for name, module in model.named_modules():
             if ".mlp." in name and name.endswith("_proj"):
                 module.reset_parameters()
-    for fault in DEVICE.faults:
-        if fault.kind == "weights":
-            kind = torch.nn.Conv2d if fault.op == "conv2d" else torch.nn.Linear
-            owners = [module for module in model.modules() if isinstance(module, kind)]
-            owners[fault.call].weight.data.mul_(1 + fault.size)
-        elif fault.kind == "argument":
-            [m for m in model.modules() if hasattr(m, "eps")][fault.call].eps = fault.size
     return model.to(DTYPES[job.dtype])
 
 
-def _batch(job: Job, rank: int, step: int) -> tuple[Any, Any]:
-    shard = rank if job.parallel == "data" else 0
-    source = torch.Generator().manual_seed(job.seed * 1000 + shard * 100 + step)
-    conv = job.model == "conv"
-    shape = (job.micro_batch_size,) if conv else (job.micro_batch_size, job.seq_length)
-    labels = torch.randint(VOCABULARY, shape, generator=source)
-    if any(fault.kind == "data" and step >= fault.step for fault in DEVICE.faults):
-        source.manual_seed(step + 7)
-    if conv:
-        images = torch.randn(*shape, 3, IMAGE, IMAGE, generator=source)
-        return images.to(DTYPES[job.dtype]), labels
-    return torch.randint(VOCABULARY, shape, generator=source), labels
-
-
-def _forward_backward(model: Any, job: Job, rank: int, inputs: Any, labels: Any) -> Any:
-    if not model.first:
-        shape = (CHANNELS, IMAGE, IMAGE) if model.conv else (job.seq_length, job.hidden_size)
-        inputs = torch.empty(job.micro_batch_size, *shape, dtype=DTYPES[job.dtype])
-        distributed.recv(inputs, rank - 1)
-        inputs.requires_grad_()
-    out = model(inputs)
-    if model.last:
-        out = functional.cross_entropy(out.flatten(0, -2).float(), labels.flatten())
-        out.backward()
-    else:
-        distributed.send(out.detach(), rank + 1)
-        grad = torch.empty(out.shape, dtype=out.dtype)
-        distributed.recv(grad, src=rank + 1)
-        out.backward(grad)
-    if not model.first:
-        distributed.send(inputs.grad, dst=rank - 1)
-    return out
+def _batch(job: Job, step: int) -> list[Any]:
+    """Labels and tokens."""
+    source = torch.Generator().manual_seed(job.seed * 1000 + step)
+    shape = job.micro_batch_size, job.seq_length
+    return [torch.randint(VOCABULARY, shape, generator=source) for _ in range(2)]
 
 
 def _reduce_gradients(model: Any, job: Job, masters: list[Any]) -> Any:
     bucket = torch.cat([p.grad.float().flatten() for p in model.parameters()])
-    if job.world_size > 1 and job.parallel == "data":
-        distributed.all_reduce(bucket)
-        bucket = bucket / job.world_size
     for master, grad in zip(masters, bucket.split([m.numel() for m in masters]), strict=True):
         master.grad = grad.view(master.shape)
     total = bucket.square().sum()
-    if job.world_size > 1 and job.parallel != "data":
+    if job.world_size > 1:
         distributed.all_reduce(total)
     return total.sqrt()
 

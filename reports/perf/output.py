@@ -24,7 +24,9 @@ _ENTRY = re.compile(r"^## .+ — [\d :-]{16}\s+- .*?`.+`".encode(), re.MULTILINE
 def files(report: Report) -> dict[str, str]:
     """metrics.json, the raw operators, the draft and the splits arrive as attachments."""
     if not report.view:
-        return plain_pages(report)
+        told = {"lines": story.summary(report), "failures": story.failures(report)}
+        page = html.render("perf/refused.html.j2", report, **told)
+        return plain_pages(report) | {"report.html": page}
     run, context = f"runs/{report.view['label']}", _context(report)
     if "metrics" not in report.view:
         return {f"{run}/index.html": html.render("perf/index.html.j2", report, **context)}

@@ -41,6 +41,15 @@ def test_a_setting_that_has_no_file_yet_says_how_to_get_one(said, tmp_path):
     assert step.endswith("--keep DIR to get a case.yaml in DIR. Set device to one of them.")
 
 
+@pytest.mark.parametrize("name", ["trace_view.json", "PROF_000001_x/device_0/sample.json"])
+def test_a_profile_without_kernels_is_told_to_export_them(said, tmp_path, name):
+    (path := tmp_path / "prof" / name).parent.mkdir(parents=True)
+    path.write_text("[]")
+    *_, step, page = said("prof/")
+    assert "msprof --export=on" in step
+    assert "msprof --export=on" in (tmp_path / page.removeprefix("Page: ")).read_text("utf-8")
+
+
 def test_only_a_case_can_be_confirmed(said, capsys):
     said("prof/", prof=decoder())
     assert main(["perf", "confirm", "prof"]) == pytest.ExitCode.USAGE_ERROR

@@ -42,8 +42,10 @@ class Files:
 
     @functools.cached_property
     def profiles(self) -> list[Path]:
+        # A lone trace, or raw data that was never exported. `perf` says what they lack.
+        only_traces = all(file.name.startswith("trace_view.json") for file in self._loose)
         if not self._tables:
-            return []
+            return self.all if only_traces and not self.dumps else []
         from ...perf._readers.captures import is_profile_file
 
         return _those(is_profile_file, self._tables)

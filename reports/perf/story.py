@@ -50,11 +50,18 @@ def summary(report: Report) -> list[Text]:
             else plain_summary(report)
         )
     opening = [*map(Text.model_validate, report.view["headline"]), *_against_the_baseline(report)]
-    closing = [*_warnings(report), *(record.result.message for record in failed[:1])]
+    closing = [*_warnings(report), *map(_why_red, failed[:1])]
     closing += _next_step(report, failed)
     opening = opening[: _MOST_LINES - len(closing)]
     room = _MOST_LINES - len(opening) - len(closing)
     return [*opening, *[*advice(report), *_details(report)][:room], *closing]
+
+
+def _why_red(record: CheckRecord) -> Text:
+    message = record.result.message
+    if any(finding.id == "over_budget" for finding in record.result.findings[:1]):
+        return say("The budget is broken: {what}", what=message)
+    return message
 
 
 def _against_the_baseline(report: Report) -> Iterator[Text]:

@@ -206,6 +206,16 @@ def test_a_large_step_gets_its_splits_only_on_request(case, monkeypatch, limit):
     assert len(folders(case.set(splits="write"))) == 10
 
 
+def test_details_keep_their_columns_where_rows_end_unevenly(case):
+    rows = "Name,Start Time(us),Duration(us),Cores,Note,\nAdd,1,2,N/A,x,,\nMul,4,2,007,\n"
+    case.write("kernel_details.csv", rows).run()
+    found = case.read("raw_ops_details.json")["operators"]
+    assert [(one["name"], one["cores"], one.get("note")) for one in found] == [
+        ("Add", None, "x"),
+        ("Mul", 7, None),
+    ]
+
+
 @pytest.mark.filterwarnings("ignore:.*use of fork")
 @pytest.mark.parametrize("child_fails", [False, True])
 def test_raw_operators_are_the_same_from_a_second_process(case, monkeypatch, child_fails):

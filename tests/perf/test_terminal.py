@@ -74,4 +74,4 @@ def test_ranks_a_baseline_and_a_broken_budget_take_seven_lines(case):
     lines = case.read("result.json")["summary"]
     assert (len(lines), max(map(len, lines)) <= 160) == (7, True)
     assert any(line.startswith("The part that grew most is") for line in lines)
-    assert "with a budget of 5%" in lines[-2]
+    assert lines[-2].startswith("The budget is broken: step went from")

@@ -126,9 +126,9 @@ def _details(
 
 def _cells(kernels: list[Kernel], width: int) -> list[str]:
     """Row after row, each as wide as the header."""
-    cells = "\n".join([kernel.packed_cells for kernel in kernels]).split("\n")
-    if len(cells) == width * len(kernels):
-        return cells
+    rows = [kernel.packed_cells for kernel in kernels]
+    if all(row.count("\n") == width - 1 for row in rows):
+        return "\n".join(rows).split("\n")
     return [cell for kernel in kernels for cell in [*kernel.cells, ""][:width]]
 
 

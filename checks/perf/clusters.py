@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import statistics
 
-from pytest_ascend_diag.api import Case, Finding, Result, check, say
+from pytest_ascend_diag.api import Case, Finding, Result, Text, check, say
 from pytest_ascend_diag.perf import ComponentStats, diagnose, format_share, format_time
 
 _STEP = ["step_readable"]
@@ -29,11 +29,7 @@ def rules_valid(case: Case) -> Result:
     if unused := [name for name in own.component_clusters if name not in types]:
         text = say("There are rules for `{names}`, but no such component.", names=unused)
         findings.append(Finding(id="rules_without_component", text=text))
-    return (
-        Result.warned(*findings)
-        if findings
-        else Result.passed(say("Rules for `{names}`.", names=list(own.component_clusters)))
-    )
+    return _warned_of(findings, say("Rules for `{names}`.", names=list(own.component_clusters)))
 
 
 @check(
@@ -90,11 +86,7 @@ def kernels_clustered(case: Case) -> Result:
         for section in sections
         if section.unclustered
     ]
-    return (
-        Result.warned(*findings)
-        if findings
-        else Result.passed(say("Every kernel is in a cluster."))
-    )
+    return _warned_of(findings, say("Every kernel is in a cluster."))
 
 
 @check(say("The clusters cover at least 80% of each component's time."), needs=_STEP)
@@ -119,11 +111,7 @@ def coverage(case: Case) -> Result:
         for section in sections
         if section.clustered < _LEAST_COVERAGE * section.total.median
     ]
-    return (
-        Result.warned(*findings)
-        if findings
-        else Result.passed(say("Kernels fill most of every component's time."))
-    )
+    return _warned_of(findings, say("Kernels fill most of every component's time."))
 
 
 @check(say("No two clusters of kernels run at the same time, so their times add up."), needs=_STEP)
@@ -133,7 +121,7 @@ def overlap(case: Case) -> Result:
     findings = [
         _overlap(section) for section in sections if statistics.median(section.overlap_gaps)
     ]
-    return Result.warned(*findings) if findings else Result.passed(say("They do not overlap."))
+    return _warned_of(findings, say("They do not overlap."))
 
 
 def _overlap(section: ComponentStats) -> Finding:
@@ -185,11 +173,7 @@ def displaced_streams(case: Case) -> Result:
         for section in sections
         for stream, (count, wall) in section.displaced.items()
     ]
-    return (
-        Result.warned(*findings)
-        if findings
-        else Result.passed(say("Every stream runs together with its layer."))
-    )
+    return _warned_of(findings, say("Every stream runs together with its layer."))
 
 
 @check(say("No layer is much slower than the others of its kind."), needs=_STEP)
@@ -198,9 +182,7 @@ def outlier_layers(case: Case) -> Result:
         return Result.skipped(_NO_COMPONENTS)
     slow = [(section, position) for section in sections for position in section.slow]
     slow.sort(key=lambda pair: pair[0].total.median - pair[0].total.values[pair[1]])
-    if slow:
-        return Result.warned(*(_slow_layer(*pair) for pair in slow))
-    return Result.passed(say("No layer stands out."))
+    return _warned_of([_slow_layer(*pair) for pair in slow], say("No layer stands out."))
 
 
 def _slow_layer(section: ComponentStats, position: int) -> Finding:
@@ -216,3 +198,7 @@ def _slow_layer(section: ComponentStats, position: int) -> Finding:
         part=cause.name,
     )
     return Finding(id="slow_layer", text=text)
+
+
+def _warned_of(findings: list[Finding], otherwise: Text) -> Result:
+    return Result.warned(*findings) if findings else Result.passed(otherwise)

@@ -42,7 +42,7 @@ def trace_sliced(case: Case) -> Result:
     if not (traces := found.profile.traces):
         return Result.skipped(say("The case has no `{name}`.", name="trace_view.json"))
     name = found.source(traces[0]).file
-    if count := found.splits.sliced_events:
+    if count := found.splits.write():
         return Result.passed(say("Cut {count} events from `{trace}`.", count=count, trace=name))
     text = say("`{trace}` has no event at the time of the step, and was not used.", trace=name)
     remedy = say("Check that the table is whole, and that both files are of one capture.")

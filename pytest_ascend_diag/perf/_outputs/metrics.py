@@ -5,7 +5,7 @@ from __future__ import annotations
 import statistics
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -153,18 +153,12 @@ def _section(section: ComponentStats, theory: Theory | None) -> dict[str, Any]:
             ],
         },
         "cluster_sum_pct_of_total": percent(section.clustered, whole),
-        "displaced": list(_displaced(section)),
+        "displaced": [
+            {"stream_id": stream, "op_count": count}
+            | {"median_wall_ms": ms(wall), "pct_of_total": percent(wall, whole)}
+            for stream, (count, wall) in section.displaced.items()
+        ],
     }
-
-
-def _displaced(section: ComponentStats) -> Iterator[dict[str, Any]]:
-    for stream, (count, wall) in section.displaced.items():
-        yield {
-            "stream_id": stream,
-            "op_count": count,
-            "median_wall_ms": ms(wall),
-            "pct_of_total": percent(wall, section.total.median),
-        }
 
 
 def _series(section: ComponentStats, series: Series, theory: Theory | None) -> dict[str, Any]:

@@ -60,13 +60,8 @@ class Splits:
         for trace in () if self.are_written else profile.capture.traces:
             evidence.ignore(trace, say("only `splits/` needs it"))
 
-    @property
-    def sliced_events(self) -> int:
-        """How many events of the profiler's trace fall into some split."""
-        return self.write()
-
     def write(self) -> int:
-        """Into the staging folder, once."""
+        """Stages them, once. Returns how many events of the profiler's trace fall into a split."""
         events, problem = self._written
         if problem:
             raise problem

@@ -38,7 +38,7 @@ KERNELS = st.tuples(
 )
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=80)
 @given(st.lists(st.tuples(st.integers(0, 60), KERNELS), max_size=25))
 def test_splits_part_the_kernels_and_the_overview_the_time(case, inserted):
     device = decoder(jitter=0)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import Annotated, Any, Literal
 
-import regex
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -189,6 +188,8 @@ class PrecisionSettings(Settings):
     @field_validator("log_pattern")
     @classmethod
     def _names_a_metric(cls, pattern: str | None) -> str | None:
+        import regex  # Slow to load, and few cases have a pattern.
+
         groups = set(regex.compile(pattern).groupindex) if pattern is not None else {"loss"}
         if not groups & {"loss", "grad_norm"} or not groups <= set(_LOG_GROUPS):
             example = r"(?P<loss>\S+)"

@@ -23,7 +23,7 @@ ORIGINAL = "original"
 class Job(BaseModel):
     """A variable that is None is unset."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     command: str
     env: dict[str, str | None] = {}
@@ -32,7 +32,7 @@ class Job(BaseModel):
 class Setup(BaseModel):
     """All that decides the numbers of a launch."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     target: Job
     # Set once a reduction has made the case's golden run useless as a reference.

@@ -8,8 +8,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-import regex
-
 from ..._files.logs import read_log_lines
 from ..._files.structured import read_json
 from ..._files.tables import read_table
@@ -118,6 +116,8 @@ def read_csv(path: Path) -> list[LogPoint]:
 
 def pattern_reader(pattern: str) -> LogReader:
     """For a user's own pattern, with groups named step, loss, grad_norm and loss_scale."""
+    import regex  # Slow to load, and few cases have a pattern.
+
     compiled = regex.compile(pattern)
 
     def read(path: Path) -> list[LogPoint]:

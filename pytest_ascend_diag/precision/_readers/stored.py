@@ -16,7 +16,7 @@ from ..._model.text import say
 class Stored(BaseModel):
     """A subclass declares `format`, with the alias `schema` and its version as the default."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     def write(self, path: Path) -> None:
         write_atomically(path, self.model_dump_json(by_alias=True, indent=1) + "\n")

@@ -9,13 +9,15 @@ import pickle
 import pickletools
 import zipfile
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..._model.errors import InputError
 from ..._model.text import say
+
+# NumPy is imported on first use: most dumps have no tensor files, and it is slow to load.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _STORAGES = {
     "DoubleStorage": "float64",
@@ -72,6 +74,8 @@ class _Describer(pickle.Unpickler):
 
 def load_tensor(path: Path) -> NDArray[Any]:
     """A `torch.save` archive of one tensor, or a `.npy` file."""
+    import numpy as np
+
     try:
         if path.suffix == ".npy":
             return np.asarray(np.load(path, allow_pickle=False))
@@ -90,6 +94,8 @@ def require_tensor_file(path: Path) -> None:
 
 
 def _read_archive(archive: zipfile.ZipFile) -> NDArray[Any]:
+    import numpy as np
+
     members = {info.filename.partition("/")[2]: info for info in archive.infolist()}
     if members["data.pkl"].file_size > _LARGEST_PICKLE:
         raise ValueError("its description is too large for one tensor")
@@ -108,6 +114,8 @@ def _read_archive(archive: zipfile.ZipFile) -> NDArray[Any]:
 
 
 def _dtype(name: str) -> np.dtype[Any]:
+    import numpy as np
+
     if not name.startswith(("bfloat", "float8")):
         return np.dtype(name)
     # Importing it can take over a second, and most cases have no such file.
@@ -129,6 +137,8 @@ def _modest(description: bytes) -> bytes:
 
 
 def _strided(storage: NDArray[Any], view: _View) -> NDArray[Any]:
+    import numpy as np
+
     if 0 in view.shape:
         return np.empty(view.shape, storage.dtype)
     # as_strided reads whatever memory it is pointed at, so the bounds are ours to check.

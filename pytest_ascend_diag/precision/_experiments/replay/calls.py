@@ -12,8 +12,6 @@ from importlib import resources
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import numpy as np
-
 from ...._files.structured import read_json
 from ...._model.errors import InputError
 from ...._model.text import say
@@ -126,6 +124,8 @@ class _Describer:
 
     def tensor(self, item: dict[str, Any], dump: Path) -> dict[str, Any]:
         """Through our own reader, so that the script unpickles nothing."""
+        import numpy as np
+
         name = PureWindowsPath(item["data_name"]).name
         values = load_tensor(dump.parent / "dump_tensor_data" / name)
         if values.dtype.isbuiltin != 1:  # bfloat16 and fp8

@@ -29,8 +29,9 @@ def pair(case, target, golden):
 @each_layout
 def test_a_sound_run_agrees_in_any_layout(case, layout):
     assert pair(case, job(**layout), job()).place() == ("none", None, None)
-    coverage = diagnose(case.path).runs["golden"].coverage
-    assert (coverage.pooled, coverage.padded) == (list(layout) != ["padding"], "padding" in layout)
+    found = diagnose(case.path)
+    assert found.runs["golden"].coverage.pooled == (list(layout) != ["padding"])
+    assert ("other_padding" in [risk.id for risk in found.risks]) == ("padding" in layout)
 
 
 @each_layout

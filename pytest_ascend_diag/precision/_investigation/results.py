@@ -60,9 +60,8 @@ class Coverage:
     compared: int
     # The coarsest dtype that the runs compute in. A repeat has none: it must be equal.
     dtype: str | None
-    # Whether micro-batches or ranks were pooled first, and whether the runs pad differently.
+    # Whether micro-batches or ranks were pooled first.
     pooled: bool = False
-    padded: bool = False
 
 
 @dataclass(frozen=True)
@@ -136,8 +135,7 @@ class Run:
             # Every rank of a step holds the same comparison.
             results = list({s.step: s.comparison for s in summaries if s.comparison}.values())
         records, compared = sum(r.records for r in results), sum(r.compared for r in results)
-        padded = any(found.grain.padding for found in golden)
-        return Coverage(records, compared, golden[0].dtype if golden else None, pooled, padded)
+        return Coverage(records, compared, golden[0].dtype if golden else None, pooled)
 
     def variable(self, name: str) -> str | None:
         """An environment variable, from the first node that records it. It is not masked."""

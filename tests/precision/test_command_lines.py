@@ -33,3 +33,8 @@ def test_commands_of_case_yaml_give_rows_that_add_and_remove_flags(case):
         ("--fast", True, False),
         ("--no-rope-fusion", False, True),
     ]
+
+
+def test_a_flag_that_is_commented_out_is_not_set(case):
+    case.healthy().node("target", "command.txt", "# a.py --lr 1\na.py \\\n  --seed 1\n  # --fp16\n")
+    assert hypotheses(case.node("golden", "command.txt", "a.py --seed 1")) == []

@@ -40,3 +40,7 @@ def test_a_lone_flag_needs_the_log(case, log, route):
 
 def test_a_register_that_was_never_read_clears_nothing(case):
     assert dumped(case, flagged(otherwise=None)).verdict()["failed_gates"] == ["dump_intact"]
+
+
+def test_a_flag_that_became_text_is_refused_and_not_taken_as_raised(case):
+    assert dumped(case, flagged(otherwise="0")).verdict()["failed_gates"] == ["dump_intact"]

@@ -22,6 +22,7 @@ _ASSIGNMENT = re.compile(
 )
 _VALUE = r"""(?:"[^"]*"|'[^']*'|(?!--|\d>)[^\s\\"'|>&;#]+)"""
 _FLAG = re.compile(rf"(?<![\w-])--([a-zA-Z][\w-]*)((?:[= ]+{_VALUE})*)")
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 # It ends the launcher's flags.
 _SCRIPT = re.compile(r"(?<!\S)(?:[^\s=]+\.(?:py|sh)|-m)(?!\S)")
 # The end of a key's base64 text looks like an assignment of nothing.
@@ -70,7 +71,8 @@ def _flags(path: Path) -> dict[str, str]:
 
 def command_flags(command: str) -> dict[str, str]:
     """By the name as written. A switch is `true`."""
-    flags = _FLAG.findall(_SCRIPT.sub(";", command.replace("\\\n", " ")))
+    command = _COMMENT_LINE.sub("", command).replace("\\\n", " ")
+    flags = _FLAG.findall(_SCRIPT.sub(";", command))
     return {f"--{name}": _unquoted(value.strip("= ")) or "true" for name, value in flags}
 
 

@@ -14,7 +14,7 @@ from .msprobe_bodies import malformed
 
 
 class _Flag(msgspec.Struct):
-    is_nan: Any = None
+    is_nan: bool | float | None = None
 
 
 def read_flags(path: Path, bodies: Mapping[str, Any]) -> dict[str, bool]:

@@ -96,7 +96,7 @@ def link_out(first, second):
     ("spoil", "reason"),
     [
         (lose_a_node, "b.log: is missing"),
-        (lose_a_mark, "Rank 1 of target has no mark"),
+        (lose_a_mark, "Rank 1 of the target run did not run to its end"),
         (cut_a_log, "stops before the job's end"),
         (edit_a_file, "does not have its hash"),
         (mix_marks, "another attempt"),

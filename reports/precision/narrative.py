@@ -157,6 +157,8 @@ class Narrative:
     def evidence(self) -> Iterator[Text]:
         if self.details:
             yield from _citations(self.details)
+        for source in self.findings[0].sources if self._rests_on_anomaly else ():
+            yield say("The anomaly is recorded at {source}.", source=source.describe())
         for record in self._ran("experiment::replay"):
             if record.result.status == "passed":
                 yield record.result.message

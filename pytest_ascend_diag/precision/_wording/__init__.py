@@ -12,7 +12,7 @@ ROUTE_NAMES = {
     "E02": say("backward mismatch with the golden run (E02)"),
     "E04": say("NaN, Inf or overflow (E04)"),
     "E08": say("repeated runs differ (E08)"),
-    "unsupported": say("one that this skill cannot locate (`unsupported`)"),
+    "unsupported": say("one whose cause this skill cannot find (`unsupported`)"),
     "none": say("no anomaly (`none`)"),
 }
 READINESS = {

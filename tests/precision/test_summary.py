@@ -36,6 +36,10 @@ def test_a_fault_on_every_rank_is_not_put_on_the_first(case):
     assert "in step 0, on rank 0-2." in lines(case)[2]
 
 
+def test_a_nan_may_come_from_inputs_that_are_finite_but_out_of_range(case):
+    assert "whether its inputs are too large or out of range" in lines(case.nan())[-1]
+
+
 def test_with_only_a_log_it_says_when_and_how_to_find_where(case):
     said = lines(case.logs("target", off_from(2, NAN)))
     assert "first becomes NaN or Inf at step 2" in said[1]

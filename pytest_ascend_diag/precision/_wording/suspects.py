@@ -11,7 +11,7 @@ from . import PHASES, percent, steps
 
 # By cause. Each sentence begins with the call, as `_subject` names it.
 _NONFINITE = {
-    "kernel": say("{call} is the first to return NaN or Inf. Its inputs are still fine."),
+    "kernel": say("{call} is the first to return NaN or Inf. Its inputs have none, masks aside."),
     "communication": say("{call} returns NaN or Inf, although no dumped rank gave it any."),
     "weights": say("{call} already has NaN or Inf in its weights when the step begins."),
     "data": say("{call} is fed data that already holds NaN or Inf."),
@@ -180,6 +180,12 @@ def next_step(found: Suspect, route: str) -> Text:
     if advice := _NEXT_STEPS.get(_cause(found)):
         previous = found.previous_key or "-"
         return _filled(advice, module=module, step=found.step, rank=found.rank, previous=previous)
+    if route == "E04":
+        return say(
+            "Check on the page whether its inputs are too large or out of range. If not, rerun "
+            "with only `{name}` in higher precision or on the CPU.",
+            name=operator or module,
+        )
     if operator is None:
         return say(
             "Rerun with only `{module}` in higher precision or on the CPU. If the problem goes "

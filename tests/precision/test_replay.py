@@ -61,7 +61,7 @@ def test_a_blocked_case_runs_no_replay(case):
 @pytest.mark.parametrize(
     ("build", "reason"),
     [
-        (lambda case: case.mismatch(), "Run the row tensor-dump first"),
+        (lambda case: case.mismatch(), "Run the experiment tensor-dump first"),
         (lambda case: case.healthy(), "no symptom"),
         (lambda case: case.mismatch("Module.layers.0.Block.forward.0"), "this case has none"),
         (lambda case: with_tensors(case, lambda r: r["input_args"].append({})), "was not saved"),

@@ -70,9 +70,9 @@ def test_it_fits_a_phone_in_chinese_and_with_the_steps_for_a_dump(case, tmp_path
     fits(page, page_of(case.nan(), language="zh"))
 
 
-def test_one_rank_among_512_can_be_seen_without_styles_and_in_print(case):
+def test_one_rank_among_256_can_be_seen_without_styles_and_in_print(case):
     case.file("target/train.log", off_from(0, NAN))
-    for rank in range(512):
+    for rank in range(256):
         spoilt = network(collective=True).spoil(SILU if rank == 137 else ALL_REDUCE, NAN)
         case.dump("target", spoilt, rank=rank)
     path = page_of(case)

@@ -65,9 +65,11 @@ def steps(line: str, depth: int = 0) -> tuple[Step, ...]:
             # After `grep -q … &&`, a silent failure may be the grep's.
             own = step.owns_exit and start > last_break and not guarded
             paths = step.paths or (("",) if step.kind != "write" and folder else ())
-            placed = tuple(p if "://" in p else posixpath.join(folder, p) for p in paths)
-            log = step.log and posixpath.join(folder, step.log)
-            found.append(step._replace(paths=placed, owns_exit=own, log=log))
+            log = step.log
+            if folder:
+                paths = tuple(p if "://" in p else posixpath.join(folder, p) for p in paths)
+                log = log and posixpath.join(folder, log)
+            found.append(Step(step.kind, step.text, paths, step.old, own, log))
         guarded = last.joint == "&&" and any(_name(c) in {*_GREPS, "test", "["} for c in pipeline)
         start = end + 1
     return tuple(found)

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
 )
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
+_PLAIN_WORDS = re.compile(r"[\w./][\w./=:, -]*")
 _BODY = "\x01"
 
 
@@ -31,6 +32,8 @@ class Command:
 
 
 def split(line: str) -> list[Command]:
+    if _PLAIN_WORDS.fullmatch(line):
+        return [Command(line.split())]
     line, bodies = _without_heredocs(line) if "<<" in line else (line, [])
     commands, arrow = [Command()], ""
     for token in _TOKEN.finditer(line):

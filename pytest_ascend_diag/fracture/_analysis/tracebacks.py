@@ -145,7 +145,7 @@ def continuation(
         else:
             break
         # With the frames filtered out, the next error of the chain follows at once.
-        chained = line.startswith("    raise ") or (first and line.endswith(f"Error: {first}"))
+        chained = first and line.endswith(f"Error: {first}")
         if not belongs or chained or framework.native_frame(line.strip()):
             break
         said.append(line.strip())

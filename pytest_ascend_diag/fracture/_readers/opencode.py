@@ -34,6 +34,7 @@ _NOTICE = re.compile(
     r"|(?<=\0)(Exited with code|Timed out)|(?<=[\0\n])Exit code: \d+( \(\w+\))?\s*\Z",
     re.M,
 )
+_NOTICE_WORDS = ("_metadata>", "Command ", "Exit", "Timed out")
 
 
 def add_v1(
@@ -165,7 +166,9 @@ def _answer(part: dict[str, Any], session: Session, place: str) -> list[Event]:
 
 def _shell_result(output: str) -> tuple[str, Status]:
     notice = ""
-    if found := _NOTICE.search(output, max(0, len(output) - 500)):
+    end = max(0, len(output) - 500)
+    may_have_one = any(map(output[end:].__contains__, _NOTICE_WORDS))
+    if may_have_one and (found := _NOTICE.search(output, end)):
         output, notice = output[: found.start()].rstrip(SEAM), output[found.start() :].lower()
     if output.strip() == "(no output)":
         output = ""

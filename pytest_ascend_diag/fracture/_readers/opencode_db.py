@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import sqlite3
 from collections import defaultdict
@@ -78,7 +79,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     uri = f"{real.as_uri()}?mode=ro{'' if logged else '&immutable=1'}"
     try:
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as database:
-            database.text_factory = lambda raw: raw.decode("utf-8", "replace")
+            database.text_factory = operator.methodcaller("decode", "utf-8", "replace")
             database.execute("PRAGMA trusted_schema = OFF")
             # One snapshot, although the agent may still be writing.
             database.execute("BEGIN")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import functools
-import hashlib
+import io
 import itertools
 import json
 import os
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -18,7 +17,6 @@ from pydantic import BaseModel, Field, ValidationError
 
 from .writing import write_atomically
 
-_LARGE_BYTES = 16 << 20
 RESULT, INDEX = "result.json", "index.html"
 _MARK = b'<meta name="generator" content="pytest-ascend-diag">'
 _LEDGER, _LOCK = ".ascend-diag-outputs.json", ".ascend-diag-outputs.lock"
@@ -98,7 +96,7 @@ class _Stored(BaseModel):
     format: Literal["ascend_diag.outputs.v1"] = Field(
         default="ascend_diag.outputs.v1", alias="schema"
     )
-    # The SHA-256 digests that each file may have.
+    # The checksums that each file may have.
     files: dict[str, list[str]]
     # The files of the last run.
     latest: list[str] = []
@@ -121,9 +119,7 @@ class _Ledger:
     def is_unchanged(self, name: str) -> bool:
         path = self._folder / name
         is_file = path.is_file() and not path.is_symlink()
-        if not (is_file and (known := self.digests.get(name))):
-            return False
-        return _digest(path) in known or (_is_large(path) and _sha256(path) in known)
+        return is_file and name in self.digests and _digest(path) in self.digests[name]
 
     def free_name(self, name: str, evidence: Collection[str]) -> str:
         if not self._is_inside(name):
@@ -225,27 +221,9 @@ def _encoded(content: str | Path) -> bytes | Path:
 
 
 def _digest(content: bytes | Path) -> str:
-    if isinstance(content, bytes):
-        return hashlib.sha256(content).hexdigest()
-    if not _is_large(content):
-        return _sha256(content)
-    # It only has to show an edit, and is several times as quick.
-    checksum = functools.reduce(lambda crc, block: zlib.crc32(block, crc), _blocks(content), 0)
-    return f"crc32:{checksum:08x}:{content.stat().st_size}"
-
-
-def _is_large(path: Path) -> bool:
-    return path.stat().st_size > _LARGE_BYTES
-
-
-def _sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    for block in _blocks(path):
-        digest.update(block)
-    return digest.hexdigest()
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
+    """It only has to show an edit, and SHA-256 takes several times as long."""
+    checksum = size = 0
+    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
         while block := file.read(1 << 20):
-            yield block
+            checksum, size = zlib.crc32(block, checksum), size + len(block)
+    return f"crc32:{checksum:08x}:{size}"

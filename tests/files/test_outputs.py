@@ -81,19 +81,14 @@ def test_a_ledger_that_came_with_a_case_reaches_nothing_outside_it(tmp_path):
     assert (tmp_path / "mine").read_text() == "mine"
 
 
-@pytest.mark.parametrize("large_from", [0, 99])
-def test_an_edit_of_a_large_file_is_noticed_whichever_digest_it_got(
-    tmp_path, monkeypatch, large_from
-):
+def test_an_edit_of_a_staged_file_is_noticed(tmp_path):
     def write(out):
         (tmp_path / "staged").write_text("ours")
         replace_outputs(out, {"big": tmp_path / "staged"})
 
     for name, content in {"same": "ours", "edited": "mine"}.items():
-        monkeypatch.setattr("pytest_ascend_diag._files.outputs._LARGE_BYTES", large_from)
         write(tmp_path / name)
         (tmp_path / name / "big").write_text(content)
-        monkeypatch.setattr("pytest_ascend_diag._files.outputs._LARGE_BYTES", 0)
         write(tmp_path / name)
         kept = sorted(path.read_text() for path in (tmp_path / name).glob("*big*"))
         assert kept == sorted({"ours", content})

@@ -61,7 +61,7 @@ def demonstrate(case: Path, state: str) -> None:
             sys.exit(f"That step ended with status {done.returncode}.")
 
     def diagnose(title: str) -> None:
-        step(title, "run", "..", "-qq", "--tb=no", "-rN", "--disable-warnings", statuses=(1,))
+        step(title, "run", "..", statuses=(1,))
 
     capture = ("precision", "capture", "..")
     step("Collect the run that goes wrong", *capture, "target", "--", *TARGET.split(), **DECOY)

@@ -144,7 +144,7 @@ def measured(arguments: list[str], scratch: Path, repeats: int) -> tuple[float, 
         said = process.stdout.read() if process.stdout else b""
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode and b"Report:" not in said:
+        if process.returncode and not (b"Report:" in said or b"Page:" in said):
             raise SystemExit(f"failed: {arguments[:2]}")
         wall = time.perf_counter() - start
         runs.append((wall, (usage.ru_utime + usage.ru_stime) / wall, usage.ru_maxrss / 1024))

@@ -87,3 +87,18 @@ def test_one_extreme_that_agrees_by_chance_does_not_pair_a_product():
     keys = ("Tensor.__mul__.0.forward", "Tensor.__mul__.1.forward")
     golden = Step(dict(zip(keys, (product(1, Max=1.01), product(2, Max=1.0)), strict=True)))
     assert [pair.theirs.key for pair in paired(target, golden)] == [keys[0]]
+
+
+def test_without_modules_a_call_stays_in_its_own_micro_batch():
+    def two_batches(sizes, extra=()):
+        step, table, weight = Step(), tensor(3), tensor(0.1)
+        for batch, size in enumerate(sizes):
+            made = call(tensor(dtype="int64", requires_grad=False), table, out=tensor(5 + batch))
+            step.add(f"Functional.embedding.{batch}.forward", made)
+            step.add(f"Functional.linear.{batch}.forward", call(tensor(size), weight, out=tensor()))
+        for key in extra:
+            step.add(key, call(tensor(), out=tensor()))
+        return step
+
+    pairs = paired(two_batches([1, 1.0001]), two_batches([1.0001, 1], ["Torch.sqrt.0.forward"]))
+    assert [p.theirs.key for p in pairs] == [p.ours.key for p in pairs] != []

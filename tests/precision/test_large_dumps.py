@@ -15,6 +15,7 @@ from pytest_ascend_diag.precision._readers.msprobe import read_figures, read_msp
 from pytest_ascend_diag.precision._settings import PrecisionSettings
 
 from ..dumps import LINEAR, NAN, network, tensor
+from .training import python
 
 LAYERS = 520
 LATE = "Functional.silu.400.forward"
@@ -77,3 +78,10 @@ def test_pooling_64_ranks_takes_little_more_memory_than_8(tmp_path, monkeypatch)
 
     peaks = peak(8), peak(64)
     assert peaks[1] < 2 * peaks[0], peaks
+
+
+def test_a_small_pair_does_without_numpy(case):
+    case.dump("golden", network()).dump("target", network().spoil(LINEAR, 1.1))
+    script = "import sys; from pytest_ascend_diag.precision import diagnose as d; "
+    script += "print(d(sys.argv[1]).route, 'numpy' in sys.modules)"
+    assert python("-c", script, case.path).split() == ["E01", "False"]

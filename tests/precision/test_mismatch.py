@@ -300,3 +300,18 @@ def test_a_weights_gradient_that_only_clipping_shows_is_found(case):
     case.dump("golden", clipped(network(dtype="bfloat16", extra=["Torch.sqrt"]), 1))
     case.dump("target", clipped(network(dtype="bfloat16"), 1.1))
     assert case.place() == ("E02", "Torch._foreach_norm.0.forward", "input")
+
+
+def test_a_wrong_gradient_is_followed_past_the_projections_beside_it(case):
+    def attention(inner, factor):
+        step, names = Step(), ["Functional.linear.0", "Functional.linear.1", f"Torch.{inner}.0"]
+        for index, name in enumerate(names[:2]):
+            step.add(f"{name}.forward", call(tensor(), tensor(0.1 + index), out=tensor(2 + index)))
+        step.add(f"{names[2]}.forward", call(tensor(4), out=tensor(5)))
+        for index, name in reversed(list(enumerate(names))):
+            size = (7 + 2 * index) * (factor if index == 0 else 1)
+            step.add(f"{name}.backward", gradient(tensor(size), tensor(size * 1.1)))
+        return step
+
+    case.dump("golden", attention("tanh", 1)).dump("target", attention("erf", 1.3))
+    assert case.place() == ("E02", "Torch.erf.0.backward", "kernel")

@@ -176,6 +176,7 @@ class _Index:
         self._one_chunk = len(chunk_indices(trace.records)) == 1
         passes, known = Passes(trace), trace.dump.by_key
         self.recomputed, self.tokens = passes.recomputed, passes.tokens or 1
+        self._trace, self.starts = trace, passes.starts
         # Forward calls: of modules, by path and micro-batch; of APIs, by their module's key.
         self.modules: dict[Hashable, list[Record]] = defaultdict(list)
         self.scopes: dict[str | None, list[Record]] = defaultdict(list)
@@ -183,7 +184,7 @@ class _Index:
         # Gradients that have no forward call to follow.
         self.loose: dict[Hashable, Record] = {}
         gradients: dict[str, Iterator[int]] = defaultdict(itertools.count)
-        for position, record in enumerate(trace.records):
+        for record in trace.records:
             if record.kind == "parameters_grad":
                 # Its counter means something else in each msprobe release.
                 path = self._path(record)
@@ -196,8 +197,7 @@ class _Index:
             elif record.key in self.recomputed:
                 continue
             elif record.is_module:
-                batch = bisect.bisect(passes.starts, position)
-                self.modules[self._path(record), batch].append(record)
+                self.modules[self._path(record), self.batch(record)].append(record)
             else:
                 inside = Record(record.parent or "")
                 is_inside = inside.is_module and inside.kind == "forward" and inside.key in known
@@ -205,6 +205,9 @@ class _Index:
         for calls in self.modules.values():
             # A stage keeps a placeholder for what another stage computes.
             calls[:] = [call for call in calls if not _is_identity(call)] or calls
+
+    def batch(self, record: Record) -> int:
+        return bisect.bisect(self.starts, self._trace.position(record))
 
     def backward_of(self, calls: Sequence[Record]) -> list[Record]:
         found = [self._backward[call.key] for call in calls if call.key in self._backward]
@@ -254,6 +257,12 @@ class _Matcher:
             return
         our_signs = list(map(self.our_index.signature, self.ours))
         their_signs = list(map(self.their_index.signature, self.theirs))
+        if len(self.our_index.starts) == len(self.their_index.starts):
+            # A norm's results look alike in every micro-batch, and the weights are the same.
+            our_signs = list(zip(our_signs, map(self.our_index.batch, self.ours), strict=True))
+            their_signs = list(
+                zip(their_signs, map(self.their_index.batch, self.theirs), strict=True)
+            )
         anchors = self._anchors(our_signs, their_signs)
         for i, j in anchors:
             # `q * scale` and `q * sqrt(scale)` may both be steps towards the same result.

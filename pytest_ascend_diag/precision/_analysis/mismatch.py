@@ -19,13 +19,13 @@ from .padding import PaddedForward, growth, is_rescaled
 from .passes import weight_of
 from .reach import Reach
 from .response import responses
-from .screening import worth_a_look
 from .series import Point, Series, stretch
 from .structure import Trace
 from .suspects import Cause, Suspect
 
 _PAIRS_THAT_CONFIRM = 12
 _HIGHEST_EXCESS = 1e12
+_WORTH_SCREENING = 4000
 
 
 @dataclass
@@ -79,7 +79,12 @@ def compare_with_golden(
     floor.by_dtype = not settings.tolerance.noise
     floor.measured = responses(golden, perturbed) if perturbed else {}
     drifting = {parameter.pair.ours.key for parameter in weights.values() if step}
-    wanted = worth_a_look(target, golden, pairs, 0 if perturbed else base, drifting)
+    wanted = list(range(len(pairs)))
+    if len(pairs) > _WORTH_SCREENING and target.dump._figures and golden.dump._figures:
+        # It needs NumPy, whose import is a tenth of a small case's time.
+        from .screening import worth_a_look
+
+        wanted = worth_a_look(target, golden, pairs, 0 if perturbed else base, drifting)
     walk = _Walk(target, golden, levels, floor, step, wanted)
     found = walk.first_divergence(_parameter_fault(weights, step, history, base))
     history.step, history.parameters = step, weights
@@ -242,7 +247,10 @@ class _Walk:
             return later
         found = self.explainer.explain(self.pairs[later])
         # A forward fault makes gradients differ too, but not by one factor from sound inputs.
-        is_own = found.cause == "kernel" and self._is_rescaled(found)
+        # A weight's gradient follows the saved activation, so the one passed on must show it too.
+        call = self.levels.pairs.get(self.target.reader(self.pairs[later].ours).key)
+        passed_on = call and self.levels.of_outputs(call).scale
+        is_own = found.cause == "kernel" and self._is_rescaled(found) and passed_on
         if is_own or not expected:
             self.harmless = self.pairs[index].ours.key
             return found

@@ -12,8 +12,6 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from .._readers.records import Tensor
 from .._readers.tensors import load_tensor
 from .thresholds import (
@@ -199,6 +197,8 @@ def _masked_gap(ours: float, theirs: float, higher_minimum: float) -> Gap:
 
 def _distance(ours: Path, theirs: Path, quantum: float) -> float:
     """Relative L2 distance over the elements that are ordinary numbers in both."""
+    import numpy as np
+
     first, second = load_tensor(ours).reshape(-1), load_tensor(theirs).reshape(-1)
     if first.size != second.size:
         return math.inf
@@ -226,4 +226,4 @@ def files_differ(ours: Tensor, theirs: Tensor) -> bool:
     first, second = load_tensor(ours.file), load_tensor(theirs.file)
     if first.dtype == second.dtype:
         return first.tobytes() != second.tobytes()
-    return not np.array_equal(first.reshape(-1), second.reshape(-1))
+    return first.size != second.size or bool((first.reshape(-1) != second.reshape(-1)).any())

@@ -35,7 +35,9 @@ class PaddedForward:
     """`noise` is how far rounding moves an extreme."""
 
     def __init__(self, pairs: Sequence[Pair], levels: Levels, noise: float) -> None:
-        self._pairs = [pair for pair in pairs if pair.firm and pair.ours.kind == "forward"]
+        # The extremes of a pooled loss are only those of its pieces.
+        forward = (pair for pair in pairs if pair.firm and pair.ours.kind == "forward")
+        self._pairs = [pair for pair in forward if not operators.is_loss_or_its_mean(pair.ours)]
         self._levels, self._noise = levels, noise
 
     def first_rescaled(self) -> tuple[Pair, str] | None:

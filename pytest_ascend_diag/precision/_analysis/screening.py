@@ -23,8 +23,6 @@ def worth_a_look(
     target: Trace, golden: Trace, pairs: Sequence[Pair], base: float, always: Collection[str]
 ) -> list[int]:
     """Indices into `pairs`, with the records before each from which its floor is measured."""
-    if not (target.dump._figures and golden.dump._figures) or len(pairs) <= 4 * _OPENING:
-        return list(range(len(pairs)))
     levels = _upper_bounds(target, golden, pairs)
     wanted = levels > base
     # Where noise begins, a float32 call has a floor of its own.

@@ -9,6 +9,7 @@ from .._readers.records import Record, Tensor
 from . import operators
 from .levels import Levels
 from .padding import growth
+from .passes import weight_of
 from .structure import Trace
 
 
@@ -75,11 +76,22 @@ class Unpaired:
         phase = self._target.phase(consumer)
         for position in range(self._target.position(consumer) - 1, -1, -1):
             record = self._target.records[position]
+            if self._are_siblings(record, consumer):
+                continue
             if self._levels.is_compared(record) or self._target.phase(record) != phase:
                 return
             made = self._target.results(record).values()
             if not record.is_module and any(t.is_float and t.numel > 1 for t in made):
                 yield record
+
+    def _are_siblings(self, *records: Record) -> bool:
+        """Gradients of two calls with a weight on one tensor, as attention's projections are."""
+        first, second = (self._target.twin(self._target.reader(record)) for record in records)
+        given = first.inputs.get("input.0")
+        is_gradient = all(record.kind != "forward" for record in records)
+        weights = weight_of(first), weight_of(second)
+        apart = all(weights) and weights[0] != weights[1]
+        return is_gradient and apart and given is not None and given == second.inputs.get("input.0")
 
 
 def _is_unnormalised(call: Record) -> bool:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _Row = tuple[Any, ...]
 _UNKNOWN: _Row = (0.0, 0.0, 0.0, 0.0, -1)
@@ -40,6 +42,8 @@ def figures(bodies: Iterable[Any]) -> tuple[NDArray[np.intp], NDArray[np.float64
     A record has a row for each result and each parameter, and at least one. The size is -1 where
     the record has another form, and is negated further for a parameter: -1 - size.
     """
+    import numpy as np
+
     # Flat, because NumPy converts that several times sooner than a list of rows.
     starts, cells = [], list[Any]()
     for body in bodies:

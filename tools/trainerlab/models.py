@@ -6,8 +6,10 @@ from typing import Any
 
 import torch
 import transformers
-from torch import distributed, nn
+from torch import nn
 from torch.nn import functional
+
+from tools.faultlab.models import SumOverRanks
 
 from .architectures import ARCHITECTURES, IMAGE, LONGEST, VOCABULARY
 from .spec import BATCH, Task, Way
@@ -79,32 +81,14 @@ def collate(task: Task, way: Way, batch: list[dict[str, Any]]) -> dict[str, Any]
     }
 
 
-class _AllReduce(torch.autograd.Function):
-    """In the forward pass after a row shard, and in the backward pass before a column shard."""
-
-    @staticmethod
-    def forward(context: Any, x: Any, now: bool) -> Any:
-        context.now, x = now, x.clone()
-        if now:
-            distributed.all_reduce(x)
-        return x
-
-    @staticmethod
-    def backward(context: Any, gradient: Any) -> Any:
-        if not context.now:
-            gradient = gradient.clone()
-            distributed.all_reduce(gradient)
-        return gradient, None
-
-
 class ColumnParallelLinear(nn.Linear):
     def forward(self, x: Any) -> Any:
-        return functional.linear(_AllReduce.apply(x, False), self.weight, self.bias)
+        return functional.linear(SumOverRanks.apply(x, False), self.weight, self.bias)
 
 
 class RowParallelLinear(nn.Linear):
     def forward(self, x: Any) -> Any:
-        return _AllReduce.apply(functional.linear(x, self.weight, None), True)
+        return SumOverRanks.apply(functional.linear(x, self.weight, None), True)
 
 
 def shard_tensors(model: Any, rank: int) -> None:

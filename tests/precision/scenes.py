@@ -94,8 +94,8 @@ def replay(shell):
 @scene("benchmarks.precision", needs_torch)
 def accuracy(shell):
     shell.env["PYTHONPATH"] = str(ROOT)
-    # One seed of however many the page asks for.
+    # One quick seed in place of however many the page asks for.
     for command in re.findall(r"cases build/\w+ \d+ \d+", "".join(BLOCKS.values())):
-        shell.instead[command] = f"{command.rpartition(' ')[0]} 1"
+        shell.instead[command] = f"{command.rsplit(' ', 2)[0]} 24 1"
     yield
     assert len(list(shell.folder.glob("build/*/*/case.yaml"))) == 1

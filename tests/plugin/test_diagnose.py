@@ -108,6 +108,8 @@ def test_a_runs_parts_are_found_wherever_they_lie(answer, paths):
         ("nohup.out", TRAINING + CRASH, ["--skill", "precision"], ["precision"]),
         ("logs/a.log", TRAINING, [], ["triage"]),
         ("a.log", "step:  1  loss:  9.3  grad_norm:  8.6\n", [], ["precision", "triage"]),
+        ("a.log", TRAINING.replace(" ", "\xa0"), [], ["precision", "triage"]),
+        ("CURVE.CSV", "step , loss , lr\n1,2.5,1\n", [], ["precision"]),
         ("curve.csv", "step,loss\n1,2.5\n2,nan\n", [], ["precision"]),
     ],
 )

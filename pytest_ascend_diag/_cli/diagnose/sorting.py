@@ -19,8 +19,12 @@ _IN_PROFILE = re.compile(r"PROF_\w+|.*_ascend_pt|ASCEND_PROFILER_OUTPUT")
 _LOG_NAME = re.compile(r"(?i)\.(log|out|err)(\.\d+)?(\.gz)?$")
 _TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|db)(\.gz)?$|kernel_details|op_summary")
 _CURVE_NAME = re.compile(r"tfevents|^trainer_state\.json$")
-_LOSS = re.compile(rb"(?im)loss\b['\"]?(?: ?[:=] {0,9}['\"]?(?:[-\d.]|nan|inf)|[,;\t]|\r?$)")
-_TABLE_ENDING = re.compile(r"\.(csv|tsv|jsonl?)(\.gz)?$")
+# In a log's line or a table's header. Text from a web page has no-break spaces.
+_SPACES = rb"(?: |\xc2\xa0){0,9}"
+_LOSS = re.compile(
+    rb"(?im)loss\b['\"]?%s(?:[:=]%s['\"]?(?:[-\d.]|nan|inf)|[,;\t]|\r?$)" % (_SPACES, _SPACES)
+)
+_TABLE_ENDING = re.compile(r"(?i)\.(csv|tsv|jsonl?)(\.gz)?$")
 _DATA_NAME = re.compile(r"(?i)\.(jsonl?|db|sqlite3?|zst|pkl|pickle)(\.\w+)?$|trace|^[^.]*$")
 
 

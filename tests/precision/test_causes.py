@@ -208,3 +208,15 @@ def test_a_float32_call_in_a_half_precision_run_has_its_own_floor(case):
     case.dump("golden", run(0))
     assert case.dump("target", run(1e-3)).place()[:2] == ("E01", "Functional.softmax.0.forward")
     assert case.dump("target", run(1e-3, noise=1e-4)).place() == CLEAN
+
+
+def test_a_weights_gradient_alone_does_not_outweigh_a_forward_difference(case):
+    def run(wrong):
+        factor = 1.1 if wrong else 1
+        step = preceded({ATTENTION: call(tensor(), out=tensor(Norm=64 * factor), attn_mask=mask())})
+        for layer in (0, 1):
+            (weight,) = step.records[f"Module.layers.{layer}.Block.parameters_grad.0"]["weight"]
+            weight.update({name: weight[name] * factor for name in STATISTICS})
+        return step
+
+    assert place(case, run)[:2] == ("E01", ATTENTION)

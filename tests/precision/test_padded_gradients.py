@@ -1,6 +1,11 @@
 """The backward pass of runs that are padded differently, in dumps without modules."""
 
+from types import SimpleNamespace
+
 import pytest
+
+from pytest_ascend_diag.precision import Record, Tensor
+from pytest_ascend_diag.precision._analysis.padding import PaddedForward
 
 from ..dumps import Step, call, gradient, tensor
 
@@ -44,3 +49,16 @@ def test_a_turned_gradient_counts_only_if_it_is_still_off_at_the_projection(case
 
 def test_a_fault_among_the_scores_is_placed_by_their_extremes(case):
     assert place(case, attention(8).spoil(SOFTMAX, 1.2)) == ("E02", SOFTMAX, "kernel")
+
+
+def test_the_pieces_of_a_pooled_loss_are_no_rescaled_tensor():
+    """Sums over twice the samples have twice the extremes, and nothing is wrong."""
+    pooled = [Tensor(dtype="float32", shape=(2,), max=6.2 * n, min=6.0 * n) for n in (2, 1)]
+    levels = SimpleNamespace(outputs=lambda _: {"output.0": pooled})
+
+    def rescaled(key):
+        pair = SimpleNamespace(firm=True, ours=Record(key, outputs={"output.0": pooled[0]}))
+        return PaddedForward([pair], levels, noise=0.01).first_rescaled()
+
+    assert rescaled("Functional.linear.0.forward")
+    assert not rescaled("Functional.cross_entropy.0.forward")

@@ -9,6 +9,7 @@ import argparse
 import concurrent.futures
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -44,6 +45,13 @@ def _dumps(
     return ["-c", load, *map(str, case.glob("*/dump/step0/rank0/dump.json"))]
 
 
+def small_case(case: Path, scale: float) -> Prepared:
+    """Of the four skills' small cases, perf's takes longest."""
+    shutil.copytree(Path(__file__).parents[2] / "fixtures/perf/decode_with_slow_layer", case)
+    (empty := case.with_name("test_empty.py")).write_text("def test_nothing(): pass\n")
+    return ["-m", "pytest", "-q", str(empty)], "bound", "compute"
+
+
 def faulty_pair(case: Path, scale: float) -> Prepared:
     return _dumps(case, 1, int(100_000 * scale), 0.75), "route", "E01"
 
@@ -59,7 +67,7 @@ def nan_pair(case: Path, scale: float) -> Prepared:
 def many_ranks(case: Path, scale: float) -> Prepared:
     _dumps(case, int(64 * scale), 10_000, 0.75)
     _dumps(single := case.with_name("single"), 1, 10_000, 0.75)
-    return ["-c", _RUN, "run", str(single), "-qq"], "route", "E01"
+    return ["-c", _RUN, "run", str(single)], "route", "E01"
 
 
 def table(case: Path, scale: float) -> Prepared:
@@ -117,6 +125,7 @@ def session_opencode(case: Path, scale: float) -> Prepared:
 BENCHMARKS: dict[str, Callable[[Path, float], Prepared]] = {
     make.__name__: make
     for make in (
+        small_case,
         faulty_pair,
         clean_pair,
         nan_pair,
@@ -167,9 +176,7 @@ def main() -> None:
             scratch, case = Path(folder), Path(folder, "case")
             baseline, field, expected = pool.submit(BENCHMARKS[name], case, args.scale).result()
             theirs = measured(baseline, scratch, args.repeats)
-            ours = measured(
-                ["-c", _RUN, "run", "case", "--diag-out=out", "-qq"], scratch, args.repeats
-            )
+            ours = measured(["-c", _RUN, "run", "case", "--diag-out=out"], scratch, args.repeats)
             verdict = json.loads((scratch / "out/case/result.json").read_text())["verdict"]
         if verdict[field] != expected:
             raise SystemExit(f"{name}: {field} is {verdict[field]}, not {expected}")

@@ -22,7 +22,7 @@ from ._analysis.hangs import Hang, find_hang
 from ._analysis.lookup import Candidate, look_up
 from ._analysis.observations import Observations, scan_budgets
 from ._analysis.reading import Reading, read_failure
-from ._analysis.related_fixes import MOST_FIXES, RelatedFix, query_of, rank_commits
+from ._analysis.related_fixes import MOST_FIXES, RelatedFix, plugin_version, query_of, rank_commits
 from ._analysis.routing import Route, choose_route, words_of
 from ._knowledge.base import Knowledge, load_knowledge
 from ._knowledge.projects import ADAPTERS, BY_PACKAGE, PROJECTS
@@ -197,7 +197,7 @@ class Investigation:
         for name, path in self.histories.items() if is_wanted else ():
             # A state folder may hold the histories of other jobs' projects.
             if name in self.checkouts or name in self.projects:
-                stand_in = versions.get("vllm") if name == "vllm-ascend" else None
+                stand_in = plugin_version(versions.get("vllm")) if name == "vllm-ascend" else None
                 try:
                     found += rank_commits(name, path, query, versions.get(name, stand_in))
                 except InputError as error:

@@ -92,3 +92,23 @@ def test_the_report_offers_the_fetch_that_brings_the_history(job, clone):
     report = job.run()
     assert FIX in report
     assert "triage fetch verl --state" not in report
+
+
+def test_a_backport_is_listed_as_the_trunk_has_it(failed, clone, tmp_path):
+    git(tmp_path, "clone", str(clone), "own")
+    own = tmp_path / "own"
+    titles = {"main": "[CI][Fix] Oil the sprocket (#7)", "old": "[v1][Fix] Oil the sprocket (#8)"}
+    git(own, "branch", "old")
+    for branch, title in titles.items():
+        git(own, "checkout", branch)
+        (own / "table.py").write_text("oiled = True\n")
+        git(own, "commit", "-am", title)
+    failed.fails("KeyError: sprocket").set(source={"verl": str(own)})
+    found = [fix["title"] for fix in failed.verdict()["related_fixes"]]
+    assert [title for title in found if "sprocket" in title] == [titles["main"]]
+
+
+def test_vllms_version_does_not_say_which_candidate_of_the_plugin_runs(failed, clone):
+    failed.set(source={"vllm-ascend": str(clone)}, versions={"vllm": "1.1.0"})
+    assert failed.verdict()["related_fixes"][0]["title"] == FIX
+    assert f"has it already: `{FIX}" not in failed.run()

@@ -17,16 +17,18 @@ from .._readers import commits
 from .._settings import cache_folder
 
 # Raise it when the tables or the words change; an index of another layout is then never opened.
-_LAYOUT = 1
+_LAYOUT = 2
 # A commit that touches more files is a feature or a refactoring, and its diff is not read.
 _MOST_FILES = 15
 _KEPT_INDEXES = 12
 _TABLES = """
-create table commits (hash text, parents text, time integer, title text);
+create table commits (hash text, parents text, time integer, title text, is_chore integer);
 create virtual table words using fts5(
     title, body, files, functions, changes, content='', tokenize="porter ascii tokenchars '_'"
 );
 """
+# A commit that touches only these changes nothing that a job runs, whatever its title says.
+_NOT_RUN = re.compile(r"(?:docs?|tests?|benchmarks?)/|\.|.*\.(?:md|rst)$")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 # What a pull request's template and its trailers put into every message.
 _TEMPLATE = re.compile(r"(?m)^(?:#+ .*|[\w-]+-by: .*|- vLLM \w+:.*)$|https?://\S+")
@@ -92,8 +94,9 @@ def _fill(index: sqlite3.Connection, checkout: Path, heads: list[str]) -> None:
     small = [commit.hash for commit in history if 0 < len(commit.files) <= _MOST_FILES]
     changes = commits.read_changes(checkout, small) if small else {}
     for commit in history:
-        facts = commit.hash, " ".join(commit.parents), commit.time, commit.title
-        row = index.execute("insert into commits values (?, ?, ?, ?)", facts).lastrowid
+        is_chore = all(map(_NOT_RUN.match, commit.files))
+        facts = commit.hash, " ".join(commit.parents), commit.time, commit.title, is_chore
+        row = index.execute("insert into commits values (?, ?, ?, ?, ?)", facts).lastrowid
         functions, changed = changes.get(commit.hash, ((), ()))
         texts = [commit.title, _TEMPLATE.sub("", commit.body[:20_000])]
         columns = [" ".join(words_in(text)) for text in texts]

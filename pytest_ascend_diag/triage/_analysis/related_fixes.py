@@ -19,8 +19,7 @@ MOST_FIXES = 5
 _COLUMN_WEIGHTS = "4, 1.5, 2, 3, 0.7"
 _MOST_WORDS, _WHOLE_NAME = 80, 2
 _FIX = re.compile(r"(?i)fix|bug|revert|correct|resolve|avoid|修复")
-_CHORE = re.compile(r"(?i)^\W*(?:\[[^\]]*\]\W*)?(?:docs?|ci|tests?|ut|e2e|lint|chore|nightly)\b")
-_LABELS = re.compile(r"\[[^\]]*\]|\(#\d+\)|\W+")
+_LABELS = re.compile(r"\[[^\]]*\]|\([^()]*#\d+\)|\W")
 # What is left of a commit's score if it is no fix, only a chore, or already in the job's version.
 _NO_FIX, _ONLY_A_CHORE, _INSTALLED = 0.7, 0.4, 0.4
 # A release's bugs are mended soon after it, and later commits are mostly about later code.
@@ -67,15 +66,21 @@ def query_of(reading: Reading | None, symptom: str, features: list[str]) -> dict
     return dict(sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))[:_MOST_WORDS])
 
 
+def plugin_version(vllm: str | None) -> str | None:
+    """The plugin has its vLLM's number, but the job may run any of that number's candidates."""
+    version = parse_version(vllm or "")
+    return ".".join(map(str, version.release[:3])) + "rc0" if version else None
+
+
 def rank_commits(
     repo: str, checkout: Path, query: Mapping[str, float], version: str | None
 ) -> list[RelatedFix]:
     tips = commits.tips(checkout)
     with opened_index(checkout, tips) as index:
         scores = _scores(index, query)
-        rows = index.execute("select rowid, hash, parents, time, title from commits").fetchall()
-    parents = {name: listed.split() for _, name, listed, _, _ in rows}
-    times = {name: time for _, name, _, time, _ in rows}
+        rows = index.execute("select rowid, * from commits").fetchall()
+    parents = {name: listed.split() for _, name, listed, *_ in rows}
+    times = {name: time for _, name, _, time, *_ in rows}
     releases = releases_in(tips)
     base = _release_of(version, releases)
     installed = ancestors(parents, [base], set()) if base else set()
@@ -84,9 +89,9 @@ def rank_commits(
     since = max((times[name] for name in installed & trunk), default=None)
     # A fix and its backports share a title. The trunk's commit stands for them all.
     copies: dict[str, list[tuple[bool, float, str, str]]] = {}
-    for row, name, _, time, title in rows:
+    for row, name, _, time, title, is_chore in rows:
         if row in scores:
-            prior = _prior(title, name in installed, time - since if since else 0)
+            prior = _prior(title, is_chore, name in installed, time - since if since else 0)
             copy = name in trunk, scores[row] * prior, name, title
             copies.setdefault(_LABELS.sub("", title).lower(), []).append(copy)
     best = sorted(copies.values(), key=lambda found: -max(copy[1] for copy in found))[:MOST_FIXES]
@@ -117,8 +122,8 @@ def _scores(index: Connection, query: Mapping[str, float]) -> dict[int, float]:
     return scores
 
 
-def _prior(title: str, is_installed: bool, seconds_later: int) -> float:
-    kind = _ONLY_A_CHORE if _CHORE.search(title) else 1 if _FIX.search(title) else _NO_FIX
+def _prior(title: str, is_chore: bool, is_installed: bool, seconds_later: int) -> float:
+    kind = _ONLY_A_CHORE if is_chore else 1 if _FIX.search(title) else _NO_FIX
     if is_installed:
         return kind * _INSTALLED
     fading: float = 0.5 ** (abs(seconds_later) / _DAY_SECONDS / _HALF_LIFE_DAYS)

@@ -33,6 +33,7 @@ def test_trouble_in_the_symptom_alone(job, symptom, category):
         "The inference change finished with no errors.",
         "It ran fine; does the warning about a hang matter?",
         "Please check for errors or NaN.",
+        "The service kept running. I saw ERROR lines.",
         "训练正常完成，帮忙看看有没有异常",
     ],
 )
@@ -228,3 +229,48 @@ NO_ATTRIBUTE = "AttributeError: 'AscendLayer' object has no attribute 'table'"
 def test_a_cause_is_given_only_where_the_evidence_shows_it(job, entry_id, shown, not_shown):
     hits = [job.fails(error, file).set(**keys).hit() for error, file, keys in (shown, not_shown)]
     assert [hit == entry_id for hit in hits] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("symptom", "hit"),
+    [
+        ("An hour later it hung.", None),
+        ("服务崩溃", None),
+        ("It does not crash, but some requests fail.", "prompt-too-long"),
+    ],
+)
+def test_a_refused_request_does_not_explain_a_later_stop(job, symptom, hit):
+    refused = traceback("ValueError: This model's maximum context length is 8 tokens.")
+    verdict = job.log(refused + '"POST /v1/x HTTP/1.1" 200 OK\n').set(symptom=symptom).verdict()
+    assert ((verdict["hit"] or {}).get("id"), bool(verdict["reading"])) == (hit, bool(hit))
+
+
+@pytest.mark.parametrize(
+    ("prefix", "after", "status"),
+    [
+        ("(Reward pid=8) ", STEP, "healthy"),
+        ("[rank1]: ", STEP, "not_covered"),
+        ("(Engine pid=8) ", "Avg generation throughput: 9.0 tokens/s\n", "not_covered"),
+    ],
+)
+def test_a_training_step_forgives_a_process_that_is_no_rank(job, prefix, after, status):
+    job.log(traceback(UNKNOWN, prefix=prefix) + f"(Driver pid=7) {after}")
+    assert job.verdict()["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("error", "hit"),
+    [
+        ("EZ1001: The width should be at most 8, but is 9.", "operator-constraint-broken"),
+        ("EZ1001: The shape of x should be the same as that of y.", None),
+        ("EZ9999: Spin do tiling failed, ret is -1.", None),
+        ("AttributeError: partially initialized module 'triton' has no attribute 'x'", None),
+    ],
+)
+def test_no_cause_is_given_that_the_log_does_not_show(job, error, hit):
+    assert job.fails(error).hit() == hit
+
+
+def test_a_weight_that_a_foreign_quantisation_lacks(job):
+    log = traceback("KeyError: 'lm_head.weight'").replace("in run", "in is_layer_skipped_ascend")
+    assert job.log(log).set(symptom="An AWQ model fails.").hit() == "quantisation-unsupported"

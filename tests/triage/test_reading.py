@@ -327,3 +327,42 @@ def test_a_path_is_no_search_term(job):
     assert not [
         term for term in job.fails(error).verdict()["reading"]["search_terms"] if "/" in term
     ]
+
+
+PLOG = "[ERROR] HCCL(7,python):2026-01-05-10:00:00.100.200 [a.cc:1]7 the ring has no link\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "owner", "fact"),
+    [
+        (
+            traceback(
+                "BuildError: \n"
+                + "-" * 20
+                + "\nstage 1 ran\nstage 2 ran\nstage 3 ran\nit requires 9 bits",
+                PLUGIN,
+            ),
+            "vllm_ascend",
+            "requires 9 bits",
+        ),
+        (PLOG + traceback("RuntimeError: ACL sync error", PLUGIN), "cann", "has no link"),
+        (PLOG + "Killed\n", "cann", "has no link"),
+        ("free(): invalid pointer\n" + traceback("EOFError", PLUGIN), None, "invalid pointer"),
+        (
+            traceback(
+                'OSError: In user code:\n    File "export.py", line 1, in main\n      go()\n'
+                "    ExternalError: ACL error, the error code is : 500002.\n"
+                "      [operator < spin > error]",
+                PLUGIN,
+            ),
+            "cann",
+            "spin",
+        ),
+        (traceback(UNKNOWN, PLUGIN, f"{SITE}/torch/cuda/__init__.py"), "vllm_ascend", "norm.py"),
+    ],
+    ids=["long_block", "plog_above", "killed", "heap", "paddle", "lazy_init"],
+)
+def test_the_line_that_says_most_is_read(job, log, owner, fact):
+    verdict = job.log(log).verdict()
+    assert (verdict["reading"]["owner"], fact in verdict["reading"]["summary"]) == (owner, True)
+    assert verdict["hit"] is None

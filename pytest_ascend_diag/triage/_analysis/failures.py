@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .._readers.lines import CANN_ERROR, CRASH, EXCEPTION, Line
-from .._readers.metrics import FINISHED, PROGRESS
+from .._readers.metrics import FINISHED, PROGRESS, TRAINED
 
 # `own` may be a cause. `waiting` timed out on a peer. `consequence` only says that something died.
 Role = Literal["own", "waiting", "consequence"]
 
 # Python says this of an exception in clean-up code, which ends nothing.
 _IGNORED = "Exception ignored"
+_OUTERMOST = re.compile(r"in (<module>|_run_module_as_main|_bootstrap)\s*$")
 _GAP_LINES, _GAP_SECONDS = 200, 20
 # A line without a prefix may be anyone's, so it must follow more closely.
 _NAMELESS_GAP_LINES = 40
@@ -57,6 +58,16 @@ class Failure:
     # The line that says most.
     headline: Line = field(init=False)
 
+    @property
+    def was_uncaught(self) -> bool:
+        frames = [line.message for line in self.lines if line.kind == "frame"]
+        return bool(frames and _OUTERMOST.search(frames[0]))
+
+    @property
+    def is_past(self) -> bool:
+        """Progress in the same file may be another process's, if an exception reached the top."""
+        return self.is_teardown or (self.survived and not (self.was_uncaught or self.is_grave))
+
     def add(self, line: Line, is_error: bool) -> None:
         self.lines.append(line)
         self.errors += [line] * is_error
@@ -73,13 +84,14 @@ def find_failures(lines: Iterable[Line], classes: LineClasses) -> list[Failure]:
     latest: dict[str, Failure] = {}
     progress: dict[str, int] = {}
     previous: Line | None = None
-    in_advice, finished_at = False, math.inf
+    in_advice, finished_at, trained_at = False, math.inf, 0
     for line in lines:
         in_advice = line.kind == "advice" or (in_advice and _continues_list(line))
         is_code, previous = _is_code(line, previous), line
         if PROGRESS in line.matches and line.kind in ("note", "plain"):
             progress[line.process] = line.number
             finished_at = line.number if FINISHED in line.matches else finished_at
+            trained_at = line.number if re.search(TRAINED, line.text) else trained_at
             continue
         if in_advice or line.kind == "note" or line.matches & classes.harmless:
             continue
@@ -92,6 +104,9 @@ def find_failures(lines: Iterable[Line], classes: LineClasses) -> list[Failure]:
             latest[line.process] = latest[""] = failure
     for failure in failures:
         _judge(failure, classes, progress)
+        # A process that serves the ranks, such as a reward worker, reports no progress of its own.
+        if failure.rank is None and failure.has_traceback and not failure.was_uncaught:
+            failure.survived |= trained_at > failure.lines[-1].number and not failure.is_grave
         failure.is_teardown = (
             failure.lines[0].number > finished_at
             and not failure.is_strong
@@ -153,7 +168,10 @@ def _judge(failure: Failure, classes: LineClasses, progress: dict[str, int]) -> 
         e.matches & classes.grave or (CANN_ERROR in e.matches and not e.from_plog) for e in errors
     )
     loud = [line for line in informative if line.kind == "error"]
-    failure.headline = [*signed, *waiting, *raised, *marked, *loud, *errors, failure.lines[-1]][0]
+    ranked = [*signed, *waiting, *raised, *marked, *loud, *errors, failure.lines[-1]]
+    # Supervisors kill a process that has failed, and the shell's word for that says least.
+    killed = [line for line in marked[1:] if line.message.strip() == "Killed"]
+    failure.headline = next(line for line in ranked if line not in killed)
     # Only what ends a process needs progress from that very process to be forgiven.
     is_final = failure.is_strong and not all(e.from_plog and e not in signed for e in errors)
     alive = progress.get(failure.process, 0) if is_final else max(progress.values(), default=0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,18 @@ from .._settings import TriageSettings
 from . import ranks
 
 SYMPTOM = Source(file="case.yaml", key="symptom")
+# "Serves without errors" reports no error.
+_DENIED = re.compile(
+    r"\b(?:no|without|not an?|never)(?: any| obvious| visible| further)? "
+    r"(?:errors?|exceptions?|crash\w*|failures?|problems?|issues?|nans?)"
+    r"(?: or \w+)?|\b(?:does|did|do)(?: not|n't) (?:crash|fail|hang)"
+    r"|(?:没有?|无|未|不)(?:任何|明显|出现|发现|见)?(?:报错|错误|异常|崩溃|问题)",
+    re.IGNORECASE,
+)
+_STOPPED = re.compile(
+    r"(?i)\b(?:hang(?:s|ing)?|hung|stuck|deadlock\w*|unresponsive|crash\w*|die[sd]|killed)\b"
+    r"|卡[住死]|挂起|无响应|崩溃|宕机"
+)
 # By pattern: some failures' error lines, and all their lines.
 _View = tuple[dict[str, list[Line]], dict[str, list[Line]]]
 
@@ -51,6 +64,11 @@ class Observations:
             self.lines, self.symptom, settings.framework, settings.versions, settings.platform
         )
         self.culprit = ranks.find_culprit(scans, knowledge.classes)
+        self.complaint = _DENIED.sub(" ", self.symptom[:20_000])
+        failures = self.culprit.failures
+        if _STOPPED.search(self.complaint) and all(failure.is_past for failure in failures):
+            # What the job got over, such as a refused request, did not stop it later.
+            self.culprit = ranks.Culprit(failures, accusation=self.culprit.accusation)
         if not self.culprit.first_failure and self.symptom:
             # People paste the error into their description.
             pasted = scan_blocks([self.symptom.encode()], "symptom", scan_budgets(knowledge))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from .._readers.lines import Line, parse_line, quotable, without_advice
+from .._readers.lines import CRASH, Line, parse_line, quotable, without_advice
 from .failures import Failure, LineClasses
 from .stacks import USER, Frame, frame_of, responsible
 
@@ -48,7 +48,7 @@ _NOISE = re.compile(
 )
 # They stand in every block of their kind.
 _BOILERPLATE = re.compile(
-    r"Inner Error|TraceBack \(most|ASCEND_LAUNCH_BLOCKING|\bERR\d{5}|^\W*$"
+    r"Inner Error|TraceBack \(most|ASCEND_LAUNCH_BLOCKING|\bERR\d{5}|^\W*$|-{10}"
     r"|Internal error!|Rectify the fault|\[AIC_INFO\]|^[\w.]+:\s*$"
     r"|^\s*(?:Possible Cause|Solution|Exception raised from|frame #|\d\. |hint:|note:|help:)"
     r"|HYDRA_FULL_ERROR|TORCH_LOGS|TORCHDYNAMO_VERBOSE|For further information|rtGetDevMsg"
@@ -65,7 +65,7 @@ _CONSTRAINT = re.compile(
     r"(?i)\b(?:should|must|only|support\w*|unsupported|cannot|can ?not|can't|exceed\w*|expect\w*"
     r"|out of (?:range|memory)|(?:larger|greater|less|smaller) than|not (?:equal|match|found|in)"
     r"|but (?:got|is|get)|illegal|invalid|mismatch\w*|no such|not exist|depends on|requires?"
-    r"|undefined|time[sd]? ?out|failed to (?:allocate|apply))\b"
+    r"|undefined|time[sd]? ?out|failed to (?:allocate|apply)|because|overflow|not allow\w*)\b"
 )
 _INSTALLATION = re.compile(
     r"ImportError|ModuleNotFoundError|PackageNotFoundError|undefined symbol|shared object file"
@@ -85,7 +85,9 @@ _BUILT = re.compile(r"(?:Failed to build|(?:wheel|editable) for) `?(?!installabl
 _NO_SEARCH_TERM = re.compile(
     r"call aclnn|error code is|operator name is|argument is invalid|execute failed|/"
 )
-_RELAYED = re.compile(r"Worker failed with error|Caught \w+ in DataLoader|^\W*\S+ ray::")
+_RELAYED = re.compile(
+    r"Worker failed with error|Caught \w+ in DataLoader|In user code:|^\W*\S+ ray::"
+)
 
 
 @dataclass
@@ -132,7 +134,7 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
     first = scope[0]
     # A plog, or a line that a logger printed, comes before the exception that reports it.
     stacked = next((f for f in scope if f.has_traceback and f.is_strong), first)
-    is_echo = not first.is_strong or _CANN.search(first.headline.text) or first.headline.from_plog
+    is_echo = not first.is_strong or _is_canns(first.headline)
     failure = stacked if is_echo or _says_the_same(first, stacked) else first
     root = _root(failure, classes)
     block = list(_block(root.line, lines))
@@ -141,7 +143,7 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
         # CANN may have printed its block above the stack.
         above = itertools.takewhile(lambda line: line.kind != "frame", first.lines)
         others = [line for line in above if line in others and _CANN.search(root.line.message)]
-        others = list(itertools.dropwhile(lambda line: not _CANN.search(line.message), others))
+        others = list(itertools.dropwhile(lambda line: not _is_canns(line), others))
     block += [line.message for line in others[:_BLOCK_LINES] if line is not root.line]
     block = [piece for text in [root.line.message, *block] for piece in text.split("\\n")]
     text = "\n".join(map(without_advice, block))
@@ -161,6 +163,10 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
         message=[quotable(text) for text in block[:15] if text.strip()] or [error],
     )
     return _classified(reading, text, failure)
+
+
+def _is_canns(line: Line) -> bool:
+    return line.from_plog or bool(_CANN.search(line.text))
 
 
 def _says_the_same(one: Failure, other: Failure) -> bool:
@@ -218,6 +224,10 @@ def _root(failure: Failure, classes: LineClasses) -> _Raised:
         and not _RELAYED.search(raised.line.message)
         and not (raised.was_handled and _ROUTINE.match(raised.line.message))
     ]
+    is_crash = CRASH in failure.headline.matches and failure.headline is failure.lines[0]
+    if is_crash and not causes and not failure.headline.matches & classes.consequence:
+        # A child crashed, and its parent's stack only tells of the loss.
+        return _Raised([], failure.headline)
     return (causes or chain)[0]
 
 
@@ -273,7 +283,7 @@ def _messages(block: list[str]) -> list[str]:
     details = list(dict.fromkeys(details))
     if details and re.search(r"^[\w.]+:$|working operator name is \w+$", head):
         # It only announces its block.
-        return details[:3]
+        return sorted(details[:8], key=_vagueness)[:3]
     if head.endswith(":") or re.search("No solution found|Cannot install", head):
         return [head, *details[:3]]
     return [head, *(details if from_cann else list(filter(_CONSTRAINT.search, details[:4])))[:2]]

@@ -14,21 +14,12 @@ from .._knowledge.base import Knowledge
 from .._knowledge.schema import Branch
 from .._readers.facts import FRAMEWORKS
 from .._settings import Category
-from .failures import Failure
 from .observations import Observations
 
-# "Serves without errors" reports no error.
-_DENIED = re.compile(
-    r"\b(?:no|without|not an?|never)(?: any| obvious| visible| further)? "
-    r"(?:errors?|exceptions?|crash\w*|failures?|problems?|issues?|nans?)"
-    r"(?: or \w+)?|\b(?:does|did|do)(?: not|n't) (?:crash|fail|hang)"
-    r"|(?:没有?|无|未|不)(?:任何|明显|出现|发现|见)?(?:报错|错误|异常|崩溃|问题)",
-    re.IGNORECASE,
-)
 _CLAUSE = re.compile(r"[;,!?；，。\uff01\uff1f\n]|\.\s|(?=\b(?:but|yet|however)\b|但|却)")
 # Asking whether there are errors, or whether a warning about a hang matters, reports neither.
 _ASKING = re.compile(
-    r"warning|告警|警告|有没有|是否|有无|是不是"
+    r"warning|\berror (?:lines?|entries)\b|(?:log|日志) ?[里中]有|告警|警告|有没有|是否|有无|是不是"
     r"|\b(?:check|see|confirm|look|verify|sure)\w* (?:for|if|whether|that)\b|\banything\b",
     re.IGNORECASE,
 )
@@ -36,7 +27,6 @@ _MISGIVING = re.compile(
     r"\b(?:but|yet|however|not|no|never|only|instead)\b|n't|[但却不没未无]", re.I
 )
 _WORD = re.compile(r"[a-z][a-z0-9_]{3,}|(?=([\u4e00-\u9fff]{2}))")
-_OUTERMOST = re.compile(r"in (<module>|_run_module_as_main|_bootstrap)\s*$")
 _LEAST_LEXICAL_SCORE = 9.0
 
 
@@ -60,7 +50,7 @@ class Route:
 def choose_route(
     observed: Observations, knowledge: Knowledge, stated: Category | None, hung: bool = False
 ) -> Route:
-    symptom = _DENIED.sub(" ", observed.symptom[:20_000])
+    symptom = observed.complaint
     content = any(b.category == "none" and _says(b, symptom) for b in knowledge.branches)
     if content:
         symptom = "\n".join(c for c in _CLAUSE.split(symptom) if not _ASKING.search(c))
@@ -111,20 +101,13 @@ def _shown_by_logs(observed: Observations, forgive: bool) -> list[Category]:
     """If the user says that all is well, only an error that ended the job contradicts them."""
     first, measures = observed.culprit.first_failure, observed.measures
     ended = bool(first and not first.survived and first.role != "consequence")
-    noisy = bool(first) and not all(map(_is_behind_it, observed.culprit.failures))
+    noisy = bool(first) and not all(failure.is_past for failure in observed.culprit.failures)
     limits = {"nonfinite_losses": 1, "nonfinite_grad_norms": 3, "overflow_streak": 20}
     shown = {
         "interrupt": ended or (not forgive and bool(observed.livelock or noisy)),
         "precision": any(n in measures and measures[n].value >= v for n, v in limits.items()),
     }
     return [cast(Category, category) for category, is_shown in shown.items() if is_shown]
-
-
-def _is_behind_it(failure: Failure) -> bool:
-    """Progress in the same file may be another process's, if an exception reached the top."""
-    frames = [line.message for line in failure.lines if line.kind == "frame"]
-    was_uncaught = bool(frames) and bool(_OUTERMOST.search(frames[0]))
-    return failure.is_teardown or (failure.survived and not was_uncaught and not failure.is_grave)
 
 
 def _nearest_category(symptom: str, knowledge: Knowledge) -> Category | None:

@@ -18,7 +18,7 @@ _STANDARD = re.compile(r"(?i)(?:^|/)lib(?:64)?/(?:python[\d.]*/)?(\w+)")
 # They call what they were given, or raise again what a worker raised.
 _DISPATCHER = re.compile(
     r"torch/(?:_ops|_tensor|_compile|_jit_internal|functional|overrides|serialization|library"
-    r"|_utils|utils/(?:_contextlib|_device|_stats|checkpoint|backend_registration)"
+    r"|_utils|cuda/__init__|utils/(?:_contextlib|_device|_stats|checkpoint|backend_registration)"
     r"|distributed/(?:c10d_logger|distributed_c10d)|_dynamo/(?:eval_frame|external_utils))\.py"
     r"|torch/(?:nn|autograd|amp|fx|_library|_functorch|_subclasses|distributed/elastic)/"
     r"|torch_npu/(?:contrib/transfer_to_npu|utils/(?:_?module|tensor_methods|storage)"

@@ -66,6 +66,7 @@ CRASH = (
     r"Segmentation fault|[Ss]egfault|core dumped|Bus error|(?:^|\d )Killed\b|terminate called"
     r"|what\(\): |Fatal Python error|(?:^\s*|: )(?:fatal )?[Ee]rror: |CMake Error|: \*\*\* "
     r"|command not found|Exception ignored |Signal \d+ \(SIG"
+    r"|corrupted (?:size vs|double-linked)|double free or corruption|(?:free|malloc)\(\): "
     r"|^\s*\x{d7} (?:No solution found|Failed to )"
 )
 _ERRORS = (EXCEPTION, CANN_ERROR, CRASH)
@@ -212,6 +213,6 @@ def _kind(message: str, level: str | None) -> Kind:
         return "frame"
     if words.startswith(("During handling of the above", "The above exception was the direct")):
         return "chain"
-    if words.startswith(("raise ", "assert ", "except ")):
+    if words.startswith(("raise ", "assert ", "except ", "^^", "~~", "~^")):
         return "code"
     return "error" if (is_error and words) or matching(_ERRORS, words) else "plain"

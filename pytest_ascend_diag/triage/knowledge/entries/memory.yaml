@@ -207,7 +207,7 @@ entries:
       - 'exitcode: -9\b|Signal 9 \(SIGKILL\)|exits with return code = -9|killed by signal: Killed|(^|\d )Killed\b'
       - 'running low on memory|Out of memory: Killed process|DefaultCPUAllocator: (can''t allocate|not enough) memory'
     unless:
-      - '\bE[A-Z]\d{4}\b|error code is \d|call aclnn|Scheduler hit an exception|\b(Value|Type|Key|Index|Attribute|Assertion|Import)Error: '
+      - '\bE[A-Z]\d{4}\b|\[ERROR\] [A-Z]+\(\d+,|error code is \d|call aclnn|Scheduler hit an exception|\b(Value|Type|Key|Index|Attribute|Assertion|Import)Error: '
       - log: 'Failed to init endpoint|LLMInferEngine failed to init'
     cause:
       en: >-

@@ -437,6 +437,9 @@ entries:
       - 'quantization is currently not supported in|Unknown quantization method'
       - '--quantization/-q: invalid choice'
       - 'KeyError: <PlatformEnum\.OOT'
+      - - 'KeyError: ''[\w.]+\.weight'''
+        - 'is_layer_skipped_ascend'
+        - said: '(?i)\b(gptq|awq)\b'
       - '(?i)Error: .*(float8|fp8)\w*.{0,40}(not supported|has not been supported|unsupported)'
     cause:
       en: >-

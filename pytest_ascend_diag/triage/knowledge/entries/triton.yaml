@@ -8,11 +8,14 @@ entries:
       - 'RuntimeError: 0 active drivers'
       - - '''function'' object is not subscriptable'
         - 'triton|/fla/|_kernel'
+    unless:
+      - 'partially initialized module'
     cause:
       en: >-
-        triton-ascend is missing or damaged. It shares the `triton` directory with upstream
-        triton, so installing or removing either one breaks the other.
-      zh: triton-ascend 缺失或已损坏。它与社区版 triton 共用 `triton` 目录，安装或卸载任何一个都会破坏另一个。
+        triton-ascend is missing, damaged, or not the version that the framework or torch_npu
+        expects. It shares the `triton` directory with upstream triton, so installing or removing
+        either one breaks the other.
+      zh: triton-ascend 缺失、已损坏，或不是框架或 torch_npu 所需的版本。它与社区版 triton 共用 `triton` 目录，安装或卸载任何一个都会破坏另一个。
     fix:
       en: >-
         Run `pip uninstall -y triton triton-ascend`, then reinstall only the triton-ascend version

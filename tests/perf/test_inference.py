@@ -53,6 +53,28 @@ def test_a_mixer_needs_no_attention_kernel(case, columns, layers, passes):
 
 
 @COLUMNS
+@pytest.mark.parametrize("eager", [False, True], ids=["fused", "eager"])
+def test_only_one_of_two_towers_normalises_its_queries_and_keys(case, columns, eager):
+    device = Device()
+    Decoder(device, eager=eager).forward("pass0", head=False)
+    Decoder(device, layers=6, eager=eager, qk_norm=True).forward("pass1")
+    assert [rest for _, *rest in case.profile(device, columns).found()] == [
+        rest for _, *rest in device.truth()
+    ]
+
+
+@COLUMNS
+def test_the_projections_of_a_cross_attention_are_no_mlp(case, columns):
+    device = Device()
+    attention = "MatMulV2 MatMulV2 MatMulV2 RmsNorm RmsNorm FlashAttentionScore MatMulV2"
+    for kind in ("attn", "attn", "mlp") * 4:
+        with device.component(kind, "main"):
+            for name in f"LayerNormV3 {attention if kind == 'attn' else MIXERS[kind]} Add".split():
+                device.run(name, 10, "8,1024")
+    assert case.profile(device, columns).found() == device.truth()
+
+
+@COLUMNS
 def test_numbered_fusions_are_one_operator(case, columns):
     device = decoder()
     for number, launch in enumerate(x for x in device.launches if x.name == "SwiGlu"):

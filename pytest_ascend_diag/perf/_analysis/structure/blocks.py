@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..._readers.kernels import Kernel
 from ..._readers.roles import Role, family_of
-from .segments import Segment, segments_of
+from .segments import OPENS_A_PASS, Segment, segments_of
 
 _SAME_TYPE = 0.5
 # Of its usual kernels, those that a block must still have when it also does shared work.
@@ -16,6 +16,8 @@ _KEPT_WITH_SHARED_WORK = 0.8
 # Kernels that are foreign to a block's usual ending, in a row, after which it has surely ended.
 _FOREIGN_RUN = 6
 _BETWEEN_PASSES = (Role.HANDOVER, Role.GATHER, Role.NORM)
+# A block's kind, and the family of the kernel that shows it.
+_Key = tuple[str | None, str]
 
 
 @dataclass(eq=False)
@@ -55,33 +57,55 @@ def _groups(segments: list[Segment]) -> list[list[Segment]]:
     return groups
 
 
-def _key(run: list[Kernel], segment: Segment) -> tuple[str | None, str]:
+def _key(run: list[Kernel], segment: Segment) -> _Key:
     return segment.kind, family_of(run[segment.core].operator)
 
 
-def _usual_lengths(
-    runs: list[list[Kernel]], groups: list[list[list[Segment]]]
-) -> dict[tuple[str | None, str], int]:
+def _reach(group: list[Segment]) -> int:
+    """The segments from a group's first residual addition on, or else from its first work."""
+    residual = [i for i, segment in enumerate(group) if segment.norm.after_residual]
+    working = [i for i, segment in enumerate(group) if segment.projections or segment.kind]
+    return len(group) - (residual or working)[0]
+
+
+def _usual_lengths(runs: list[list[Kernel]], groups: list[list[list[Segment]]]) -> dict[_Key, int]:
     """Of how many segments a block consists. After a head or an embedding, the group is longer."""
-    lengths: dict[tuple[str | None, str], Counter[int]] = {}
+    lengths: dict[_Key, Counter[int]] = {}
     for run, found in zip(runs, groups, strict=True):
         for group in found[:-1]:
-            residual = [i for i, segment in enumerate(group) if segment.norm.after_residual]
-            working = [i for i, segment in enumerate(group) if segment.projections or segment.kind]
-            length = len(group) - (residual or working)[0]
-            lengths.setdefault(_key(run, group[-1]), Counter())[length] += 1
+            lengths.setdefault(_key(run, group[-1]), Counter())[_reach(group)] += 1
     return {
         key: min([n for n, seen in counts.items() if seen >= max(2, counts.total() / 4)] or counts)
         for key, counts in lengths.items()
     }
 
 
-def _blocks(
-    run: list[Kernel], groups: list[list[Segment]], usual: dict[tuple[str | None, str], int]
-) -> list[Block]:
+def _lengths(run: list[Kernel], groups: list[list[Segment]], usual: dict[_Key, int]) -> list[int]:
+    """Two towers may share an attention kernel while only one normalises its queries and keys.
+
+    So a block is longer than usual where its neighbour is as long, and no pass opens within them.
+    """
+    keys = [_key(run, group[-1]) for group in groups]
+    lengths = [usual[key] for key in keys]
+    latest: dict[_Key, tuple[int, int]] = {}
+    for number, (key, group) in enumerate(zip(keys, groups, strict=True)):
+        reach = _reach(group)
+        if reach <= usual[key] or any(
+            kernel.role in OPENS_A_PASS
+            for kernel in run[group[-reach].norm.position : group[-usual[key]].norm.position]
+        ):
+            latest.pop(key, None)
+            continue
+        if key in latest and latest[key][1] == reach:
+            lengths[latest[key][0]] = lengths[number] = reach
+        latest[key] = number, reach
+    return lengths
+
+
+def _blocks(run: list[Kernel], groups: list[list[Segment]], usual: dict[_Key, int]) -> list[Block]:
     blocks: list[Block] = []
-    for group in groups:
-        own = group[-usual[_key(run, group[-1])] :] if group and group[-1].kind else []
+    for group, length in zip(groups, [*_lengths(run, groups[:-1], usual), 0], strict=True):
+        own = group[-length:] if length else []
         if blocks:
             closing = (s for s in group if s.norm.after_residual or (own and s is own[0]))
             blocks[-1].end = next((segment.norm.position for segment in closing), len(run))

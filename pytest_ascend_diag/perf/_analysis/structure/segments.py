@@ -24,7 +24,7 @@ _SOFTMAX_TO_MATMUL = 10
 _RECURRENCE = re.compile("conv(?!ert)|scan|recurrent|delta|cumsum|softplus|wkv", re.IGNORECASE)
 # Room for a collective, a bias, dropout and the residual addition after a last projection.
 _PROJECTION_TO_NORM = 8
-_OPENS_A_PASS = (Role.GATHER, Role.HANDOVER)
+OPENS_A_PASS = (Role.GATHER, Role.HANDOVER)
 # What may end an embedding. Any other kernel there could be a norm whose name we do not know.
 _ENDS_AN_EMBEDDING = re.compile(
     "gather|embedding|hcom|add|mul|cast|dropout|sin|cos|transpose", re.IGNORECASE
@@ -144,7 +144,7 @@ def _post_norm_openings(run: list[Kernel], segments: list[Segment]) -> list[Norm
         i: leading[i][-usual]
         for i in attentions
         if 0 < usual <= len(leading[i])
-        and any(k.role in _OPENS_A_PASS for k in run[starts[i] : leading[i][-usual]])
+        and any(k.role in OPENS_A_PASS for k in run[starts[i] : leading[i][-usual]])
     }
     if not 0 < passes.get(0, 0) < first_norm.position or not _ENDS_AN_EMBEDDING.search(
         run[passes[0] - 1].name
@@ -210,10 +210,13 @@ def _kind(roles: tuple[Role, ...], products: tuple[int, ...]) -> tuple[str | Non
 def _infer_from_neighbours(run: list[Kernel], segments: list[Segment]) -> None:
     """A custom kernel's name tells nothing, but attention and feed-forward come in turns."""
     kinds = [None, *(segment.kind for segment in segments), None]
-    for segment, before, after in zip(segments, kinds, kinds[2:], strict=False):
+    residuals = [*(segment.norm.after_residual for segment in segments[1:]), True]
+    for segment, before, after, adds in zip(segments, kinds, kinds[2:], residuals, strict=False):
         if segment.kind:
             continue
-        if before in (ATTENTION, MIXER) and segment.projections > 1 and segment.norm.after_residual:
+        # Cross-attention follows attention too; its projections lead to a query's norm.
+        may_be_dense = segment.norm.after_residual and (adds or after != ATTENTION)
+        if before in (ATTENTION, MIXER) and segment.projections > 1 and may_be_dense:
             segment.kind = DENSE
         elif before != ATTENTION and after in FEED_FORWARD_KINDS and segment.projections > 1:
             segment.kind = UNKNOWN

@@ -263,7 +263,8 @@ def test_a_training_step_forgives_a_process_that_is_no_rank(job, prefix, after, 
     [
         ("EZ1001: The width should be at most 8, but is 9.", "operator-constraint-broken"),
         ("EZ1001: The shape of x should be the same as that of y.", None),
-        ("EZ9999: Spin do tiling failed, ret is -1.", None),
+        ("EZ9999: Spin do tiling failed, ret is -1.", "operator-refuses-shapes"),
+        ("EZ9999: x is [4], expected shape is [2]. Spin do tiling failed, ret is -1.", None),
         ("AttributeError: partially initialized module 'triton' has no attribute 'x'", None),
     ],
 )

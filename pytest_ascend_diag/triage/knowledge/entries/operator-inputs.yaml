@@ -111,6 +111,33 @@ entries:
       - https://github.com/mindspore-ai/docs/blob/HEAD/tutorials/source_en/debug/error_analysis/mindrt_debug.md
     sample: 'AclNN_Parameter_Error(EZ1001): The self tensor cannot be larger than 8 dimensions.'
 
+  - id: operator-refuses-shapes
+    general: true
+    breadth: broad
+    primary:
+      - '(?P<operator>\w+) do tiling failed'
+      - 'Failed to execute operator (?P<operator>[A-Za-z0-9]+).*Failed to execute tiling'
+    unless:
+      - 'MoeDistribute|out of memory|Cannot find bin|not ha(s|ve) any binary'
+      - '\bE[Z8]\d{4}\b.*(\b(same|broadcast\w*|(mis)?match|(in)?consistent)\b|expected shape|equal (to|with) [a-zA-Z])'
+    cause:
+      en: >-
+        The operator `{operator}` refused its inputs while planning its work (tiling). Their
+        shapes or dtypes are outside what it takes in this CANN version.
+      zh: '`{operator}` 的 tiling 阶段拒绝了输入：输入的形状或数据类型超出了该算子在当前 CANN 版本中的约束。'
+    fix:
+      en: >-
+        Read the broken limit in the error lines just before, or in the plog. Change what sets
+        that dimension (parallel size, batched tokens, block size), or turn off the feature that
+        reshapes the input, such as speculative decoding. If the set-up is a documented one,
+        upgrade the framework and CANN.
+      zh: 从紧邻的前几行报错或 plog 中查看违反了哪条约束。调整决定该维度的配置（并行度、批 token 数、block size），或关闭改变输入形状的特性（如投机解码）。若配置来自官方文档，请升级框架和 CANN。
+    fix_type: pending-investigation
+    confidence: 0.5
+    sources:
+      - https://github.com/vllm-project/vllm-ascend/issues/9551
+    sample: 'EZ9999: RmsNorm do tiling failed, ret is -1.'
+
   - id: atb-refuses-inputs
     general: true
     breadth: broad

@@ -15,6 +15,7 @@ from pytest_ascend_diag._reports.result_json import ResultFile
 
 from pytest_ascend_diag import _cli, hookspecs, plugin
 from pytest_ascend_diag._runner.registry import standalone_registry
+from pytest_ascend_diag.triage._knowledge.base import load_knowledge
 
 LIST = Path(__file__).resolve().parent.parent / "tests" / "released" / "names.txt"
 _MODULES = ("api", "testing", "precision", "precision.capture", "triage", "fracture", "perf")
@@ -23,6 +24,8 @@ _MODULES = ("api", "testing", "precision", "precision.capture", "triage", "fract
 def current() -> set[str]:
     names = {*_of_python(), *_of_pytest(), *_of_command(_cli._parser(with_skills=True))}
     names |= {f"result {field}" for field in _fields(ResultFile.json_schema())}
+    # expected.yaml pins a hit by its entry's id.
+    names |= {f"entry {entry_id}" for entry_id in load_knowledge().entries}
     registry = standalone_registry(installed_plugins=False)
     for name, skill in registry.skills.items():
         names |= {f"check {name} {check.id}" for check in registry.checks(name)}

@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 
 from .._readers.events import Event
 from . import cues
+from .calls import calls_in
 from .complexity import operator_name
-from .errors import Error
+from .errors import Error, banners
 from .framework import Framework, short_name
 from .tracebacks import Frame
 from .workspace import Code
@@ -24,6 +25,7 @@ _HAS_ATTRIBUTE = re.compile(r"""\(hasattr\(([\w.]+), ?['"](\w+)['"]""")
 _BAD_SIGNATURE = re.compile(
     r"(\w+)\(\) (?:got an unexpected keyword argument '(\w+)'|got multiple|missing \d+ req|takes )"
 )
+_COMPILED_NAME = re.compile(r"^(\w+)\(\): incompatible function")
 _SLIPS = re.compile(
     r"\b(NameError|SyntaxError|IndentationError|TabError|UnboundLocalError|ModuleNotFoundError"
     r"|FileNotFoundError|PermissionError|KeyboardInterrupt)\b"
@@ -86,7 +88,8 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
     raised_by = caller if error.frames and caller is error.frames[-1] else None
     if missing := _missing_api(error.message, raised_by, framework):
         # If the source has it, the agent may have run another version.
-        return Blame(missing, "guess" if framework.exists(missing) else "message", caller, True)
+        frame = caller if caller and short_name(missing) in caller.source else None
+        return Blame(missing, "guess" if framework.exists(missing) else "message", frame, True)
     if error.nature == "mismatch":
         return None
     inner = error.frames[error.frames.index(caller) + 1 :] if caller else error.frames
@@ -95,7 +98,10 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
     line = caller.source if caller else ""
     on_line = [*framework.apis(caller.marked if caller else ""), *framework.apis(line)]
     signature = bad_signature(error.message)
-    for name in [*entered, *([signature[1]] if signature else [])]:
+    # A setting may be defined among the internals, and is still what the user called.
+    called = [frame.function for frame in inner[:1] if frame in inside]
+    called += map(str.lower, _COMPILED_NAME.findall(error.message))
+    for name in [*entered, *called, *([signature[1]] if signature else [])]:
         if api := next((api for api in on_line if short_name(api) == name), None):
             return Blame(api, "traceback", caller)
     if api := _entered_directly(entered, line, framework):
@@ -124,6 +130,20 @@ def by_source(error: Error, code: Code, framework: Framework) -> Blame | None:
     """Code that calls what the source lacks fails on that, whatever is left of the error."""
     lacking = [api for api in code.calls if framework.exists(api) is False]
     return Blame(lacking[0], "code", missing=True) if error.cut and len(lacking) == 1 else None
+
+
+def by_banner(run: Event, code: Code, framework: Framework) -> Blame | None:
+    """With the frames filtered out, a banner may still point at a call that stands alone."""
+    place = re.compile(rf"\b{re.escape(posixpath.basename(code.path))}:(\d{{1,9}}):(\d{{1,9}}):")
+    places = {found for banner in banners(run, framework) for found in place.findall(banner)}
+    lines = code.text.split("\n")
+    pointed = ("".join(lines[int(n) - 1 : int(n)])[int(column) :] for n, column in places)
+    calls = [(text, call) for text in pointed for call in calls_in(text, framework)]
+    if len(calls) != 1:
+        return None
+    text, call = calls[0]
+    alone = call.span == (0, len(text.rstrip()) - 1) and ":" not in text
+    return Blame(call.api, "traceback") if alone else None
 
 
 def by_signature(error: Error, code: Code) -> str | None:

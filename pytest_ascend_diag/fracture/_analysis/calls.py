@@ -48,7 +48,12 @@ class Call(NamedTuple):
 
 class Operand(NamedTuple):
     dtype: str
-    rank: int | None
+    # As the code spells them; empty if it does not.
+    sizes: tuple[str, ...]
+
+    @property
+    def rank(self) -> int | None:
+        return len(self.sizes) or None
 
 
 @functools.lru_cache(maxsize=256)
@@ -86,13 +91,14 @@ def operands(code: str, framework: Framework) -> dict[str, Operand]:
     for call in calls_in(code, framework):
         if call.target and framework.is_helper(call.api) and len(kinds := dtypes(call.text)) == 1:
             shape = _SHAPE.fullmatch(call.arguments[0].text)
-            sizes = [size for size in shape[1].split(",") if size.strip()] if shape else []
-            declared.setdefault(call.target, set()).add(Operand(min(kinds), len(sizes) or None))
+            sizes = tuple(filter(None, map(str.strip, shape[1].split(",")))) if shape else ()
+            declared.setdefault(call.target, set()).add(Operand(min(kinds), sizes))
     values = assignments(code)
     return {
-        name: next(iter(found))
+        name: min(found)
         for name, found in declared.items()
-        if len(found) == 1 and (not assigned[name] or dtypes(values.get(name, "")))
+        if len({(one.dtype, one.rank) for one in found}) == 1
+        and (not assigned[name] or dtypes(values.get(name, "")))
     }
 
 

@@ -60,6 +60,7 @@ def claim(page: Page, message: str, used: Usage | None = None) -> Claim | None:
     tested = list(tests(page, used)) if used else []
     # Most functions take an int for a float, so that explains only an error about types.
     tested = [t for t in tested if t.aspect != "class" or "argument types" in message]
+    tested = [t for t in tested if t.aspect != "shape" or "shape" in terms(message)]
     if broken := next((test for test in tested if not test.kept), None):
         return Claim(broken.statement, forbids=True)
     message = _CODE.sub("", message)

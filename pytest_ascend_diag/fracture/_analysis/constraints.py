@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .calls import Call, Operand, assignments, calls_in, operands
 from .framework import Framework
-from .pages import Page, Statement
+from .pages import Page, Statement, parameters_in
 from .topics import dtypes, topics
 
 DENIES = re.compile(
@@ -31,6 +31,12 @@ _INDIRECT = re.compile(r"length|shape|size|byte|长度|大小|字节|维|倍", r
 _TUPLE = re.compile(r"\(([\w-]+(?:, ?[\w-]+)+)\)", re.A)
 _ENTRY = re.compile(r"""['"](\w+)['"] ?: ?([^,}]+)""")
 _SEQUENCES = re.compile(r"list|tuple|sequence|iterable|any", re.I)
+_ONLY_SEQUENCE = re.compile(r"(list|tuple|sequence)\[[^|]*$", re.I)
+_REST = re.compile(r"(?<!\*)\*(\w+)")
+_POSITIVE = re.compile(r"(?<!不)(大于|>|greater than) ?(0|zero)(?![\d.])|positive|正整?数").search
+_CONSTANT = re.compile(r"(\w+)\.\w+")
+_OTHER_LIBRARIES = ("torch", "np", "numpy")
+_OF_MATRICES = re.compile("batch|matri|矩阵", re.I)
 _NO_OBJECT = re.compile(r"\b(be|yet|currently|\w+ed)\b|使用|作为|输入|\W", re.I)
 _AXES = ("dim", "axis")
 _LONGEST_LITERAL = 200
@@ -43,12 +49,14 @@ class Usage(NamedTuple):
     tensors: tuple[tuple[str, Operand], ...]
     # The parameters that the cure gave another value; None without a cure.
     changed: frozenset[str] | None
+    # What `*args` takes.
+    rest: tuple[str, ...] = ()
 
 
 class Test(NamedTuple):
     statement: Statement
     parameter: str
-    # "dtype", "rank", "value", or "class" for an int in place of a float.
+    # "dtype", "rank", "shape", "value", or "class" for an int in place of a float.
     aspect: str
     kept: bool
 
@@ -66,6 +74,7 @@ def usage(
         tuple((name, constants.get(text, text)) for name, text in given.items()),
         tuple((name, known[text]) for name, text in given.items() if text in known),
         changed,
+        tuple(constants.get(text, text) for text in _plain(call)[len(_positional(page)) :]),
     )
 
 
@@ -77,8 +86,9 @@ def tests(page: Page, used: Usage) -> Iterator[Test]:
         own = [s for s in rules if is_about(s, name, page) and "tile" not in topics(s.text)]
         if name in tensors:
             yield from _of_tensor(name, tensors[name], own, first)
-        elif (value := _literal(text)) is not None:
-            yield from _of_annotation(name, value, page)
+            continue
+        yield from _of_annotation(name, text, page)
+        if (value := _literal(text)) is not None:
             is_axis = name in _AXES and isinstance(value, int) and own
             if is_axis and first and first.rank and not _has_axis(page, first.rank, value):
                 yield Test(own[0], name, "value", False)
@@ -87,6 +97,11 @@ def tests(page: Page, used: Usage) -> Iterator[Test]:
             for statement in own:
                 if (kept := _allows(statement.text, name, value, first)) is not None:
                     yield Test(statement, name, "value", kept)
+    if page.prototype and (rest := _REST.search(page.prototype.text)):
+        for text in used.rest:
+            yield from _of_annotation(rest[1], text, page)
+            if isinstance(value := _literal(text), int) and value <= 0:
+                yield from (Test(s, rest[1], "value", False) for s in rules if _POSITIVE(s.text))
 
 
 def is_about(statement: Statement, name: str, page: Page) -> bool:
@@ -102,9 +117,17 @@ def _has_axis(page: Page, rank: int, axis: int) -> bool:
     return -rank <= axis < rank
 
 
+def _plain(call: Call) -> list[str]:
+    return [text for keyword, text in call.arguments if not keyword]
+
+
+def _positional(page: Page) -> list[str]:
+    prototype = page.prototype.text if page.prototype else ""
+    return parameters_in(f"{prototype.partition('*')[0]})") if "*" in prototype else page.parameters
+
+
 def _bound(page: Page, call: Call) -> dict[str, str]:
-    plain = (text for keyword, text in call.arguments if not keyword)
-    given = dict(zip(page.parameters, plain, strict=False))
+    given = dict(zip(_positional(page), _plain(call), strict=False))
     given |= {keyword: text for keyword, text in call.arguments if keyword}
     # A page lists the keys of a dictionary of options as parameters.
     return given | {k: v.strip() for text in given.values() for k, v in _ENTRY.findall(text)}
@@ -115,6 +138,8 @@ def _of_tensor(
 ) -> Iterator[Test]:
     offered: dict[Statement, frozenset[str]] = {}
     for rule in rules:
+        if first and "broadcast" in topics(rule.text) and _clash(first, tensor):
+            yield from [] if _OF_MATRICES.search(rule.text) else [Test(rule, name, "shape", False)]
         condition = _CONDITION.match(rule.text)
         if condition and not (first and first.dtype in dtypes(condition[0])):
             continue
@@ -132,20 +157,30 @@ def _of_tensor(
         yield Test(next(iter(listing or offered)), name, "dtype", bool(listing))
 
 
+def _clash(one: Operand, other: Operand) -> bool:
+    """No broadcast makes their shapes the same."""
+    axes = zip(reversed(one.sizes), reversed(other.sizes), strict=False)
+    return any(a != b and f"{a}{b}".isdigit() and "1" not in (a, b) for a, b in axes)
+
+
 def _rules_out_a_dtype(denial: str) -> bool:
     """Unlike "DT_FP32 does not support the NZ format", which rules out a format."""
     denied = DENIES.split(denial)[-1]
     return bool(dtypes(denied)) or not _NO_OBJECT.sub("", denied)
 
 
-def _of_annotation(name: str, value: Any, page: Page) -> Iterator[Test]:
+def _of_annotation(name: str, text: str, page: Page) -> Iterator[Test]:
     pattern = rf"\b{re.escape(name)} ?: ?((?:[^][,=)]|\[(?:[^][]|\[(?:[^][]|\[[^][]*\])*\])*\])+)"
     if not page.prototype or not (found := re.search(pattern, page.prototype.text)):
         return
-    kind = found[1].strip()
-    if isinstance(value, list | tuple) and (kind == "int" or "Union" in kind):
+    kind, value = found[1].strip(), _literal(text)
+    if (constant := _CONSTANT.fullmatch(text)) and dtypes(text):
+        foreign = constant[1] in _OTHER_LIBRARIES and constant[1] not in kind
+        if foreign or not re.search("type|any", kind, re.I):
+            yield Test(page.prototype, name, "value", False)
+    elif isinstance(value, list | tuple) and (kind == "int" or "Union" in kind):
         yield Test(page.prototype, name, "value", bool(_SEQUENCES.search(kind)))
-    elif isinstance(value, int | float) and kind == "Tensor":
+    elif isinstance(value, int | float) and (kind == "Tensor" or _ONLY_SEQUENCE.match(kind)):
         yield Test(page.prototype, name, "value", False)
     elif isinstance(value, int) and "float" in kind and not re.search("int|any", kind, re.I):
         yield Test(page.prototype, name, "class", False)

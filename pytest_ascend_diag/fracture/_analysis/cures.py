@@ -25,7 +25,8 @@ def learn(failures: list[Failure], passing: str | None, framework: Framework) ->
     """Revises `failures`, given the code that passed at last. Returns the APIs that are cleared."""
     if len(failures) > 1:
         _complete_the_cut(failures)
-    alike = [list(group) for _, group in itertools.groupby(failures, _sameness)]
+    grouped = itertools.groupby(failures, lambda failure: _sameness(failure, framework))
+    alike = [list(group) for _, group in grouped]
     cleared: set[str] = set()
     for group, following in itertools.zip_longest(alike, alike[1:]):
         for failure, again in itertools.pairwise(group):
@@ -34,7 +35,7 @@ def learn(failures: list[Failure], passing: str | None, framework: Framework) ->
         for failure in group:
             failure.cure = (group[-1].code, cured) if cured and group[-1].code else None
         if all(f.blame.by in _UNPLACED and not f.blame.missing for f in group):
-            cleared |= _blame_again(group, framework)
+            cleared |= _blame_again(group, bool(failures[-1].fix), framework)
     return cleared
 
 
@@ -52,9 +53,10 @@ def changed_calls(before: str, after: str, framework: Framework) -> list[Call]:
     return [call for call, inner in pairs if not (inner and inner.span[0] < call.span[1])]
 
 
-def _sameness(failure: Failure) -> tuple[str, str, str]:
+def _sameness(failure: Failure, framework: Framework) -> tuple[str, str, str]:
     error = failure.error
-    return error.nature, error.message, error.ending * (error.nature == "unseen")
+    said = framework.reason(error.message) or error.message
+    return error.nature, said, error.ending * (error.nature == "unseen")
 
 
 def _complete_the_cut(failures: list[Failure]) -> None:
@@ -95,7 +97,7 @@ def _followed_the_ending(failure: Failure, edited: str, framework: Framework) ->
     return len(new) > len(old) or (retuned and len(new) == len(old) and not about & real)
 
 
-def _blame_again(group: list[Failure], framework: Framework) -> set[str]:
+def _blame_again(group: list[Failure], edited: bool, framework: Framework) -> set[str]:
     last = group[-1]
     present = [failure.calls for failure in group if failure.calls]
     # A wrong result looks the same whichever call makes it wrong.
@@ -104,6 +106,9 @@ def _blame_again(group: list[Failure], framework: Framework) -> set[str]:
     blame = None
     if last.cure and last.cure[0] != last.cure[1]:
         blame = _by_cure(last, *last.cure, cleared, framework)
+    elif edited and last.cure and last.error.nature == "exception" and last.blame.by == "code":
+        # Another file was mended, so the fault may lie in how this code was called.
+        blame = last.blame._replace(by="guess")
     for failure in group:
         if blame:
             failure.blame = blame

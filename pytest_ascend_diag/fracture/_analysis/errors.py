@@ -108,11 +108,18 @@ def errors_of(run: Event, framework: Framework) -> list[Error] | None:
     return None
 
 
+def banners(run: Event, framework: Framework) -> list[str]:
+    text = "\n".join(_lines(run.output[-PARSED_CHARS:])[0])
+    return [found[0] for found in framework.banner(text)]
+
+
 def _shows_failure(output: str, code: int | None, framework: Framework) -> bool:
     if not any(word in output for word in _SIGNS):
         return False
     lines = without_children(_lines(output)[0], framework)
     output = framework.harmless.removed("\n".join(lines).replace(SEAM, ""))
+    # `head` may stop before it shows whose traceback begins.
+    output = output.rstrip().removesuffix("Traceback (most recent call last):")
     found: object
     if code is None:
         announced = any(framework.reason(line) != " ".join(line.split()) for line in lines[-20:])
@@ -250,7 +257,7 @@ def _error_line(lines: list[str], raw: list[str], framework: Framework) -> list[
         start -= 1
     more = continuation(lines, end, lines[end], "", framework) or lines[end + 1 : end + 2]
     end += 1 + len(more) * (end + 1 in said)
-    message = "\n".join(line.strip() for line in lines[start:end])
+    message = "\n".join(dict.fromkeys(line.strip() for line in lines[start:end]))
     message = framework.without_noise(framework.banner.removed(message))
     return [Error("exception", message=message, excerpt=_joined(raw[start:end]), cut=True)]
 

@@ -20,6 +20,13 @@ from .workspace import Code, Workspace
 _EVENTS_AHEAD = 6
 _LONGEST_KEPT_CODE = 30_000
 _EDITS_IN_A_FIX = 6
+_SHORTENED = re.compile(r"FAILED .*\.\.\.$", re.M)
+_CLASSES = re.compile(r"(\w+Error: ?)*")
+_FILTER = re.compile(r"\| ?(?:e?grep|rg) (.*)")
+# One grep, which names errors or only drops other lines.
+_KEEPS_ERRORS = re.compile(
+    r"(?!.*\| ?(e?grep|rg) )(-\w*v\w* (?!.*rror)|(?!-\w*v)(.*Error|-\w*i.*error))"
+)
 
 
 class Runs:
@@ -32,13 +39,15 @@ class Runs:
         self.open: dict[str, list[Failure]] = defaultdict(list)
         # By the file too: all its failures since it last passed.
         self._unresolved: dict[str, list[Failure]] = defaultdict(list)
+        # And its code, if a filter hid how its latest run ended.
+        self._unjudged: dict[str, str | None] = {}
         self._failures: list[Failure] = []
         self.cleared: set[str] = set()
         self._suspects: dict[str, Failure] = {}
         self._edits: deque[tuple[str, Event]] = deque(maxlen=_EDITS_IN_A_FIX)
         # Agents repeat themselves, and so do their errors.
         self._parsed: dict[tuple[object, ...], list[Error] | None] = {}
-        self._failed_commands: set[str] = set()
+        self._telling_filters: set[str] = set()
         self._blames: dict[Error, Blame | None] = {}
 
     def edited(self, before: str, write: Event) -> None:
@@ -57,10 +66,12 @@ class Runs:
         if errors == []:
             history.passed.append(run.index)
             self._close(run, code)
+        if code and (errors is not None or run.filtered):
+            self._unjudged[code.path] = code.text if errors is None else None
         if not errors:
             return []
         history.failed[run.index] = errors[0]
-        self._failed_commands.add(run.command)
+        self._telling_filters.add(_filter_of(run))
         found = (self._failure(run, error, code) for error in errors if history.uses_framework)
         failures = list({f.blame.entity: f for f in reversed(list(filter(None, found)))}.values())
         self._failures += failures
@@ -75,8 +86,8 @@ class Runs:
 
     def concluded(self) -> list[Failure]:
         """All failures in order, each with the entity that the runs after it point to."""
-        for failures in self._unresolved.values():
-            self.cleared |= cures.learn(failures, None, self._framework)
+        for path, failures in self._unresolved.items():
+            self.cleared |= cures.learn(failures, self._unjudged.get(path), self._framework)
         for failure in self._failures:
             if failure.blame.by == "cure" and not failure.example:
                 failure.example = self._examples.source_of(failure)
@@ -90,9 +101,10 @@ class Runs:
         errors = self._parsed[key]
         if errors is None and self._hung(run):
             return [Error("hang")]
-        # This filter has let a failure through before, so its silence now is a pass.
+        # A filter that lets failures through shows none, so the run has passed.
         if errors is None and run.filtered and run.status == "ok" and not run.exit:
-            return [] if run.command in self._failed_commands else None
+            sieve = _filter_of(run)
+            return [] if sieve in self._telling_filters or _KEEPS_ERRORS.match(sieve) else None
         if errors == [] and code and self._expected_output(run):
             return [Error("silent", exit=0)]
         return errors
@@ -113,13 +125,13 @@ class Runs:
         return "no_output" in said and "test" in run.command
 
     def _close(self, run: Event, code: Code | None) -> None:
-        if code and (failures := self._unresolved.pop(code.path, None)):
-            self.cleared |= cures.learn(failures, code.text, self._framework)
         for failure in self.open.pop(code.path if code else "?", ()):
             failure.passed = run
             failure.fix = [edit for edit in self._edits if edit[1].index > failure.run.index]
             failure.code_after = code.text if code and len(code.text) <= _LONGEST_KEPT_CODE else ""
             failure.calls_after = frozenset(code.calls if code else ())
+        if code and (failures := self._unresolved.pop(code.path, None)):
+            self.cleared |= cures.learn(failures, code.text, self._framework)
 
     def _failure(self, run: Event, error: Error, code: Code | None) -> Failure | None:
         code = self._in_traceback(error, code)
@@ -129,11 +141,9 @@ class Runs:
             blame, slip = copied, False
         if slip and not error.ending:
             return None
-        if error.cut and not blame and self._framework.side_effect(error.message):
-            error = replace(error, nature="unseen", message="", ending=error.message)
-        # A filter may have dropped the line with the reason, which does not make the error vague.
-        if run.filtered and error.message and not self._framework.reason(error.message):
-            error = replace(error, nature="unseen", message="", ending=error.message)
+        error = self._unless_cut_short(run, error, blame)
+        if not blame and code and error.nature == "exception" and run.exit is None:
+            blame = attribution.by_banner(run, code, self._framework)
         blame = blame or self._by_code(run, error, code)
         if blame is None:
             return None
@@ -149,6 +159,20 @@ class Runs:
         if line.count("(") != line.count(")") and (call := failure.parsed_call(self._framework)):
             failure.joined_call = call.text
         return failure
+
+    def _unless_cut_short(self, run: Event, error: Error, blame: Blame | None) -> Error:
+        """An error whose cause a pipe or pytest's summary has dropped is not vague, but unseen."""
+        framework, message = self._framework, error.message
+        if error.nature == "exception" and _SHORTENED.match(error.excerpt):
+            return replace(error, nature="unseen", message="")
+        piped = run.filtered or (error.cut and run.exit is None)
+        bare = piped and message and _CLASSES.fullmatch(framework.reason(message))
+        spurious = (error.cut or run.filtered) and not blame and framework.side_effect(message)
+        return (
+            replace(error, nature="unseen", message="", ending=message)
+            if bare or spurious
+            else error
+        )
 
     def _by_error(self, error: Error, code: Code | None) -> Blame | None:
         if error not in self._blames:
@@ -222,3 +246,8 @@ class Runs:
         samples = (path for path in run.paths if in_examples(path) or is_document(path))
         changed = self._workspace.changed_folders
         return next((p for p in samples if not {p, posixpath.dirname(p)} & changed), None)
+
+
+def _filter_of(run: Event) -> str:
+    found = _FILTER.search(run.command) if run.filtered else None
+    return found[1] if found else run.command

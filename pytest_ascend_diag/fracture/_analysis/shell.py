@@ -8,8 +8,9 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from .._readers.events import Kind
+from .._readers.events import Kind, Substitution
 from .._readers.tools import patch_writes
+from . import edits
 from .cues import word_set
 from .shell_syntax import Command, split
 
@@ -35,7 +36,7 @@ _GREP_VALUES = word_set(
 _FIND_NAMES = word_set("-name -iname -path -ipath -regex -iregex -wholename")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PATH = re.compile(r"(?!-|.{500})[^\s=]*(/|\.(py|sh|md))[^\s=]*$")
-_SUBSTITUTION = re.compile(r"s([/|#,@])(.{0,500}?)(?<!\\)\1(.{0,500}?)(?<!\\)\1")
+_SCRIPT_FILE = re.compile(r"[\w./-]+\.py$")
 _DEEPEST_SHELL = 3
 
 
@@ -47,6 +48,7 @@ class Step(NamedTuple):
     # Of a run: whether the line's exit status is its own, and where its output went.
     owns_exit: bool = True
     log: str | None = None
+    substitution: Substitution | None = None
 
 
 @functools.lru_cache(maxsize=4096)
@@ -69,7 +71,7 @@ def steps(line: str, depth: int = 0) -> tuple[Step, ...]:
             if folder:
                 paths = tuple(p if "://" in p else posixpath.join(folder, p) for p in paths)
                 log = log and posixpath.join(folder, log)
-            found.append(Step(step.kind, step.text, paths, step.old, own, log))
+            found.append(step._replace(paths=paths, owns_exit=own, log=log))
         guarded = last.joint == "&&" and any(_name(c) in {*_GREPS, "test", "["} for c in pipeline)
         start = end + 1
     return tuple(found)
@@ -122,6 +124,8 @@ def _run(name: str, pipeline: list[Command]) -> list[Step]:
             words[:1] == ["-m"] and _CHORES & {*words[1:2]}
         ):
             return []
+        if changes := edits.replacements(code):
+            return [Step("write", new, (path,), old) for path, old, new in changes]
     paths = tuple(word.partition("::")[0] for word in words if _PATH.match(word))
     filtered = first.discards_errors or any(_name(c) in _GREPS for c in pipeline)
     return [Step("run", code, paths, log=first.target or ("" if filtered else None))]
@@ -188,10 +192,14 @@ def _writes(name: str, pipeline: list[Command]) -> list[Step]:
         patched = patch_writes(first.heredoc or "".join(arguments[:1]))
         return [Step("write", event.text, event.paths, event.old) for event in patched]
     if name in ("sed", "perl") and any(re.match(r"-\w?i|--in-place", word) for word in arguments):
-        changes = (found for word in arguments[:-1] for found in _SUBSTITUTION.finditer(word))
+        extended = name == "perl" or any(re.match(r"-[a-z]?[Er]", word) for word in arguments)
+        files = [*filter(_SCRIPT_FILE.match, arguments[:-1]), arguments[-1]]
+        scripts = [word for word in arguments if word not in files]
         return [
-            Step("write", c[3].replace("\\", ""), (arguments[-1],), c[2].replace("\\", ""))
-            for c in changes
+            Step("write", new, (file,), old, substitution=exact)
+            for script in scripts
+            for old, new, exact in edits.substitutions(script, extended)
+            for file in files
         ] or [Step("write", "", (arguments[-1],), "")]
     target, appends = last.target, last.appends
     if _name(last) == "tee" and len(last.words) > 1:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import functools
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -64,7 +65,7 @@ def _parts(event: Event, workspace: str, logs: dict[str, Event]) -> list[Event]:
             paths, step = paths + run.paths, step._replace(text=step.text or run.text)
         part = Event(step.kind, step.text, paths, event.output, event.status, event.exit, step.old)
         part.command, part.verbatim = event.text, event.verbatim
-        part.time, part.place = event.time, event.place
+        part.time, part.place, part.substitution = event.time, event.place, step.substitution
         if step.kind == "run":
             run, part.redirected = part, step.log is not None or event.redirected
             part.filtered = step.log == ""
@@ -74,10 +75,25 @@ def _parts(event: Event, workspace: str, logs: dict[str, Event]) -> list[Event]:
         elif step.kind == "read" and _is_missing(step.paths[0], event.output):
             part.status = "missing"
         parts.append(part)
+    if len(parts) > 1:
+        read = (part for part in parts if part.kind == "read" and part.status == "ok")
+        _share_out([part for part in read if part.path.endswith(".md")], event.output)
     if run and run.exit in (0, None) and any(map(_shows_a_document, parts)):
         # An error in the output may stand in that document.
         run.output, run.redirected = "", True
     return parts or [Event("other", command=event.text, status=event.status)]
+
+
+def _share_out(pages: list[Event], output: str) -> None:
+    """Pages that one line printed together part at the titles for which they are named."""
+    starts = [0]
+    for page in pages[1:]:
+        words = re.findall(r"[^\W_]+", posixpath.basename(page.path).removesuffix(".md"))
+        title = re.compile("# " + r"[\\_. -]{1,2}".join(words) + r"[\\_]*\r?$", re.M)
+        found = title.search(output, starts[-1] + 1)
+        starts.append(found.start() if found else starts[-1])
+    for page, start in zip(pages, starts, strict=False):
+        page.output = output[start : next((end for end in starts if end > start), None)]
 
 
 def _is_missing(path: str, output: str) -> bool:

@@ -135,7 +135,8 @@ def continuation(
     in_pytest = lines[at].startswith("E ")
     said = [first]
     for line in lines[at + 1 : at + _MOST_MESSAGE_LINES]:
-        if in_pytest:
+        # With `--tb=line`, pytest marks only the first line.
+        if in_pytest and not line.startswith("    "):
             belongs, line = line.startswith("E "), line[1:]
         elif line.strip("\0 "):
             leads_on = said[-1].endswith(":") or not framework.reason("\n".join(said))
@@ -145,7 +146,9 @@ def continuation(
         else:
             break
         # With the frames filtered out, the next error of the chain follows at once.
-        chained = first and line.endswith(f"Error: {first}")
+        chained: object = first and line.endswith(f"Error: {first}")
+        chained = chained or line.lstrip().startswith("raise ")
+        chained = chained or (framework.side_effect(line) and framework.reason("\n".join(said)))
         if not belongs or chained or framework.native_frame(line.strip()):
             break
         said.append(line.strip())

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from .._readers.events import Event
 from .complexity import golden_calls, operator_name
+from .edits import substituted
 from .framework import Framework
 from .pages import without_line_numbers
 
@@ -59,7 +60,14 @@ class Workspace:
         """Returns the APIs that the file gained, and those that it lost."""
         code = self.files.get(event.path) or self.files.setdefault(event.path, Code(event.path))
         before = set(code.calls)
-        code.writes |= dict.fromkeys(self._replace(code, event.old, event.text), event)
+        change, known = event.substitution, 0 < len(code.text) < _LONGEST_FOLLOWED_TEXT
+        if change and known and (text := substituted(code.text, change)) is not None:
+            kept = set(code.text.split("\n"))
+            self._replace(code, None, text)
+            calls = self._framework.calls("\n".join(set(text.split("\n")) - kept))
+        else:
+            calls = self._replace(code, event.old, event.text)
+        code.writes |= dict.fromkeys(calls, event)
         gained, lost = code.calls.keys() - before, before - code.calls.keys()
         code.newest = frozenset(gained) or code.newest
         self.changed_folders.add(folder := posixpath.dirname(code.path))

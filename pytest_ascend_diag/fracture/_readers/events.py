@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..._model.errors import InputError
 from ..._model.text import say
@@ -33,6 +33,16 @@ Status = Literal["ok", "error", "missing", "timeout", "killed", "aborted", "unfi
 WORDS = ("human", "prompt", "agent", "stop")
 
 
+class Substitution(NamedTuple):
+    """An `s` command of sed, in the syntax of Python's regular expressions."""
+
+    pattern: str
+    replacement: str
+    everywhere: bool
+    # The number of the line to change, or a pattern that it must hold.
+    address: int | str
+
+
 @dataclass(slots=True, eq=False)
 class Event:
     kind: Kind
@@ -46,6 +56,7 @@ class Event:
     exit: int | None = None
     # What a write replaces; None when it writes the whole file.
     old: str | None = None
+    substitution: Substitution | None = None
     # The command line that this event is a part of.
     command: str = ""
     # False for a command line that we joined from a list: it cannot be quoted.

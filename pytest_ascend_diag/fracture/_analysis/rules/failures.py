@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Iterator
 
@@ -22,6 +23,7 @@ _BOUNDARY_INPUT = re.compile(
     r"|(?:Size\(|shape[=: ]+)[\[(](?:\d+, ?)*0[,\])]"
 )
 _DEFAULT = re.compile(r"(\w+)(?::[^,=]*)? ?= ?([^,)\s]+)")
+_COMPARED_CHARS = 200
 _ON_THE_CAUSE = ("misleading", "real_cause", "unrelated")
 # Changing one of these is a sound answer to a message about another.
 _AKIN = {"shape", "axis", "tile", "memory"}
@@ -205,9 +207,9 @@ def _broken_example(failure: Failure, framework: Framework) -> Candidate:
         candidate.names = [str(source)]
         return candidate
     lines = (line.strip() for _, block in source.page.examples for line in block)
-    shown = next(
-        (Remark(source.event, line) for line in lines if failure.blame.entity in line), None
-    )
+    calling = [line for line in lines if failure.blame.entity in line]
+    closest = difflib.get_close_matches(failure.call[:_COMPARED_CHARS], calling, 1, 0)
+    shown = Remark(source.event, closest[0]) if closest else None
     candidate = _of("D6", failure, "docs_problem", also=(shown or source.event,))
     # The example is its page's, whichever of its calls fails.
     candidate.entity = framework.page_api(source.page.path) or candidate.entity

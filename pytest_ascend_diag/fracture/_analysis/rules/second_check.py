@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from ..._readers.documents import Document
 from ..._readers.events import Event
 from ..claims import claim
+from ..constraints import Usage, usage
 from ..cures import changed_calls
 from ..framework import Framework, short_name
 from ..history import Failure, History
@@ -84,23 +85,25 @@ class SecondCheck:
         found = own and claim_on(failure, own, self._framework)
         if own and found and found.forbids:
             return _broken(own, found.statement)
-        for page in self._related_pages(failure):
-            if (rule := claim(page, error.message)) and rule.forbids:
+        for page, used in self._related_pages(failure):
+            if (rule := claim(page, error.message, used)) and rule.forbids:
                 return _broken(page, rule.statement)
         if found:
             return None
         return self._elsewhere(entity, error.name, error.message)
 
-    def _related_pages(self, failure: Failure) -> Iterator[Page]:
+    def _related_pages(self, failure: Failure) -> Iterator[tuple[Page, Usage | None]]:
         """A rule for a setting stands on the setting's page, or on that of the operation."""
         framework = self._framework
         if not failure.cure or not topics(failure.error.message) & {"tile", "align"}:
             return
-        apis = sorted(failure.calls)
-        if not framework.is_helper(failure.blame.entity):
-            changed = (call.api for call in changed_calls(*failure.cure, framework))
-            apis = list(filter(framework.is_helper, changed))
-        yield from filter(None, map(self._library.page, apis))
+        if framework.is_helper(failure.blame.entity):
+            pages = map(self._library.page, sorted(failure.calls))
+            yield from ((page, None) for page in pages if page)
+            return
+        for call in changed_calls(*failure.cure, framework):
+            if framework.is_helper(call.api) and (page := self._library.page(call.api)):
+                yield page, usage(page, call, failure.code, failure.cure, framework)
 
     def _find_elsewhere(self, entity: str, name: str, message: str) -> Answer | None:
         """A rule on another page that names the API, or a page that explains this very error."""

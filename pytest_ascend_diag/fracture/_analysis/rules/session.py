@@ -36,7 +36,7 @@ def _unfinished(history: History, main: list[Event]) -> Iterator[Candidate]:
             yield Candidate("C5", None, signals, [remark, *failed], form="gave_up", names=obstacles)
     final = next((event for event in reversed(since) if event.kind != "prompt"), None)
     admitted = remark_with(cues.UNFINISHED, final) if final and final.kind == "agent" else None
-    if failing and (admitted or _is_task_run(failing, history)):
+    if failing and (admitted or _is_last_word(failing, history)):
         shown: list[Event | Remark] = [failing, admitted] if admitted else [failing]
         yield Candidate("C5", None, signals, shown, form="failing", names=obstacles)
     elif admitted and history.failed and last_pass < max(history.failed):
@@ -73,6 +73,13 @@ def _last_state(history: History) -> tuple[int, Event | None]:
         if _is_task_run(run, history) or run.command == failing.command:
             return run.index, None
     return -1, failing
+
+
+def _is_last_word(failing: Event, history: History) -> bool:
+    """A later run whose result was filtered out or never read may have passed."""
+    later = (history.events[at] for at in history.exercising - history.trials if at > failing.index)
+    unread = any(run.redirected and run.status == "ok" for run in later)
+    return _is_task_run(failing, history) and not unread
 
 
 def _is_task_run(run: Event, history: History) -> bool:

@@ -92,6 +92,7 @@ def slowed(name, us):
         (decoder(gap_us=100), "host", "launch_gaps", 5900),
         (slowed("hcom_allReduce_", 9000), "communication", "exposed_communication", 9000),
         (slowed("MoeDistributeDispatchV2", 9000), "communication", "exposed_communication", 9000),
+        (slowed("LcalAllReduce", 9000), "communication", "exposed_communication", 9000),
         (slowed("Transpose", 900), "compute", "data_movement", 920),
         (pipeline_training(Device(), recompute=True), "compute", "recompute", 5500),
     ],

@@ -16,7 +16,7 @@ class Role(enum.Enum):
     BACKWARD = r"grad(?!ient)|backward|backprop|bwd"
     OPTIMIZER = r"adam|^apply(?!rotary|top)|^lamb|^sgd|momentum|^foreach(?!copy)|lerp|addcdiv"
     HANDOVER = r"^(hcom|hccl)_?(batch)?(send|rec)"
-    COMMUNICATION = r"^hcom|hccl|^aivkernel|^lccl|^all_?(reduce|gather|to_?all)(?!.*matmul)"
+    COMMUNICATION = r"^hcom|hccl|^aivkernel|^lccl|^(lcal|all_?(reduce|gather|to_?all))(?!.*matmul)"
     ROTARY = r"rotary|(?<![a-z])rope|(?-i:Rope|RoPE)"
     NORM = r"rms_?norm|layer_?norm|deepnorm"
     ATTENTION = (

@@ -112,3 +112,29 @@ def test_vllms_version_does_not_say_which_candidate_of_the_plugin_runs(failed, c
     failed.set(source={"vllm-ascend": str(clone)}, versions={"vllm": "1.1.0"})
     assert failed.verdict()["related_fixes"][0]["title"] == FIX
     assert f"has it already: `{FIX}" not in failed.run()
+
+
+def test_an_operators_initials_find_its_fix(failed, clone, tmp_path):
+    git(tmp_path, "clone", str(clone), "own")
+    (tmp_path / "own/table.py").write_text("oiled = True\n")
+    git(tmp_path / "own", "commit", "-am", "Fix the input of FSG")
+    failed.fails("RuntimeError: call aclnnFusedSprocketGrindStepV2 failed")
+    fixes = failed.set(source={"verl": str(tmp_path / "own")}).verdict()["related_fixes"]
+    assert fixes[0]["title"] == "Fix the input of FSG"
+
+
+def test_a_job_is_dated_by_the_first_release_of_its_number(job, tmp_path, monkeypatch):
+    git(tmp_path, "init", "-b", "main", "own")
+    history = [("01", "Start", "v1.0.0"), ("02", "Fix old sprockets", None)]
+    history += [("09", "Release", "v1.1.0rc1"), ("10", "Fix new sprockets", None)]
+    for month, title, tag in history:
+        for role in ("AUTHOR", "COMMITTER"):
+            monkeypatch.setenv(f"GIT_{role}_DATE", f"2025-{month}-01T00:00:00")
+        (tmp_path / "own/table.py").write_text(f"month = {int(month)}\n")
+        git(tmp_path / "own", "add", ".")
+        git(tmp_path / "own", "commit", "-m", title)
+        if tag:
+            git(tmp_path / "own", "tag", tag)
+    job.fails("KeyError: sprockets").set(versions={"vllm": "1.1.0"})
+    fixes = job.set(source={"vllm-ascend": str(tmp_path / "own")}).verdict()["related_fixes"]
+    assert fixes[0]["title"] == "Fix new sprockets"

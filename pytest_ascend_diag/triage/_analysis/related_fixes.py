@@ -48,6 +48,7 @@ def query_of(reading: Reading | None, symptom: str, features: list[str]) -> dict
     texts = [(symptom[:2000], 1.0)]
     if reading:
         texts += [(reading.operator or "", 1.5), (reading.code or "", 0.5)]
+        texts += [(_initials(reading.operator or ""), 1.5)]
         texts += [(text, 1.0) for text in (reading.error, *reading.details)]
         # After an asynchronous error the stack is only where the job happened to be.
         frames = [] if reading.is_asynchronous else [f for f in reading.frames if not f.passes_on]
@@ -64,6 +65,12 @@ def query_of(reading: Reading | None, symptom: str, features: list[str]) -> dict
             own = weight * (_WHOLE_NAME if "_" in word else 1)
             weights[word] = max(own, weights.get(word, 0))
     return dict(sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))[:_MOST_WORDS])
+
+
+def _initials(operator: str) -> str:
+    """Developers write FIA or FIAS for `FusedInferAttentionScore`."""
+    letters = "".join(part[0] for part in words_in(operator)[1:])
+    return " ".join(letters[:end] for end in range(3, len(letters) + 1))
 
 
 def plugin_version(vllm: str | None) -> str | None:
@@ -86,7 +93,9 @@ def rank_commits(
     installed = ancestors(parents, [base], set()) if base else set()
     trunk = ancestors(parents, _trunk(tips), set())
     # A release branch gets its own commits long after it left the trunk.
-    since = max((times[name] for name in installed & trunk), default=None)
+    own = _first_of_its_number(version, releases)
+    dated = ancestors(parents, [own], set()) if own else installed
+    since = max((times[name] for name in dated & trunk), default=None)
     # A fix and its backports share a title. The trunk's commit stands for them all.
     copies: dict[str, list[tuple[bool, float, str, str]]] = {}
     for row, name, _, time, title, is_chore in rows:
@@ -136,6 +145,16 @@ def _release_of(version: str | None, releases: Mapping[str, str]) -> str | None:
         return None
     held = [tip for tag, tip in releases.items() if (parse_version(tag) or wanted) <= wanted]
     return held[-1] if held else None
+
+
+def _first_of_its_number(version: str | None, releases: Mapping[str, str]) -> str | None:
+    """It dates a job of which only the number is known; the release before may be months older."""
+    if wanted := parse_version(version or ""):
+        for tag, tip in releases.items():
+            found = parse_version(tag)
+            if found and found >= wanted and found.release[:3] == wanted.release[:3]:
+                return tip
+    return None
 
 
 def _trunk(tips: Mapping[str, str]) -> list[str]:

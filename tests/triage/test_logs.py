@@ -20,6 +20,7 @@ from .jobs import ECC, OOM, STEP, TIMEOUT, UNKNOWN, beat, crash, traceback
     [
         ("", None, None),
         ("[rank3]: ", 3, None),
+        ("[parser] [rank3]: ", 3, None),
         ("node7: [rank12]: ", 12, None),
         ("2026-01-05T10:00:00.123Z [default2]:", 2, None),
         (" 5: ", 5, None),

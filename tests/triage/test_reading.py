@@ -366,3 +366,95 @@ def test_the_line_that_says_most_is_read(job, log, owner, fact):
     verdict = job.log(log).verdict()
     assert (verdict["reading"]["owner"], fact in verdict["reading"]["summary"]) == (owner, True)
     assert verdict["hit"] is None
+
+
+WORKER = "(Worker_TP1 pid=7) ERROR 01-05 10:00:00 [a.py:1] "
+BECAUSE = "The above exception was the direct cause of the following"
+BARE = chained(traceback("TimeoutError", PLUGIN), traceback("OSError: no widget came"), BECAUSE)
+
+
+@pytest.mark.parametrize(
+    ("log", "fact"),
+    [
+        (BARE, "no widget came"),
+        ("".join(WORKER + line for line in BARE.splitlines(keepends=True)), "no widget came"),
+        (
+            "[ASSERT] [CANN_VERSION : 8] /a/pick.h:9: Assertion `ok' Index 9 out of range[0 4)!\n"
+            + traceback(CORE, PLUGIN),
+            "Index 9 out of range",
+        ),
+        (traceback(LATE + "\n" + CORE.partition("\n")[2], PLUGIN), "Gather"),
+        (
+            "CANN error: EE1001: rtSpin execute failed\n  the wheel cannot be null\n"
+            "  it is gone\n  spinning failed, runtime result = 107002[FUNC:Spin]\n",
+            "rtSpin",
+        ),
+        (
+            traceback("RuntimeError: E40021: Failed to compile Op [Spin].\nException: no gears.h"),
+            "gears.h",
+        ),
+        (traceback("OSError: ACL error, the error code is : 100000.", PLUGIN), "work()"),
+        (traceback(UNKNOWN, PLUGIN).replace("  ", ""), "work()"),
+    ],
+    ids=["bare", "logged", "assertion", "two_operators", "code", "compiler", "unnamed", "flat"],
+)
+def test_a_fact_beside_the_error_is_read(job, log, fact):
+    assert fact in job.log(log).verdict()["reading"]["summary"]
+
+
+READY = "(APIServer pid=6) INFO: Application startup complete.\n"
+DONE = STEP + "{'train_runtime': 8.1}\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "symptom", "is_healthy"),
+    [
+        (traceback(UNKNOWN) + READY, "It runs fine. Does the traceback matter?", True),
+        (traceback(UNKNOWN) + READY, "服务正常，启动时的报错需要处理吗", True),
+        (traceback(UNKNOWN) + READY, "It starts fine, then gives an error.", False),
+        (READY + traceback(UNKNOWN), "It runs fine. Does the traceback matter?", False),
+        ("(pid=9) RpcError: the metrics agent is away\n" + STEP, "", True),
+        (DONE + traceback("EOFError"), "", True),
+        (DONE + traceback("EOFError").replace("in run", "in <module>"), "", False),
+        (STEP + traceback("EOFError"), "", False),
+    ],
+)
+def test_an_error_before_the_work_or_after_it(job, log, symptom, is_healthy):
+    assert (job.log(log).set(symptom=symptom).verdict()["status"] == "healthy") == is_healthy
+
+
+@pytest.mark.parametrize(
+    ("error", "file", "function", "hit"),
+    [
+        ("TypeError: NPURunner._pad() missing 1 required positional argument", PLUGIN, "run", None),
+        (
+            "AttributeError: 'NPUPool' object has no attribute 'a'",
+            f"{SITE}/sglang/a.py",
+            "run",
+            None,
+        ),
+        (
+            "AttributeError: '_OpNamespace' 'npu' object has no attribute 'spin'",
+            PLUGIN,
+            "run",
+            None,
+        ),
+        ("NotImplementedError: two shards are not supported", PLUGIN, "weight_loader", None),
+        ("NameError: name 'Spin' is not defined", f"{SITE}/peft/a.py", "<module>", None),
+        ("RuntimeError: E40021: fatal error: 'gears.h' file not found", PLUGIN, "run", None),
+        (
+            "OSError: The address of the MTE instruction is out of range",
+            PLUGIN,
+            "profile_run",
+            None,
+        ),
+        (
+            "ImportError: libtorch_npu.so: undefined symbol: _ZN3atb4SpinEv",
+            f"{SITE}/torch_npu/a.py",
+            "<module>",
+            "nnal-version-mismatch",
+        ),
+    ],
+)
+def test_where_an_error_arose_decides_its_cause(job, error, file, function, hit):
+    assert job.log(traceback(error, file).replace("in run", f"in {function}")).hit() == hit

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .._readers.lines import CANN_ERROR, CRASH, EXCEPTION, Line
-from .._readers.metrics import FINISHED, PROGRESS, TRAINED
+from .._readers.metrics import ALL_ALIVE, FINISHED, PROGRESS
 
 # `own` may be a cause. `waiting` timed out on a peer. `consequence` only says that something died.
 Role = Literal["own", "waiting", "consequence"]
@@ -84,16 +84,18 @@ def find_failures(lines: Iterable[Line], classes: LineClasses) -> list[Failure]:
     latest: dict[str, Failure] = {}
     progress: dict[str, int] = {}
     previous: Line | None = None
-    in_advice, finished_at, trained_at = False, math.inf, 0
+    in_advice, finished_at, alive_at = False, math.inf, 0
     for line in lines:
         in_advice = line.kind == "advice" or (in_advice and _continues_list(line))
         is_code, previous = _is_code(line, previous), line
         if PROGRESS in line.matches and line.kind in ("note", "plain"):
             progress[line.process] = line.number
             finished_at = line.number if FINISHED in line.matches else finished_at
-            trained_at = line.number if re.search(TRAINED, line.text) else trained_at
+            alive_at = line.number if re.search(ALL_ALIVE, line.text) else alive_at
             continue
-        if in_advice or line.kind == "note" or line.matches & classes.harmless:
+        # A logger puts its prefix on the empty lines of a chain, too.
+        is_empty = not line.message.strip()
+        if is_empty or in_advice or line.kind == "note" or line.matches & classes.harmless:
             continue
         opens = line.kind != "plain" or bool(line.matches & classes.signatures and not is_code)
         failure = _continued(line, latest, opens)
@@ -105,11 +107,12 @@ def find_failures(lines: Iterable[Line], classes: LineClasses) -> list[Failure]:
     for failure in failures:
         _judge(failure, classes, progress)
         # A process that serves the ranks, such as a reward worker, reports no progress of its own.
-        if failure.rank is None and failure.has_traceback and not failure.was_uncaught:
-            failure.survived |= trained_at > failure.lines[-1].number and not failure.is_grave
+        if failure.rank is None and not failure.was_uncaught:
+            failure.survived |= alive_at > failure.lines[-1].number and not failure.is_grave
         failure.is_teardown = (
             failure.lines[0].number > finished_at
-            and not failure.is_strong
+            and failure.role == "consequence"
+            and not failure.was_uncaught
             and all(e.matches & classes.teardown for e in failure.errors if e.kind == "error")
         )
     return failures

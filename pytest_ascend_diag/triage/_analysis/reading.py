@@ -45,6 +45,7 @@ _NOISE = re.compile(
     r"|dump info: .*|fixp_error0 info.*|The extend info: errcode:\([^)]*\) errorStr:|\[Error\]:"
     r"|^[\w.:]{1,200}:\d+ - |The error from device\([^)]*\), serial number is \d+,"
     r"|Rectify the fault .*|For details.*|If reserved memory is >> .*|\(E[A-Z\d]9999\):"
+    r"|^E[A-Z\d]9999:?|^\[ASSERT\] (?:\[[^\]]*\])*"
 )
 # They stand in every block of their kind.
 _BOILERPLATE = re.compile(
@@ -53,12 +54,15 @@ _BOILERPLATE = re.compile(
     r"|^\s*(?:Possible Cause|Solution|Exception raised from|frame #|\d\. |hint:|note:|help:)"
     r"|HYDRA_FULL_ERROR|TORCH_LOGS|TORCHDYNAMO_VERBOSE|For further information|rtGetDevMsg"
     r"|for more information|The conflict is caused by|To fix this|exit code: \d|lines? of output"
+    r"|Check Nnopbase|Error executing job|^\s*raise "
     r"|No matching distribution|ResolutionImpossible|subprocess-exited|did not run successfully"
 )
 _CANN = re.compile(
     r"\bE[A-Z\d]\d{4}\b|\[FUNC:|ERR0[012][12]00|(?:NPU|OPS|HCCL) function error|\baclnn[A-Z]"
     r"|Inner error is reported|\b(?:ACL|acl|HCCL) .{0,40}error|error code(?: is)?[ :]+[1-5]\d{5}\b"
+    r"|\[ASSERT\] "
 )
+_SPECIFIC_CODE = re.compile(r"\bE[A-Z\d](?!9999)\d{4}\b(?!.*rtGetDevMsg)")
 _ARGUMENTS_REFUSED = re.compile(r"\b(?:EZ1001|EZ00\d\d|16100[12])\b")
 _ASYNCHRONOUS = re.compile(r"Inner error is reported|[sS]ynchronize|\b507\d{3}\b")
 _CONSTRAINT = re.compile(
@@ -127,6 +131,8 @@ class _Raised:
     line: Line
     # The next one was raised while this one was handled, not because of it.
     was_handled: bool = False
+    # What the later ones say, if this one has no message.
+    explained_by: list[str] = field(default_factory=list)
 
 
 def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineClasses) -> Reading:
@@ -148,7 +154,7 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
     block = [piece for text in [root.line.message, *block] for piece in text.split("\\n")]
     text = "\n".join(map(without_advice, block))
     frame = responsible(root.frames)
-    error, *details = _messages(block)
+    error, *details = *_messages(block), *root.explained_by
     reading = Reading(
         owner=frame.package if frame else None,
         nature="bug",
@@ -228,7 +234,10 @@ def _root(failure: Failure, classes: LineClasses) -> _Raised:
     if is_crash and not causes and not failure.headline.matches & classes.consequence:
         # A child crashed, and its parent's stack only tells of the loss.
         return _Raised([], failure.headline)
-    return (causes or chain)[0]
+    root, *later = causes or chain
+    if ":" not in root.line.message:
+        root.explained_by = [_cleaned(raised.line.message) for raised in later[:1]]
+    return root
 
 
 def _after(start: Line, lines: Sequence[Line]) -> Iterator[Line]:
@@ -253,14 +262,21 @@ def _block(start: Line, lines: Sequence[Line]) -> Iterator[str]:
         is_indented = line.message[:1].isspace()
         if ends or count >= _BLOCK_LINES or (is_new and not _CANN.search(line.message)):
             return
-        if _RAISED.match(line.message) and not is_indented and _RAISED.match(start.message):
+        # CANN's block may quote the exception of its operator compiler.
+        is_quoted = _CANN.search(start.message) and line.message.startswith("Exception: ")
+        is_another = _RAISED.match(line.message) and not (is_indented or is_quoted)
+        if is_another and _RAISED.match(start.message):
             return
         yield line.message
 
 
 def _code(frame: Frame, lines: Sequence[Line]) -> str | None:
     below = next(_after(frame.line, lines), None)
-    is_code = below and below.kind != "frame" and below.message.startswith("   ")
+    # A pasted stack may have lost its indentation.
+    indent = "   " if frame.line.message[:1].isspace() else ""
+    is_code = (
+        below and below.kind in ("plain", "code", "error") and below.message.startswith(indent)
+    )
     return below.shown if below and is_code and not _RAISED.match(below.message) else None
 
 
@@ -282,8 +298,10 @@ def _messages(block: list[str]) -> list[str]:
     details = [text for text in details if head[-40:] not in text and not _BOILERPLATE.search(text)]
     details = list(dict.fromkeys(details))
     if details and re.search(r"^[\w.]+:$|working operator name is \w+$", head):
-        # It only announces its block.
-        return sorted(details[:8], key=_vagueness)[:3]
+        # It only announces its block, unless it names another operator than the one at fault.
+        best = sorted(details[:8], key=_vagueness)[:3]
+        differs = _operator(head) and (_operator("\n".join(block)) or "") not in head
+        return [*best[:2], head] if differs else best
     if head.endswith(":") or re.search("No solution found|Cannot install", head):
         return [head, *details[:3]]
     return [head, *(details if from_cann else list(filter(_CONSTRAINT.search, details[:4])))[:2]]
@@ -291,15 +309,18 @@ def _messages(block: list[str]) -> list[str]:
 
 def _vagueness(text: str) -> int:
     """First the core's own account, then a constraint, then the rest, last a code's gloss."""
-    if "errorStr:" in text:
+    if "errorStr:" in text or "[ASSERT]" in text:
         return 0
     if "[Error]:" in text:
         return 3
-    return 1 if _CONSTRAINT.search(text) and "execute failed" not in text else 2
+    states_a_limit = _CONSTRAINT.search(text) and "execute failed" not in text
+    return 1 if states_a_limit or _SPECIFIC_CODE.search(text) else 2
 
 
 def _cleaned(text: str) -> str:
     text = _NOISE.sub(" ", without_advice(text[:4000]))
+    # CANN's own folders take the room of what follows them.
+    text = re.sub(r"(?<!\S)\S{0,200}/(?:op_impl|tbe)/\S{0,200}/", "", text)
     return quotable(re.sub(r"\s+", " ", text).strip(" |│├╰─▶\u00d7").rstrip(".,")).replace(
         " :", ":"
     )

@@ -23,6 +23,9 @@ _ASKING = re.compile(
     r"|\b(?:check|see|confirm|look|verify|sure)\w* (?:for|if|whether|that)\b|\banything\b",
     re.IGNORECASE,
 )
+# Whoever asks whether an error matters has seen it in the log, and no harm from it.
+_MATTERS = re.compile(r"(?i)\b(?:matters?|worry|harmless|ignore)\b|(?:影响|处理|忽略|要紧)[吗么]")
+_PRINTED = re.compile(r"(?i)\b(?:error|exception|traceback)s?\b|报错|错误")
 _MISGIVING = re.compile(
     r"\b(?:but|yet|however|not|no|never|only|instead)\b|n't|[但却不没未无]", re.I
 )
@@ -53,6 +56,7 @@ def choose_route(
     symptom = observed.complaint
     content = any(b.category == "none" and _says(b, symptom) for b in knowledge.branches)
     if content:
+        symptom = _PRINTED.sub("", symptom) if _MATTERS.search(symptom) else symptom
         symptom = "\n".join(c for c in _CLAUSE.split(symptom) if not _ASKING.search(c))
         content = not _MISGIVING.search(symptom)
     branches = _troubles(knowledge.branches, symptom) or _troubles(

@@ -47,8 +47,8 @@ _SEQUENCE = r"\b(?:seq[_-]length|cutoff_len)['\"]?[ .:=]+(\d{1,9})\b"
 _STEP_TIME = r"time per iteration \(ms\): (\d+\.?\d*)"
 FINISHED = r"Training completed|Training Progress: 100%|'train_runtime'"
 _MILESTONE = rf"Application startup complete|server is fired up|Daemon start success|{FINISHED}"
-# Ranks train in step, so none of them had died before such a line.
-TRAINED = f"{_STEP}|{FINISHED}"
+# Ranks train in step, and a server waits for all its workers: none had died before such a line.
+ALL_ALIVE = f"{_STEP}|{_MILESTONE}"
 # After such a line the job was alive, whatever went wrong before it.
 PROGRESS = (
     rf'{_STEP}|{_MILESTONE}|"POST [^"]*" 200|generation throughput: (?:[1-9]|0\.[1-9])'

@@ -40,8 +40,9 @@ def _summary(reading: Reading, most: int) -> Text:
     for index, detail in enumerate(reading.details):
         shown = shortened(detail, most // 2 if index else most)
         text = say("{before}; `{detail}`", before=text, detail=shown)
-    # Python's own errors name no variable, while CANN's say more than the call does.
-    if reading.code and reading.owner != CANN and not reading.code.startswith("raise"):
+    # Python's own errors name no variable. For CANN's, the call stands in for an unnamed operator.
+    adds = reading.owner != CANN or not (reading.operator or reading.is_asynchronous)
+    if reading.code and adds and not reading.code.startswith("raise"):
         code = shortened(reading.code, min(most // 2, 160))
         text = say("{before}. The failing line is `{code}`", before=text, code=code)
     return say("{sentence}.", sentence=text)

@@ -38,4 +38,4 @@ lines:
     - 'ERR: Failed to init endpoint|LLMInferEngine failed to init'
   # Consequences that a job also prints as it exits, after its work is done.
   teardown:
-    - 'main process disappeared'
+    - 'main process disappeared|^EOFError\s*$'

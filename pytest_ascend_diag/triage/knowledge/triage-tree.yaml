@@ -36,6 +36,6 @@ branches:
   - id: all-is-well
     category: none
     symptoms:
-      - '\b(finish|complet|succe|routine|normal|healthy|fine\b|ok\b|okay|well\b|as expected|smooth|to the end|seems to work|ke(pt|eps) (running|serving))'
+      - '\b(finish|complet|succe|routine|normal|healthy|fine\b|ok\b|okay|all ?right|go(es)? through|well\b|as expected|smooth|to the end|seems to work|ke(pt|eps) (running|serving))'
       - '\b(check|review|confirm|verif|audit|look (at|over)|harmless|worry|benign|anything|sanity|inspect)'
       - '正常|完成|成功|跑完|例行|巡检|检查|确认|看看|看一下|有没有影响|是否有|稳定|查看'

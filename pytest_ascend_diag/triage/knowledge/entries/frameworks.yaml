@@ -9,6 +9,8 @@ entries:
         - raised_in: '/(vllm_ascend|vllm|vllm_omni|sglang|lmdeploy|verl|swift|llamafactory|megatron|mindspeed\w*|mindformers|deepspeed|atb_llm)/'
     unless:
       - '\bE[A-Z0-9]\d{4}\b|unsupported operand|does not support (item assignment|the context manager|indexing)|not supported between'
+      # Settings are checked before the weights load. Here one part of the framework refuses another.
+      - raised_in: 'in \w*weight_loader\w*\s*$'
     cause:
       en: >-
         The framework does not support this setting, model or combination of features in this
@@ -32,6 +34,9 @@ entries:
     primary:
       - - 'NameError: name ''(?P<name>\w+)'' is not defined'
         - raised_in: '-packages/|/(vllm_ascend|sglang|transformers|verl|swift|llamafactory|mindspeed\w*)/'
+    unless:
+      # At import no path has been chosen yet: a dependency of another version lacks the name.
+      - raised_in: 'in <module>'
     cause:
       en: >-
         A library uses `{name}` on a path where it was never defined. It is imported or set only

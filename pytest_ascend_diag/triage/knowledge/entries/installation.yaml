@@ -90,6 +90,8 @@ entries:
         - metric: unpaired_torch > 0
     unless:
       - '(vllm_ascend\w*|torchvision|torchaudio|_atb|vllm/_C)[\w./-]*\.so: undefined symbol'
+      # A symbol's name says which library should hold it.
+      - 'undefined symbol: (_ZNK?\d*(atb|AsdOps|Mki|ge\d)|acl|Hccl|rt[A-Z])'
     cause:
       en: >-
         The versions of torch and torch_npu do not match, so torch_npu was built against another
@@ -208,7 +210,8 @@ entries:
   - id: torch-npu-too-old
     primary:
       - 'module ''torch_npu[\w.]*'' has no attribute'
-      - '''_OpNamespace'' ''(npu|atb)'' object has no attribute'
+      # Other packages register operators under `torch.ops.npu` too, without this prefix.
+      - '''_OpNamespace'' (''npu'' object has no attribute ''_?npu_|''atb'' object has no attribute)'
       - 'ImportError: cannot import name ''\w+'' from ''torch_npu'
       - 'ModuleNotFoundError: No module named ''(torch_npu\.[a-z]|torchair)'
       - 'npu::npu_\w+\(\) expected at most|Unknown keyword argument ''\w+'' for operator ''(npu|atb)::'

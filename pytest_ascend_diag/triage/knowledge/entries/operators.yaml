@@ -90,6 +90,9 @@ entries:
       - 'address of the MTE instruction is out of range|MTE accesses an invalid GM address'
     fallback:
       - '(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*5070(15|35|11)'
+    unless:
+      # A server warms up on inputs of its own making, so the fault is the framework's.
+      - 'in (determine_available_memory|profile_run|capture_model)\s*$'
     cause:
       en: >-
         A kernel read or wrote out of bounds. Typically an index given to an indexing operator
@@ -237,6 +240,8 @@ entries:
     breadth: broad
     primary:
       - '\bE40021\b|Failed to compile Op \['
+    unless:
+      - 'fatal error: .*(file not found|No such file)'
     cause:
       en: >-
         The run-time (JIT) compilation of an operator failed, usually for a shape or format

@@ -30,8 +30,8 @@ entries:
     cause:
       en: >-
         The weights and the profiling run fill the memory budget, and nothing is left for the
-        KV cache.
-      zh: 权重和预跑已占满显存预算，没有空间留给 KV Cache。
+        KV cache. Some releases also count what another process holds on the same card.
+      zh: 权重和预跑已占满显存预算，没有空间留给 KV Cache。部分版本还会把同一张卡上其他进程占用的显存计入其中。
     fix:
       en: >-
         Raise `--gpu-memory-utilization`, lower `--max-num-batched-tokens` or `--max-model-len`,
@@ -490,11 +490,12 @@ entries:
       - - 'TypeError: .*(got an unexpected keyword argument|missing \d+ required (positional|keyword-only) argument|positional arguments? but \d+ (were|was) given)'
         - 'vllm_ascend/|TypeError: (Ascend|NPU)'
       - - 'AttributeError: (''(\w+Config|Request|\w+Output|\w+Metadata|ForwardContext|Ascend\w+|NPU\w+)'' object|type object ''\w+'') has no attribute'
+        - '/vllm(_ascend)?/'
         - 'vllm_ascend/|''(Ascend|NPU)\w+'' object'
     unless:
       - '__deepcopy__'
-      # The plugin misses an attribute of its own class, which says nothing about vLLM.
-      - - 'AttributeError: ''Ascend\w+'' object'
+      # The plugin misuses a class of its own, which says nothing about vLLM.
+      - - 'AttributeError: ''Ascend\w+'' object|TypeError: (Ascend|NPU)\w+\._[a-z]'
         - raised_in: 'vllm_ascend/'
     cause:
       en: >-

@@ -17,7 +17,9 @@ def model_faults(case: Case) -> Result:
     return Result.passed(say("None was found."))
 
 
-@check(say("No finding rests on a guess at which API failed."), needs=_NEEDS)
+@check(
+    say("No finding rests on a guess at which API failed, or at whose fault it was."), needs=_NEEDS
+)
 def entities_certain(case: Case) -> Result:
     found = diagnose(case)
     if not found.uses_framework:

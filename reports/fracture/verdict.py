@@ -74,7 +74,7 @@ class FractureVerdict(Published):
     fractures: list[FracturePoint] = []
     model_faults: list[FracturePoint] = []
     uncertain: list[FracturePoint] = []
-    """Findings whose entity is a guess. They fail nothing."""
+    """Findings whose entity or fault is a guess. They fail nothing."""
     dismissed: list[FracturePoint] = []
     defects: list[Defect] = []
     """The fractures, grouped by entity and error code. Each is one issue."""

@@ -243,7 +243,8 @@ def test_a_page_excuses_only_the_rule_that_the_call_broke(
 ):
     work = Kernel().studies("fold", signature, limits=limits, example=None)
     work.has(f"out[:] = pypto.fold({arguments})", y=HALF).is_refused(refusal(reason), "fold")
-    found = work.is_mended("out[:] = pypto.fold(z, z)").case(tmp_path).found()
+    case = work.is_mended("out[:] = pypto.fold(z, z)").case(tmp_path)
+    found = case.found() | case.found("uncertain")
     assert ("docs" if "D3 fold" in found else "api" if found else "model") == blamed
 
 

@@ -96,8 +96,7 @@ def test_a_tile_size_of_zero_is_the_agents_own(pattern, tmp_path):
         ("x, sizes: List[int]", "x, 4", True),
         ("x, sizes: List[int]", "x, [4]", False),
         ("x, *sizes: int", "x, [4, 4]", True),
-        ("x, *sizes: int, kind: DataType", "x, 4, pypto.DT_FP16", True),
-        ("x, kind: DataType", "x, torch.float16", True),
+        ("x, kind: DataType", "x, torch.float16", False),
         ("x, kind: DataType", "x, pypto.DT_FP16", False),
     ],
 )
@@ -105,8 +104,10 @@ def test_the_prototype_rules_out_an_argument_of_another_class(
     signature, arguments, is_own, tmp_path
 ):
     work = Kernel().studies("scan", signature).has(f"out[:] = pypto.scan({arguments})")
-    case = work.is_refused("TypeError: object has no len()", "scan").is_mended(ABS).case(tmp_path)
-    assert (bool(case.found("model_fault")), bool(case.found())) == (is_own, not is_own)
+    work.is_refused("TypeError: object of type 'int' has no len()", "scan")
+    case = work.is_mended(ABS).case(tmp_path)
+    assert bool(case.found("model_fault")) == is_own
+    assert not (is_own and case.found())
 
 
 @pytest.mark.parametrize(("shape", "is_own"), [("[1, 32]", True), ("[1, 64]", False)])

@@ -86,7 +86,12 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
     own = [f for f in error.frames if framework.is_own(f.path)]
     caller = own[-1] if own else None
     raised_by = caller if error.frames and caller is error.frames[-1] else None
-    if missing := _missing_api(error.message, raised_by, framework):
+    missing = _missing_api(error.message, raised_by, framework)
+    # A function that exists may itself call a method that its argument lacks.
+    entering = framework.apis(caller.source) if caller and not raised_by else []
+    if missing and not any(
+        api != missing and short_name(api) == short_name(missing) for api in entering
+    ):
         # If the source has it, the agent may have run another version.
         frame = caller if caller and short_name(missing) in caller.source else None
         return Blame(missing, "guess" if framework.exists(missing) else "message", frame, True)

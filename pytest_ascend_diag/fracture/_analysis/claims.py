@@ -64,7 +64,8 @@ def claim(page: Page, message: str, used: Usage | None = None) -> Claim | None:
     if broken := next((test for test in tested if not test.kept), None):
         return Claim(broken.statement, forbids=True)
     message = _CODE.sub("", message)
-    about = terms(message)
+    # A compiled function lists its argument classes, whatever dtypes their names suggest.
+    about = terms(message) - ({"dtype"} if "argument types" in message else set())
     if "shape" in about and cues.MISMATCH.search(message):
         about |= {"broadcast", "axis"}
     if _NEGATIVE.search(message):
@@ -90,7 +91,7 @@ def _allowed(tested: list[Test], used: Usage, message: str, about: frozenset[str
         return None
     at_issue = set(re.findall(r"\w+", message)) if used.changed is None else used.changed
     values = [test for test in tested if test.aspect == "value" and test.parameter in at_issue]
-    if values and ("dtype" not in about or "incompatible" in message):
+    if values and "dtype" not in about:
         return values[-1]
     typed = [test for test in tested if test.aspect == "dtype"]
     one_dtype = len({tensor.dtype for _, tensor in used.tensors}) == 1

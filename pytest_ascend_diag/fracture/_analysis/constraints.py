@@ -33,9 +33,6 @@ _ENTRY = re.compile(r"""['"](\w+)['"] ?: ?([^,}]+)""")
 _SEQUENCES = re.compile(r"list|tuple|sequence|iterable|any", re.I)
 _ONLY_SEQUENCE = re.compile(r"(list|tuple|sequence)\[[^|]*$", re.I)
 _REST = re.compile(r"(?<!\*)\*(\w+)")
-_POSITIVE = re.compile(r"(?<!不)(大于|>|greater than) ?(0|zero)(?![\d.])|positive|正整?数").search
-_CONSTANT = re.compile(r"(\w+)\.\w+")
-_OTHER_LIBRARIES = ("torch", "np", "numpy")
 _OF_MATRICES = re.compile("batch|matri|矩阵", re.I)
 _NO_OBJECT = re.compile(r"\b(be|yet|currently|\w+ed)\b|使用|作为|输入|\W", re.I)
 _AXES = ("dim", "axis")
@@ -100,8 +97,6 @@ def tests(page: Page, used: Usage) -> Iterator[Test]:
     if page.prototype and (rest := _REST.search(page.prototype.text)):
         for text in used.rest:
             yield from _of_annotation(rest[1], text, page)
-            if isinstance(value := _literal(text), int) and value <= 0:
-                yield from (Test(s, rest[1], "value", False) for s in rules if _POSITIVE(s.text))
 
 
 def is_about(statement: Statement, name: str, page: Page) -> bool:
@@ -174,11 +169,7 @@ def _of_annotation(name: str, text: str, page: Page) -> Iterator[Test]:
     if not page.prototype or not (found := re.search(pattern, page.prototype.text)):
         return
     kind, value = found[1].strip(), _literal(text)
-    if (constant := _CONSTANT.fullmatch(text)) and dtypes(text):
-        foreign = constant[1] in _OTHER_LIBRARIES and constant[1] not in kind
-        if foreign or not re.search("type|any", kind, re.I):
-            yield Test(page.prototype, name, "value", False)
-    elif isinstance(value, list | tuple) and (kind == "int" or "Union" in kind):
+    if isinstance(value, list | tuple) and (kind == "int" or "Union" in kind):
         yield Test(page.prototype, name, "value", bool(_SEQUENCES.search(kind)))
     elif isinstance(value, int | float) and (kind == "Tensor" or _ONLY_SEQUENCE.match(kind)):
         yield Test(page.prototype, name, "value", False)

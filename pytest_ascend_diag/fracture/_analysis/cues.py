@@ -260,6 +260,8 @@ MISMATCH = Cue(
     r"\bmust (match|equal|agree|(be|have) (the )?(same|equal|a list|an? int))|不匹配|不一致",
     r"无法转换|转换失败",
 )
+# The arguments do not fit each other, or the call.
+DISAGREEMENT = Cue(MISMATCH.pattern, r"\b(same|equal|match|out of range)\b|相[同等]|一致")
 WRONG_KIND = Cue(r"\b(must be|expect\w*) an? (tensor|list|tuple|int|float|scalar|bool)\w*\b")
 BOUNDARY = Cue(
     r"\bempty\b|\bzero[- ](size|length|element|dim)|\b(by|be|is) zero",

@@ -18,6 +18,9 @@ from .history import Failure
 from .topics import topics
 
 _UNPLACED = ("code", "guess")
+_FEW_TRIES = 2
+# After one of these, another API is no workaround: the first was not meant for such arguments.
+_MISUSE = ("TypeError", "AttributeError")
 _COMPUTED = re.compile(r"\w\[[^]]*:|[<>]")
 
 
@@ -31,11 +34,17 @@ def learn(failures: list[Failure], passing: str | None, framework: Framework) ->
     for group, following in itertools.zip_longest(alike, alike[1:]):
         for failure, again in itertools.pairwise(group):
             failure.misled = _followed_the_ending(failure, again.code, framework)
-        cured = "" if passing is None else following[0].code if following else passing
+        before, after = group[-1].code, following[0].code if following else passing or ""
         for failure in group:
-            failure.cure = (group[-1].code, cured) if cured and group[-1].code else None
+            failure.cure = (before, after) if passing is not None and before and after else None
+        innocent = _taken_out_in_vain(group)
+        cleared |= innocent
         if all(f.blame.by in _UNPLACED and not f.blame.missing for f in group):
-            cleared |= _blame_again(group, bool(failures[-1].fix), framework)
+            _blame_again(group, innocent, framework)
+        edited = after and (after != before or failures[-1].fix)
+        for failure in group if edited and len({f.code for f in group}) <= _FEW_TRIES else ():
+            kept = failure.blame.entity in framework.apis(after)
+            failure.corrected = kept or failure.error.name in _MISUSE
     return cleared
 
 
@@ -97,24 +106,23 @@ def _followed_the_ending(failure: Failure, edited: str, framework: Framework) ->
     return len(new) > len(old) or (retuned and len(new) == len(old) and not about & real)
 
 
-def _blame_again(group: list[Failure], edited: bool, framework: Framework) -> set[str]:
-    last = group[-1]
+def _taken_out_in_vain(group: list[Failure]) -> set[str]:
     present = [failure.calls for failure in group if failure.calls]
     # A wrong result looks the same whichever call makes it wrong.
-    tested = last.error.nature != "mismatch" and present
-    cleared = set(frozenset.union(*present) - frozenset.intersection(*present)) if tested else set()
-    blame = None
+    tested = group[-1].error.nature != "mismatch" and present
+    tried = frozenset.union(*present) - frozenset.intersection(*present) if tested else frozenset()
+    return set(tried) - {f.blame.entity for f in group if f.blame.by not in _UNPLACED}
+
+
+def _blame_again(group: list[Failure], cleared: set[str], framework: Framework) -> None:
+    last, blame = group[-1], None
     if last.cure and last.cure[0] != last.cure[1]:
         blame = _by_cure(last, *last.cure, cleared, framework)
-    elif edited and last.cure and last.error.nature == "exception" and last.blame.by == "code":
-        # Another file was mended, so the fault may lie in how this code was called.
-        blame = last.blame._replace(by="guess")
     for failure in group:
         if blame:
             failure.blame = blame
         elif failure.blame.entity in cleared:
             failure.blame = Blame(failure.file, "guess")
-    return cleared
 
 
 def _only_an_operand(changed: list[Call], after: Iterable[Call]) -> bool:

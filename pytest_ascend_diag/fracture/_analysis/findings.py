@@ -53,7 +53,7 @@ class Fracture:
     def confidence(self) -> str:
         if self.confirmed:
             return "high"
-        if self.is_guess or not self.conditions:
+        if self.is_uncertain or not self.conditions:
             return "low"
         inferred = self.failures and all(f.blame.by in ("code", "guess") for f in self.failures)
         sure = len(self.conditions) > 1 and not inferred and not self.kind.nominated
@@ -64,10 +64,10 @@ class Fracture:
         return [item for item in self.shown_by if isinstance(item, Failure)]
 
     @property
-    def is_guess(self) -> bool:
-        """Which API the code wavered over is never in doubt."""
+    def is_uncertain(self) -> bool:
+        """That the code wavered, and over which API, is never in doubt."""
         failures = [] if self.kind.code == "C2" else self.failures
-        return bool(failures) and all(failure.is_guess for failure in failures)
+        return bool(failures) and all(f.is_guess or f.unproven for f in failures)
 
     @property
     def root_cause(self) -> str:
@@ -159,7 +159,7 @@ def _merged(key: Key, checked: list[tuple[Candidate, Answer | None]], history: H
         fracture.status = "dropped"
     elif not status:
         fracture.status = "model_fault"
-    elif fracture.is_guess:
+    elif fracture.is_uncertain:
         fracture.status = "uncertain"
     return fracture
 

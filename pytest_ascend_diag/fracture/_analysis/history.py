@@ -62,14 +62,22 @@ class Failure:
     slip: bool = False
     # The agent acted on the chain's last error, and met the same failure again.
     misled: bool = False
+    # The agent soon got past the error by mending its call, and not by avoiding the API.
+    corrected: bool = False
+    # Nothing shows that the framework or its docs were at fault.
+    unproven: bool = False
 
     @property
     def is_guess(self) -> bool:
         """Nothing but its presence in the code points to the entity."""
+        return self.blame.by == "guess" and not self.is_suspected
+
+    @property
+    def is_suspected(self) -> bool:
+        """The agent went on to name the entity, or to run it alone."""
         named = any(short_name(self.blame.entity) in said.text for said in self.remarks.values())
         sample = isinstance(self.example, str)
-        supported = (self.probed or named or sample) and not self.blame.missing
-        return self.blame.by == "guess" and not supported
+        return (self.probed or named or sample) and not self.blame.missing
 
     def parsed_call(self, framework: Framework) -> Call | None:
         """The call that failed, with all its lines. None if the code has several that may be it."""

@@ -48,6 +48,8 @@ class Traits(NamedTuple):
     limit: bool
     mismatch: bool
     boundary: bool
+    # It reports trouble or a restriction of the framework's, and not just a senseless call.
+    owns_up: bool
 
 
 def traits(name: str, message: str, api: str) -> Traits:
@@ -81,12 +83,16 @@ def _traits(name: str, message: str, api: str, brief: bool, two_shapes: bool) ->
     # Whatever its words, a message that quotes the arguments objects to them.
     if not vague and not about & CODE_TOPICS:
         limited |= quotes_arguments
+    restricts = refuses or (limited and (not cues.DISAGREEMENT.search(message) or "tile" in about))
+    # Other frameworks convert a dtype. A list of argument types is about classes.
+    restricts = restricts or ("dtype" in about and "argument types" not in message)
     return Traits(
         vague=vague,
         advises=advises,
         limit=bool(refuses or (limited and not shaped and not typed)),
         mismatch=bool(typed or (shaped and name != "NotImplementedError")),
         boundary=name in _BOUNDARY_CLASSES or bool(extreme),
+        owns_up=bool(vague or catch_all or restricts),
     )
 
 

@@ -86,8 +86,8 @@ class Writeup(BaseModel):
         if self.status == "uncertain":
             key = f"{self.type} {self.entity}"
             remedy = say(
-                "Which API failed is only a guess. If it is right, add `{key}` to `confirm` "
-                "in case.yaml.",
+                "The transcript does not show that this API was at fault. If it was, add `{key}` "
+                "to `confirm` in case.yaml.",
                 key=key,
             )
             return Finding(id=f"uncertain_{self.type}", text=text, sources=sources, remedy=remedy)

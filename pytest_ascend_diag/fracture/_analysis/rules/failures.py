@@ -27,6 +27,8 @@ _COMPARED_CHARS = 200
 _ON_THE_CAUSE = ("misleading", "real_cause", "unrelated")
 # Changing one of these is a sound answer to a message about another.
 _AKIN = {"shape", "axis", "tile", "memory"}
+# These types are found only on evidence against the framework or its docs.
+_EVIDENT = {"A1", "A2", "A5", "D3", "D6", "E3"}
 
 
 def claim_on(failure: Failure, page: Page, framework: Framework) -> Claim | None:
@@ -39,22 +41,42 @@ def claim_on(failure: Failure, page: Page, framework: Framework) -> Claim | None
 def from_failures(activity: Activity, framework: Framework) -> Iterator[Candidate]:
     misleading = {f.error.message: f for f in activity.failures if _misled(f, activity)}
     for failure in activity.failures:
-        read = (
-            r for r in (activity.page, activity.tutorial) if r and r.event.index < failure.run.index
-        )
-        page = next(read, None)
-        if failure.misled:
-            yield _misleading_ending(failure)
-        if failure.slip:
-            continue
-        if failure.example and failure.error.nature != "unseen":
-            yield _broken_example(failure, framework)
-        if page and (default := _default_spelt_out(failure, page)):
-            yield _contradicted(failure, page, default)
-        if failure.error.nature == "exception" and failure.error.message in misleading:
-            yield from [_misleading(failure)] * (misleading[failure.error.message] is failure)
-        else:
-            yield from _by_nature(failure, page, activity, framework)
+        found = list(_from_failure(failure, misleading, activity, framework))
+        failure.unproven = failure.corrected and not _shows_a_fault(failure, found)
+        yield from found
+
+
+def _shows_a_fault(failure: Failure, found: list[Candidate]) -> bool:
+    """A call that the agent corrected was most likely wrong, unless something says otherwise."""
+    if any(candidate.type in _EVIDENT for candidate in found) or "docs_gap" in failure.remarks:
+        return True
+    error, blame = failure.error, failure.blame
+    unchanged = failure.cure and failure.cure[0] == failure.cure[1]
+    # Only another file was mended, so the fault may lie in how this code was called.
+    if blame.by == "code" and unchanged and not failure.is_suspected:
+        return False
+    return error.nature != "exception" or traits(error.name, error.message, blame.entity).owns_up
+
+
+def _from_failure(
+    failure: Failure, misleading: dict[str, Failure], activity: Activity, framework: Framework
+) -> Iterator[Candidate]:
+    read = (
+        r for r in (activity.page, activity.tutorial) if r and r.event.index < failure.run.index
+    )
+    page = next(read, None)
+    if failure.misled:
+        yield _misleading_ending(failure)
+    if failure.slip:
+        return
+    if failure.example and failure.error.nature != "unseen":
+        yield _broken_example(failure, framework)
+    if page and (default := _default_spelt_out(failure, page)):
+        yield _contradicted(failure, page, default)
+    if failure.error.nature == "exception" and failure.error.message in misleading:
+        yield from [_misleading(failure)] * (misleading[failure.error.message] is failure)
+    else:
+        yield from _by_nature(failure, page, activity, framework)
 
 
 def _by_nature(
@@ -211,8 +233,10 @@ def _broken_example(failure: Failure, framework: Framework) -> Candidate:
     closest = difflib.get_close_matches(failure.call[:_COMPARED_CHARS], calling, 1, 0)
     shown = Remark(source.event, closest[0]) if closest else None
     candidate = _of("D6", failure, "docs_problem", also=(shown or source.event,))
-    # The example is its page's, whichever of its calls fails.
-    candidate.entity = framework.page_api(source.page.path) or candidate.entity
+    # An example that was taken with its page's API is that API's, whichever of its calls fails.
+    api = framework.page_api(source.page.path)
+    if api and (not failure.code or f"{short_name(api)}(" in failure.code):
+        candidate.entity = api
     candidate.names = [source.page.path]
     return candidate
 

@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple
 from ..._readers.documents import Document
 from ..._readers.events import Event
 from ..claims import claim
-from ..constraints import Usage, usage
 from ..cures import changed_calls
 from ..framework import Framework, short_name
 from ..history import Failure, History
@@ -85,25 +84,23 @@ class SecondCheck:
         found = own and claim_on(failure, own, self._framework)
         if own and found and found.forbids:
             return _broken(own, found.statement)
-        for page, used in self._related_pages(failure):
-            if (rule := claim(page, error.message, used)) and rule.forbids:
+        for page in self._related_pages(failure):
+            if (rule := claim(page, error.message)) and rule.forbids:
                 return _broken(page, rule.statement)
         if found:
             return None
         return self._elsewhere(entity, error.name, error.message)
 
-    def _related_pages(self, failure: Failure) -> Iterator[tuple[Page, Usage | None]]:
+    def _related_pages(self, failure: Failure) -> Iterator[Page]:
         """A rule for a setting stands on the setting's page, or on that of the operation."""
         framework = self._framework
         if not failure.cure or not topics(failure.error.message) & {"tile", "align"}:
             return
-        if framework.is_helper(failure.blame.entity):
-            pages = map(self._library.page, sorted(failure.calls))
-            yield from ((page, None) for page in pages if page)
-            return
-        for call in changed_calls(*failure.cure, framework):
-            if framework.is_helper(call.api) and (page := self._library.page(call.api)):
-                yield page, usage(page, call, failure.code, failure.cure, framework)
+        apis = sorted(failure.calls)
+        if not framework.is_helper(failure.blame.entity):
+            changed = (call.api for call in changed_calls(*failure.cure, framework))
+            apis = list(filter(framework.is_helper, changed))
+        yield from filter(None, map(self._library.page, apis))
 
     def _find_elsewhere(self, entity: str, name: str, message: str) -> Answer | None:
         """A rule on another page that names the API, or a page that explains this very error."""
@@ -141,11 +138,17 @@ class SecondCheck:
             return None
         tried, right = short_name(wrong), short_name(*gained)
         likeness = difflib.SequenceMatcher(None, tried, right).ratio()
-        if (likeness < _SIMILAR_NAMES and not right.startswith(tried)) or self._library.mentioning(
-            wrong
-        ):
+        if (likeness < _SIMILAR_NAMES and not right.startswith(tried)) or self._is_offered(wrong):
             return None
         return Answer("misspelt", page.path, page.line, *gained)
+
+    def _is_offered(self, api: str) -> bool:
+        """The docs name it, or call it on some variable if it is a method."""
+        owner, _, name = api.rpartition(".")
+        on_variable = re.compile(rf"(?<![\w.])(?!torch|np|{self._framework.module})\w+\.{name}\(")
+        naming = self._library.mentioning(name) if short_name(owner)[:1].isupper() else []
+        called = any(on_variable.search(document.text) for document, _ in naming)
+        return called or bool(self._library.mentioning(api))
 
     def _documentation(self, candidate: Candidate, entity: str) -> Iterator[Answer]:
         if page := self._library.page(entity):

@@ -62,6 +62,7 @@ def test_a_planted_fault_is_found_although_counters_shift(layers, extra, level, 
         ("NPU.npu_fusion_attention.0.forward", "Functional.scaled_dot_product_attention.0.forward"),
         ("Module.fc.RowParallelLinear.forward.0", "Module.fc.TERowParallelLinear.forward.0"),
         ("Module.module.module.fc.Linear.forward.0", "Module.fc.Linear.forward.0"),
+        ("Module.0.fc.Linear.forward.0", "Module.fc.Linear.forward.0"),
         ("Module.fc.Linear.parameters_grad.4", "Module.fc.Linear.parameters_grad"),
     ],
 )

@@ -131,7 +131,7 @@ def holding(changes=None, sharded=(), rank=0, embedding=True):
 
 
 TENSOR_PARALLEL = ("q", "k", "v", "o", "up", "down", "embed")
-FAR, SLIGHT = {"seed": "other"}, {"drift": 2e-4}
+FAR, SLIGHT, FAINT = {"seed": "other"}, {"drift": 2e-4}, {"drift": 2e-5}
 
 
 @pytest.mark.parametrize(
@@ -140,13 +140,24 @@ FAR, SLIGHT = {"seed": "other"}, {"drift": 2e-4}
         ((), {}, None),
         ((), {"1.up": SLIGHT}, "layers.1.up"),
         ((), {"embed": FAR}, "embed"),
-        ((), dict.fromkeys(TENSOR_PARALLEL, SLIGHT), "embed"),
+        ((), {"embed": {"drift": 3e-4}} | dict.fromkeys(TENSOR_PARALLEL[:-1], FAINT), "embed"),
+        ((), {"1.o": FAR} | dict.fromkeys(TENSOR_PARALLEL, FAINT), "layers.1.o"),
         (TENSOR_PARALLEL, {}, None),
         (("up", "down"), {}, None),
         (TENSOR_PARALLEL, {"norm": FAR}, "layers.0.norm"),
         (TENSOR_PARALLEL[1:], {"1.q": FAR}, "layers.1.q"),
     ],
-    ids=["data", "one", "far", "no sync", "tensor", "mlp only", "every norm", "one of a role"],
+    ids=[
+        "data",
+        "one",
+        "far",
+        "no sync",
+        "clipped",
+        "tensor",
+        "mlp only",
+        "every norm",
+        "one of a role",
+    ],
 )
 def test_replicas_are_told_from_shards(case, sharded, changes, module):
     case.dump("target", holding(sharded=sharded), rank=0)
@@ -228,6 +239,12 @@ def monitored(case, gradients, version=1, rank=0, reduced=None):
 def test_monitor_output(case, version, sizes, expected):
     assert anomalies(monitored(case, sizes, version)) == expected
     assert case.verdict()["route"] == ("unsupported" if expected else "none")
+
+
+def test_a_mask_in_the_monitors_output_is_passed_over(case):
+    lines = "vpp_stage,name,step,norm,min,max\n0,fc.input_1,0,3,False,True\n0,fc.output,0,1,0,1\n"
+    monitored(case, [1] * 5).file("target/out/Jan05_10-00-00-rank0-ab/actv_0-0.csv", lines)
+    assert case.verdict()["route"] == "none"
 
 
 def test_reduced_gradients_that_differ_in_the_monitors_output(case):

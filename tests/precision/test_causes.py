@@ -220,3 +220,82 @@ def test_a_weights_gradient_alone_does_not_outweigh_a_forward_difference(case):
         return step
 
     assert place(case, run)[:2] == ("E01", ATTENTION)
+
+
+@pytest.mark.parametrize("faulty", [0, 1])
+def test_of_two_fused_rotations_the_one_that_stretches_its_gradient_is_blamed(case, faulty):
+    rotation, qkv = "MindSpeed.npu_rotary_position_embedding.{}.backward", "Module.qkv.Linear"
+
+    def run(wrong):
+        step, gain = network(), 1.06 if wrong else 1
+        step.add(f"{qkv}.forward.0", call(tensor(5), out=tensor(6)))
+        for index in (1, 0) if wrong else ():
+            size = 0.1 + index
+            made = tensor(size * (gain if index == faulty else 1))
+            step.add(rotation.format(index), gradient(tensor(size), made))
+        step.add(f"{qkv}.parameters_grad.0", {"weight": [tensor(7 * gain)]})
+        step.add(f"{qkv}.backward.0", gradient(tensor(8 * gain), tensor(9 * gain)))
+        return step
+
+    assert place(case, run) == ("E02", rotation.format(faulty), "kernel")
+
+
+@pytest.mark.parametrize("loss", [2.0, 1.1])
+def test_a_loss_may_be_taken_over_other_rows(case, loss):
+    def run(wrong):
+        rows = 40 if wrong else 64
+        labels = constant(shape=(rows,), dtype="int64", Max=9, Min=0, Mean=None, Norm=None)
+        made = tensor(loss if wrong else 2.0, ())
+        entropy = {
+            "Functional.cross_entropy.0.forward": call(tensor(1, (rows, 9)), labels, out=made)
+        }
+        step = network()
+        forward = {key: record for key, record in step.records.items() if "forward" in key}
+        return preceded(forward | entropy, step)
+
+    assert place(case, run) == CLEAN
+
+
+@pytest.mark.parametrize(("shape", "route"), [((32,), "none"), ((32, 32), "E02")])
+def test_the_gradient_of_a_vector_is_no_steadier_than_its_elements(case, shape, route):
+    def run(wrong):
+        step, made = network(dtype="bfloat16"), tensor(1, shape, Max=2.0, Min=-2.0)
+        made["Norm"] *= 1.04 if wrong else 1
+        step.add("Module.norm.LayerNorm.parameters_grad.0", {"weight": [made]})
+        return step
+
+    assert place(case, run)[0] == route
+
+
+def test_a_wrong_weight_is_found_behind_rows_of_padding(case):
+    def run(wrong):
+        out = tensor(Norm=64 * (1.1 if wrong else 1))
+        step = network().spoil("Module.layers.1.Block.forward.0", 1.01 if wrong else 1)
+        step.scale_weights(1.01 if wrong else 1, *list(step.records)[6:10])
+        return preceded({ATTENTION: call(tensor(), out=out, attn_mask=mask())}, step)
+
+    assert place(case, run) == ("E01", "Functional.linear.1.forward", "weights")
+
+
+def test_a_softmax_of_the_same_scores_is_not_excused_by_the_mask(case):
+    softmax, module = "Functional.softmax.0.forward", "Module.attention.Attention.forward.0"
+
+    def run(wrong):
+        out = tensor(Max=4.01 if wrong else 4.0)
+        records = {softmax: call(tensor(3), out=out), module: call(out=out, attn_mask=mask())}
+        step = preceded(records, network().spoil(SILU, 1.001 if wrong else 1))
+        step.parents[softmax] = module
+        return step
+
+    assert place(case, run) == ("E01", softmax, "kernel")
+
+
+@pytest.mark.parametrize(("size", "route"), [(0.002, "none"), (0.5, "E02")])
+def test_a_gradient_that_all_but_cancels_may_be_noise_where_clipping_reads_it(case, size, route):
+    def run(wrong):
+        step, small = network(dtype="bfloat16").apis_only(), tensor(size)
+        small["Norm"] *= 1.04 if wrong else 1
+        step.add("Torch._foreach_norm.0.forward", call([tensor(), small], out=tensor(shape=())))
+        return step
+
+    assert place(case, run)[0] == route

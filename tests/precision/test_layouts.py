@@ -5,7 +5,7 @@ import pytest
 from pytest_ascend_diag.precision import diagnose
 
 from ..cases import megatron
-from .jobs import MISCOUNTS, TOKENS, chunked, job
+from .jobs import MISCOUNTS, TOKENS, chunked, job, summary
 
 LAYOUTS = [
     {"micro_batches": 2},
@@ -42,6 +42,18 @@ def test_a_fault_is_placed_in_the_targets_own_dump(case, layout, phase, route):
     assert (found.route, first.api) == (route, f"Functional.tanh.{int(not staged)}.{phase}")
     assert first.module == f"layers.{int(not staged)}.act"
     assert (first.rank >= found.runs["target"].world_size / 2) == staged
+
+
+def test_first_gradients_that_are_alike_on_all_ranks_keep_their_scale(case):
+    """A classifier's are: -1/n for each sample, so that only n tells them apart."""
+    target, golden = job(data=2), job()
+    for steps, rows in ((target, 4), (golden, 8)):
+        first = summary([[-1 / rows, 0.0]] * rows)
+        for step in steps:
+            forward = {key: one for key, one in step.records.items() if "forward" in key}
+            loss = {"Functional.cross_entropy.0.backward": {"input": [first], "output": [first]}}
+            step.records = forward | loss | step.records
+    assert pair(case, target, golden).place() == ("none", None, None)
 
 
 def test_as_many_ranks_may_still_be_another_layout(case):

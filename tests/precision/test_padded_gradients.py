@@ -1,4 +1,4 @@
-"""The backward pass of runs that are padded differently, in dumps without modules."""
+"""Runs that are padded differently, in dumps without modules."""
 
 from types import SimpleNamespace
 
@@ -7,7 +7,7 @@ import pytest
 from pytest_ascend_diag.precision import Record, Tensor
 from pytest_ascend_diag.precision._analysis.padding import PaddedForward
 
-from ..dumps import Step, call, gradient, tensor
+from ..dumps import Step, call, gradient, scalar, tensor
 
 SOFTMAX, PRODUCT = "Functional.softmax.0.backward", "Tensor.__mul__.0.backward"
 CALLS = ("Functional.linear", "Tensor.__mul__", "Functional.softmax")
@@ -54,7 +54,7 @@ def test_a_fault_among_the_scores_is_placed_by_their_extremes(case):
 def test_the_pieces_of_a_pooled_loss_are_no_rescaled_tensor():
     """Sums over twice the samples have twice the extremes, and nothing is wrong."""
     pooled = [Tensor(dtype="float32", shape=(2,), max=6.2 * n, min=6.0 * n) for n in (2, 1)]
-    levels = SimpleNamespace(outputs=lambda _: {"output.0": pooled})
+    levels = SimpleNamespace(outputs=lambda _: {"output.0": pooled}, inputs=lambda _: {})
 
     def rescaled(key):
         pair = SimpleNamespace(firm=True, ours=Record(key, outputs={"output.0": pooled[0]}))
@@ -62,3 +62,35 @@ def test_the_pieces_of_a_pooled_loss_are_no_rescaled_tensor():
 
     assert rescaled("Functional.linear.0.forward")
     assert not rescaled("Functional.cross_entropy.0.forward")
+
+
+def test_an_argument_that_differs_is_named_although_no_norm_compares(case):
+    runs, key = {"golden": attention(6), "target": attention(8)}, "Tensor.__mul__.0.forward"
+    for (role, step), factor in zip(runs.items(), (0.25, 0.3), strict=True):
+        step.records[key]["input_args"].append(scalar(factor))
+        next(step.tensors(key, "output"))["Max"] += factor
+        case.dump(role, step.spoil(SOFTMAX, 4 * factor))
+    assert case.place() == ("E01", key, "argument")
+
+
+@pytest.mark.parametrize(
+    ("given", "shape", "low", "counts"),
+    [
+        (4.0, (4, 8, 16), -4.45, True),
+        (5.0, (4, 8, 16), -4.45, False),
+        (5.0, (4, 8, 16), -4.41, True),
+        (4.0, (1, 1, 8, 16), -4.41, False),
+    ],
+    ids=["sound input", "moved input", "beyond chance", "table of positions"],
+)
+def test_extremes_may_move_alike_by_chance(given, shape, low, counts):
+    def both(high, low, shape):
+        return [Tensor("bfloat16", shape, *extremes) for extremes in ((high, low), (4.0, -4.0))]
+
+    inputs, made = both(given, -4.0, shape), both(4.4, low, (4, 8, 16))
+    record = Record("Tensor.__mul__.0.forward", {"input.0": inputs[0]}, {"output.0": made[0]})
+    levels = SimpleNamespace(
+        outputs=lambda _: {"output.0": made}, inputs=lambda _: {"input.0": inputs}
+    )
+    forward = PaddedForward([SimpleNamespace(firm=True, ours=record)], levels, noise=0.02)
+    assert bool(forward.first_rescaled()) == counts

@@ -16,11 +16,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from .._readers.records import Record, Tensor
+from .._readers.records import MODULES, Record, Tensor
 from .._settings import Mapping
 from . import operators
 from .noise import statistics_gap
-from .passes import Passes, chunk_indices
+from .passes import Passes
 from .pooling import blank, pooled
 from .structure import Trace, fingerprint
 
@@ -173,7 +173,9 @@ class _Index:
     def __init__(self, trace: Trace, mapping: Mapping) -> None:
         self._apis = {name: operators.canonical(to) for name, to in mapping.apis.items()}
         self._renames = sorted(mapping.modules.items(), key=lambda item: -len(item[0]))
-        self._one_chunk = len(chunk_indices(trace.records)) == 1
+        # Given a list of one model, msprobe puts its index before every module's name.
+        heads = {name.split(".")[1] for name in trace.names if name.startswith(MODULES)}
+        self._one_chunk = len(heads) == 1
         passes, known = Passes(trace), trace.dump.by_key
         self.recomputed, self.tokens = passes.recomputed, passes.tokens or 1
         self._trace, self.starts = trace, passes.starts
@@ -230,7 +232,7 @@ class _Index:
 
     def _path(self, record: Record) -> str:
         path = f".{record.path}."
-        path = re.sub(r"^\.\d+(?=\.module\.)", "", path) if self._one_chunk else path
+        path = re.sub(r"^\.\d+(?=\.)", "", path) if self._one_chunk else path
         for old, new in self._renames:
             path = path.replace(f".{old}.", f".\0{new}\0." if new else ".")
         return _WRAPPERS.sub("", path.replace("\0", "")[1:]).rstrip(".")

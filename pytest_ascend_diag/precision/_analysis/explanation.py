@@ -32,8 +32,16 @@ def differing_argument(pair: Pair, beyond: float) -> tuple[str, Any, Any] | None
     return None
 
 
+def takes_other_rows(pair: Pair) -> bool:
+    """A loss may be taken in chunks, or without the rows that have no label."""
+    ours, theirs = (record.inputs.get("input.0") for record in pair[:2])
+    return bool(operators.is_loss(pair.ours) and ours and theirs and ours.numel != theirs.numel)
+
+
 def differing_indices(pair: Pair) -> str | None:
     """The slot of integers, such as tokens or labels, that provably differ."""
+    if takes_other_rows(pair):
+        return None
     for slot, ours in operators.read_inputs(pair.ours).items():
         theirs = pair.theirs.inputs.get(slot)
         if ours.is_float or theirs is None or ours.dtype != theirs.dtype:

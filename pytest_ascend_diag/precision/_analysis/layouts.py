@@ -68,12 +68,13 @@ def _match_gradient_scale(
     """Until data-parallel ranks average their gradients, each one's are that much larger."""
     golden = others[0]
     factors = {a / b for a in _divisors(target.stage_size) for b in _divisors(golden.stage_size)}
+    # By the peaks, since pieces that happen to be alike count once in Norm.
     ratios = (
-        ours.norm / theirs.norm
+        _peak(ours) / _peak(theirs)
         for pair in align(target.trace, golden.trace, settings.mapping, closeness=0.02)
         if pair.ours.kind == "backward"
         for slot, ours in pair.ours.inputs.items()
-        if (theirs := pair.theirs.inputs.get(slot)) and ours.norm and theirs.norm
+        if (theirs := pair.theirs.inputs.get(slot)) and _peak(theirs)
     )
     ratio = next((ratio for ratio in ratios if 0 < ratio < math.inf), 1.0)
     factor = min(factors, key=lambda factor: abs(math.log(ratio / factor)))
@@ -88,6 +89,10 @@ def _match_gradient_scale(
     # What a trace has worked out from the values no longer holds.
     for other in others:
         other.trace = Trace(other.trace.dump)
+
+
+def _peak(tensor: Tensor) -> float:
+    return max(abs(tensor.max or 0.0), abs(tensor.min or 0.0))
 
 
 def _divisors(number: int) -> list[int]:

@@ -12,7 +12,7 @@ from ..._model.errors import InputError
 from .._settings import PrecisionSettings
 from . import noise, operators, parameters, thresholds
 from .alignment import Pair, align
-from .explanation import Explainer, differing_argument, differing_indices
+from .explanation import Explainer, differing_argument, differing_indices, takes_other_rows
 from .floor import Floor, working_dtype
 from .levels import Grain, Levels, grain_of
 from .padding import PaddedForward, growth, is_rescaled
@@ -167,7 +167,10 @@ class _Walk:
             return self.explainer.explain_output(division, "output.0", [])
         if self.levels.grain.padding:
             return self._in_padded_forward(0, found, suspect) or suspect
-        if expected or self._is_dead_end(found):
+        # A softmax of the same scores has no rows of padding to excuse it.
+        op = operators.operator(self.pairs[found].ours)
+        is_own = suspect.cause == "kernel" and op == "softmax"
+        if (expected and not is_own) or self._is_dead_end(found):
             return self._look_further(found, expected) or suspect
         return suspect
 
@@ -211,11 +214,13 @@ class _Walk:
         return None
 
     def _is_expected(self, index: int, suspect: Suspect) -> bool:
-        """Attention may put anything in rows of padding, and a loss may be a sum or a mean."""
+        """Attention may put anything in padded rows. A loss may be a sum, a mean or a part."""
         record = self.target.dump.by_key[suspect.key]
         if operators.is_loss_or_its_mean(record):
             is_division = not operators.is_loss(record)
-            return suspect.cause == "argument" or (is_division and self.levels.grain.pooled)
+            is_part = self.levels.grain.is_exact and takes_other_rows(self.pairs[index])
+            is_share = is_division and self.levels.grain.pooled
+            return suspect.cause == "argument" or is_share or is_part
         if suspect.phase != "forward" or self._is_rescaled(suspect):
             return False
         around = self.target.dump.by_key.get(record.parent or "", record)
@@ -240,7 +245,7 @@ class _Walk:
 
     def _look_further(self, index: int, expected: bool) -> Suspect | None:
         """For a fault that the first difference does not explain."""
-        if expected and (found := self._in_padded_forward(index + 1)):
+        if expected and (found := self._loaded_after(index) or self._in_padded_forward(index + 1)):
             return found
         later = self._scan(index + 1, gradients_only=expected)
         if not isinstance(later, int):
@@ -255,6 +260,13 @@ class _Walk:
             self.harmless = self.pairs[index].ours.key
             return found
         return None
+
+    def _loaded_after(self, index: int) -> Suspect | None:
+        """A wrong weight or buffer shows whatever the rows of padding hold."""
+        later = (i for i in self._wanted if i > index)
+        forward = (i for i in later if self.target.phase(self.pairs[i].ours) == "forward")
+        wrong = (self._wrong_as_given(self.pairs[i], i, "forward") for i in forward)
+        return next(filter(None, wrong), None)
 
     def _in_padded_forward(
         self, start: int, seen_at: int | None = None, seen: Suspect | None = None
@@ -346,11 +358,18 @@ class _Walk:
         return None
 
     def _wrong_gradient(self, pair: Pair) -> str | None:
-        """Clipping reads the reduced gradients. Those of vectors may be nothing but noise."""
+        """Clipping reads the reduced gradients. Those of vectors may be nothing but noise.
+
+        So may one below a rounding step of the largest, being what is left of terms that cancel.
+        """
         if not operators.takes_norm(pair.ours):
             return None
         gaps = self.levels.by_input(pair)
-        matrices = [slot for slot in gaps if len(pair.ours.inputs[slot].shape) > 1]
+        given = self.levels.inputs(pair).items()
+        norms = {slot: max(t.norm or 0 for t in both if t) for slot, both in given}
+        least = max(norms.values(), default=0) * self.floor.base / thresholds.GAIN
+        sizeable = (slot for slot in gaps if norms[slot] > least or gaps[slot].scale)
+        matrices = [slot for slot in sizeable if len(pair.ours.inputs[slot].shape) > 1]
         wrong = (s for s in matrices if self.floor.excess(pair, gaps[s], excusing=False) > 1)
         return next(wrong, None)
 
@@ -378,7 +397,10 @@ class _Walk:
         if takes_batch and pair.firm and differing_indices(pair):
             return True
         # Below the floor, an output that follows a different setting is still no noise.
-        if not (found.level and pair.firm) or pair.ours.scalars == pair.theirs.scalars:
+        if not pair.firm or pair.ours.scalars == pair.theirs.scalars:
+            return False
+        padded = self.levels.outputs(pair).values() if self.levels.grain.padding else ()
+        if not (found.level or any(a.requires_grad and any(growth(a, b) or ()) for a, b in padded)):
             return False
         # Token counts are arguments too, and a dropout that is switched off ignores its rate.
         if self.floor.rerouted or operators.operator(pair.ours) in operators.RANDOM:

@@ -6,6 +6,7 @@ that lies in a real row is still the same in both.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from .._readers.records import Tensor
@@ -13,6 +14,9 @@ from . import operators
 from .alignment import Pair
 from .levels import Levels
 from .noise import is_masked
+
+# Two extremes whose moves agree this well did not do so by chance.
+_BEYOND_CHANCE = 0.05
 
 
 def growth(ours: Tensor, theirs: Tensor | None) -> tuple[float, float] | None:
@@ -41,9 +45,14 @@ class PaddedForward:
         self._levels, self._noise = levels, noise
 
     def first_rescaled(self) -> tuple[Pair, str] | None:
+        doubted = False
         for pair in self._pairs:
             for slot, (ours, theirs) in self._levels.outputs(pair).items():
-                if is_rescaled(ours, theirs, self._noise) and not self._is_inner(pair):
+                if not is_rescaled(ours, theirs, self._noise) or self._is_inner(pair):
+                    continue
+                if self._may_be_chance(pair, growth(ours, theirs) or (0.0, 0.0)):
+                    doubted = True
+                elif not (doubted and self.rescaled_inputs(pair)):
                     return pair, slot
         return None
 
@@ -68,7 +77,22 @@ class PaddedForward:
         inputs = self._levels.inputs(pair).items()
         return [slot for slot, both in inputs if is_rescaled(*both, self._noise)]
 
+    def _may_be_chance(self, pair: Pair, moved: tuple[float, float]) -> bool:
+        """Where an input's extremes had moved already, those of the result often go one way."""
+        uneven = (b for b in self._levels.inputs(pair).values() if not is_rescaled(*b, self._noise))
+        disturbed = any(abs(share) > self._noise for b in uneven for share in growth(*b) or ())
+        return disturbed and not math.isclose(*moved, rel_tol=_BEYOND_CHANCE)
+
     def _is_inner(self, pair: Pair) -> bool:
-        """Saturating results, and one number for each row, have their extremes in the padding."""
+        """Saturating results, and one number for each row, have their extremes in the padding.
+
+        So may the products with a rotation's tables, which depend on the positions.
+        """
         op, made = operators.operator(pair.ours), next(iter(pair.ours.outputs.values()))
+        if op == "mul" and any(map(_is_table_for_all_heads, pair.ours.inputs.values())):
+            return True
         return op in operators.SATURATING or (made.shape[-1:] == (1,) and op != "rsqrt")
+
+
+def _is_table_for_all_heads(tensor: Tensor) -> bool:
+    return len(tensor.shape) == 4 and 1 in tensor.shape[1:3] and not tensor.requires_grad

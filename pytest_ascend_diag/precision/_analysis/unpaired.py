@@ -43,6 +43,7 @@ class Unpaired:
     def most_likely(
         self, calls: list[Record], tensor: Tensor, other: Tensor | None
     ) -> Record | None:
+        calls = [call for call in calls if _stretches(call)] or calls
         if len(calls) == 1:
             return calls[0]
         if broken := [call for call in calls if _is_unnormalised(call)]:
@@ -76,7 +77,7 @@ class Unpaired:
         phase = self._target.phase(consumer)
         for position in range(self._target.position(consumer) - 1, -1, -1):
             record = self._target.records[position]
-            if self._are_siblings(record, consumer):
+            if self._target.reader(record) is consumer or self._are_siblings(record, consumer):
                 continue
             if self._levels.is_compared(record) or self._target.phase(record) != phase:
                 return
@@ -99,5 +100,16 @@ def _is_unnormalised(call: Record) -> bool:
     made = call.outputs.get("output.0")
     if operators.operator(call) != "softmax" or call.kind != "forward" or not (made and made.mean):
         return False
-    slack = 2**-6 if "16" in made.dtype else 1e-4
-    return not any(math.isclose(made.mean * size, 1, rel_tol=slack) for size in made.shape)
+    return not any(math.isclose(made.mean * size, 1, rel_tol=_slack(made)) for size in made.shape)
+
+
+def _stretches(call: Record) -> bool:
+    """A rotation keeps the Norm of a tensor, and of its gradient."""
+    given, made = call.inputs.get("input.0"), call.outputs.get("output.0")
+    if "rotary" not in operators.operator(call) or not (given and made):
+        return False
+    return not math.isclose(given.norm or 0, made.norm or 0, rel_tol=_slack(made))
+
+
+def _slack(tensor: Tensor) -> float:
+    return 2**-6 if "16" in tensor.dtype else 1e-4

@@ -117,9 +117,11 @@ def _number(table: Table, line: int, row: dict[str, str], column: str) -> float 
 
 
 def _tensor(table: Table, line: int, row: dict[str, str]) -> Tensor | None:
-    """None for an absent gradient, which has `nan` even for its shape and its count of NaNs."""
+    """None for a mask, and for an absent gradient, which has `nan` even for its shape."""
     dtype = (row.get("dtype") or "float").rpartition(".")[2].lower()
     if "nan" in (dtype, row.get("shape"), row.get("nans")):
+        return None
+    if any(row.get(name) in ("True", "False") for name in _STATISTICS):
         return None
     shape = tuple(map(int, re.findall(r"\d{1,18}", row.get("shape", ""))))
     high, low, mean, norm = (_number(table, line, row, name) for name in _STATISTICS)

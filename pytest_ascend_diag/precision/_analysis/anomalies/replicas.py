@@ -7,19 +7,21 @@ from __future__ import annotations
 
 import math
 import re
+import statistics
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..._readers.records import Dump, Tensor
 from ..noise import epsilon
+from ..pooling import scaled
 from .sign import Place, Sign
 
 # Two statistics of one tensor agree to this share of its peak, in whatever order they were summed.
 SAME = 1e-6
 # Replicas that drift stay within this share of the distance between two independent shards.
 NEAR = 0.1
-# With this share of their matrices equal, two ranks hold the same model and no shards of it.
+# With this share of their matrices alike, two ranks hold the same model and no shards of it.
 MOSTLY = 0.75
 # Fewer rounding steps between Min and Max, and two different tensors can have equal statistics.
 _DISTINCT_VALUES = 16
@@ -96,6 +98,7 @@ def agree(ours: Tensor, theirs: Tensor) -> bool:
 
 
 def _wrongly_apart(ours: Parameters, theirs: Parameters) -> list[str]:
+    """The furthest apart first. One gradient that differs makes clipping rescale them all."""
     pairs = {
         name: (own.tensor, theirs[name].tensor)
         for name, own in ours.items()
@@ -104,19 +107,31 @@ def _wrongly_apart(ours: Parameters, theirs: Parameters) -> list[str]:
     apart = [name for name, pair in pairs.items() if not agree(*pair)]
     differing = set(apart)
     equal = {name for name in pairs if name not in differing and _is_distinctive(pairs[name][0])}
+    ratios = [a.norm / b.norm for a, b in pairs.values() if a.norm and b.norm]
+    factor = statistics.median_low([*filter(math.isfinite, ratios)] or [1.0])
+    fitted = {name: (pairs[name][0], scaled(pairs[name][1], factor)) for name in apart}
+    apart.sort(key=lambda name: -_distance(*fitted[name]))
+    alike = equal | {name for name in apart if _is_near(*fitted[name])}
     # Where no shape is recorded, any parameter may be a matrix.
     matrices = [name for name in (*equal, *apart) if len(pairs[name][0].shape) != 1]
-    if matrices and len(equal.intersection(matrices)) >= MOSTLY * len(matrices):
+    if matrices and len(alike.intersection(matrices)) >= MOSTLY * len(matrices):
         return apart
     # Pipeline stages number their layers alike, but only one of them has each end of the model.
     same_layers = bool(equal) or any(map(_ENDS.search, pairs))
     # By role, the layers in which it is equal or nearly so, less those in which it is not.
     votes: dict[str, int] = defaultdict(int)
     for name in (*equal, *apart):
-        votes[_role(name)] += 1 if name in equal or _is_near(*pairs[name]) else -1
+        votes[_role(name)] += 1 if name in alike else -1
     replicated = {_role(name) for name in equal if votes[_role(name)] >= 0}
     replicated |= {role for role, count in votes.items() if count > 0}
     return [n for n in apart if _role(n) in replicated or (same_layers and ours[n].is_whole_norm)]
+
+
+def _distance(ours: Tensor, theirs: Tensor) -> float:
+    """For one element."""
+    both = zip(ours[2:6], theirs[2:6], (1, 1, 1, math.sqrt(ours.numel or 1)), strict=True)
+    gaps = (abs((a or 0) - (b or 0)) / root for a, b, root in both)
+    return max(filter(math.isfinite, gaps), default=0.0)
 
 
 def _role(name: str) -> str:

@@ -299,3 +299,33 @@ def test_a_gradient_that_all_but_cancels_may_be_noise_where_clipping_reads_it(ca
         return step
 
     assert place(case, run)[0] == route
+
+
+def test_a_view_of_a_gradient_is_not_compared_with_the_whole_call(case):
+    def run(wrong):
+        step, given = network(), tensor(0.1)
+        made = [given] if wrong else [tensor(0.2), tensor(0.3), tensor(0.4)]
+        step.add(ATTENTION.replace("forward", "backward"), {"input": [given], "output": made})
+        return preceded({ATTENTION: call(tensor(3), out=tensor(4))}, step)
+
+    assert place(case, run) == CLEAN
+
+
+def test_masked_scores_keep_the_noise_of_the_records_before_them(case):
+    def run(wrong):
+        step, scores = network(dtype="bfloat16"), mask() | {"Max": 5.0, "Min": -3e38, "Mean": -1e38}
+        noisy = tensor(dtype="bfloat16", Max=4.03 if wrong else 4.0)
+        shares = tensor(Norm=64.002 if wrong else 64.0)
+        records = {"Torch.matmul.0.forward": call(tensor(2, dtype="bfloat16"), out=noisy)}
+        return preceded(records | {"Functional.softmax.0.forward": call(scores, out=shares)}, step)
+
+    assert place(case, run) == CLEAN
+
+
+def test_half_precision_lets_a_mean_move_as_far_as_an_extreme(case):
+    def run(wrong):
+        made = tensor(dtype="bfloat16", Mean=0.016 if wrong else 0.01)
+        records = {"Torch.matmul.0.forward": call(tensor(2, dtype="bfloat16"), out=made)}
+        return preceded(records, network(dtype="bfloat16"))
+
+    assert place(case, run) == CLEAN

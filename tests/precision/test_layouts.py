@@ -1,11 +1,12 @@
 """Runs that cut the same step differently."""
 
+import numpy as np
 import pytest
 
 from pytest_ascend_diag.precision import diagnose
 
 from ..cases import megatron
-from .jobs import MISCOUNTS, TOKENS, chunked, job, summary
+from .jobs import MISCOUNTS, TABLE, TOKENS, UP, Rank, chunked, job, summary
 
 LAYOUTS = [
     {"micro_batches": 2},
@@ -64,6 +65,19 @@ def test_as_many_ranks_may_still_be_another_layout(case):
 def test_the_rank_that_exceeds_the_golden_run_is_named(case, rank):
     found = diagnose(pair(case, job(tensor=2, fault=(0, "forward", rank)), job()).path)
     assert [candidate.rank for candidate in found.candidates] == [rank]
+
+
+def test_a_fault_in_one_ranks_copy_is_not_put_down_to_the_shard_that_takes_it(case):
+    def run(gain, columns):
+        own, x = Rank(), TABLE[TOKENS]
+        own.forward("embed", "embedding", TOKENS, x, TABLE)
+        own.forward("act", "tanh", x, active := np.tanh(x) * gain)
+        own.forward("up", "linear", active, active @ UP[0][:, columns], UP[0][:, columns])
+        return own.step
+
+    target = [run(1, slice(8)), run(1.05, slice(8, 16))]
+    first = diagnose(pair(case, target, [run(1, slice(16))]).path).candidates[0]
+    assert (first.api, first.rank) == ("Functional.tanh.0.forward", 1)
 
 
 def test_chunks_are_put_end_to_end(case):

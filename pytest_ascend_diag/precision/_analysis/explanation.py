@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._readers.records import Record, Tensor
@@ -80,6 +80,8 @@ class Explainer:
         return self._suspect(pair, cause, slot, {slot})
 
     def explain(self, pair: Pair) -> Suspect:
+        if parted := self._where_copies_parted(pair):
+            return self.explain_output(parted, "output.0", [])
         pair = self._where_it_began(pair)
         gaps = self._levels.by_output(pair)
         output = max(gaps, key=gaps.__getitem__, default="output.0")
@@ -166,6 +168,21 @@ class Explainer:
             if self._levels.of_outputs(earlier).level > self._levels.by_input(pair)[slot].level / 4:
                 return self._where_it_began(earlier)
         return pair
+
+    def _where_copies_parted(self, pair: Pair) -> Pair | None:
+        """Copies on several ranks count once while they agree, so a larger pool has a wrong one."""
+        grain = self._levels.grain
+        if pair.ours.kind != "forward" or not grain.pooled or grain.padding or grain.other_samples:
+            return None
+        if not _is_larger(self._levels.inputs(pair)):
+            return None
+        first = None
+        for record in reversed(self._target.records[: self._target.position(pair.ours)]):
+            if earlier := self._pairs.get(record.key):
+                if not _is_larger(self._levels.outputs(earlier)):
+                    break
+                first = earlier
+        return first
 
     def _differing_data(self, pair: Pair, bad: Sequence[str]) -> str | None:
         if self._levels.grain.is_exact and (slot := differing_indices(pair)):
@@ -294,6 +311,10 @@ class Explainer:
             more["phase"] = "backward"
         other = {"other_file": self._golden.dump.file, "other_key": pair.theirs.key}
         return suspect(self._target, pair.ours, cause, tensor, slots, **other, **more)
+
+
+def _is_larger(slots: Mapping[str, tuple[Tensor, Tensor | None]]) -> bool:
+    return any(b and a.requires_grad and a.numel > b.numel for a, b in slots.values())
 
 
 def _is_verified(ours: Tensor, theirs: Tensor | None) -> bool:

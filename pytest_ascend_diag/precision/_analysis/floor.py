@@ -163,7 +163,7 @@ class Floor:
             # Where a gradient cancels, its noise grows from call to call. A fault leaps.
             level, bulk = (max(floor, MODEST_GAIN * swing) for floor in (level, bulk))
         scale = max(RESCALED, MODEST_GAIN * swing)
-        if self.coarse and (found.statistic in ("Max", "Min") or _is_of_vectors(pair.ours)):
+        if self.coarse and _is_unsteady(pair.ours, found.statistic):
             level = max(level, 2 * base if forward else EXTREMES_OF_GRADIENTS)
         if pair.ours.key in self._from_fresh:
             # With noise e in the gradients, a share e of the signs flips, each by its full size.
@@ -248,8 +248,10 @@ class Floor:
         )
 
 
-def _is_of_vectors(record: Record) -> bool:
-    """A norm's or a bias's gradient is a few long sums, so its Norm is no steadier than one."""
+def _is_unsteady(record: Record, statistic: str) -> bool:
+    """Extremes are single elements, and the gradient of a vector is only a few long sums."""
+    if statistic in ("Max", "Min") or (statistic == "Mean" and record.kind != "backward"):
+        return True
     vectors = (len(tensor.shape) < 2 for tensor in record.outputs.values())
     return record.kind == "parameters_grad" and all(vectors)
 

@@ -13,7 +13,7 @@ from . import operators
 from .alignment import Pair
 from .noise import NO_GAP, Gap, gap, gap_of_average, statistics_gap
 from .passes import Passes
-from .structure import Trace
+from .structure import Trace, fingerprint
 
 
 class Grain(NamedTuple):
@@ -145,8 +145,8 @@ class Levels:
         if self.grain.pooled and ours.max is not None and _is_pooled_loss(record):
             return _pooled_loss_gap(record, ours, theirs)
         found = self._gap(pair, ours, theirs)
-        if not found.level:
-            return found
+        if not found.level or _covers_other_nodes(pair):
+            return NO_GAP if found.level else found
         op = operators.operator(record)
         if record.kind == "forward" and ours.numel == 1 and operators.is_loss(record):
             terms = min((tensor.numel for tensor in record.inputs.values()), default=1)
@@ -215,6 +215,14 @@ class Levels:
         records = (record for record in self._target.dump._sample if record.kind == "backward")
         norms = [t.norm for r in records for t in r.inputs.values() if t.norm and t.norm < math.inf]
         return statistics.median(norms) if norms else 0.0
+
+
+def _covers_other_nodes(pair: Pair) -> bool:
+    """A backward record may cover only a view in one run, and the whole call in the other."""
+    few, many = sorted(pair[:2], key=lambda record: len(record.outputs))
+    if few.kind != "backward" or few.is_module or not 1 == len(few.outputs) < len(many.outputs):
+        return False
+    return set(map(fingerprint, few.outputs.values())) <= set(map(fingerprint, few.inputs.values()))
 
 
 def _is_pooled_loss(record: Record) -> bool:

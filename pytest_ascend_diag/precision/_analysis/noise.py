@@ -129,6 +129,9 @@ def hidden_noise(ours: Tensor, theirs: Tensor) -> float:
     """The most noise per element that these statistics leave room for, if it is independent."""
     if ours.mean is None or theirs.mean is None or not (ours.norm and theirs.norm):
         return 0.0 if ours == theirs else math.inf
+    if math.inf in (ours.norm, theirs.norm):
+        # Masked scores show nothing; the records before them do.
+        return 0.0
     in_norm, in_mean = abs(ours.norm - theirs.norm), abs(ours.mean - theirs.mean)
     root = _size(ours.shape)[0]
     # A smallest element is what a reciprocal makes the largest.

@@ -256,12 +256,15 @@ def test_a_loss_may_be_taken_over_other_rows(case, loss):
     assert place(case, run) == CLEAN
 
 
+@pytest.mark.parametrize(
+    "key", ["Module.norm.Norm.parameters_grad.0", "Torch.layer_norm.0.backward"]
+)
 @pytest.mark.parametrize(("shape", "route"), [((32,), "none"), ((32, 32), "E02")])
-def test_the_gradient_of_a_vector_is_no_steadier_than_its_elements(case, shape, route):
+def test_the_gradient_of_a_vector_is_no_steadier_than_its_elements(case, key, shape, route):
     def run(wrong):
         step, made = network(dtype="bfloat16"), tensor(1, shape, Max=2.0, Min=-2.0)
         made["Norm"] *= 1.04 if wrong else 1
-        step.add("Module.norm.LayerNorm.parameters_grad.0", {"weight": [made]})
+        step.add(key, {"weight": [made]} if "Module" in key else gradient(tensor(), made))
         return step
 
     assert place(case, run)[0] == route

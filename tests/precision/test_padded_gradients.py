@@ -94,3 +94,19 @@ def test_extremes_may_move_alike_by_chance(given, shape, low, counts):
     )
     forward = PaddedForward([SimpleNamespace(firm=True, ours=record)], levels, noise=0.02)
     assert bool(forward.first_rescaled()) == counts
+
+
+@pytest.mark.parametrize(
+    ("rescaled", "moved", "route"), [(3, 1.1, "E01"), (2, 1.1, "none"), (3, 1, "none")]
+)
+def test_rescaled_tensors_count_where_the_gradients_only_seem_noisy(case, rescaled, moved, route):
+    golden, target = attention(6), attention(8)
+    for name in CALLS[-rescaled:]:
+        for one in target.tensors(f"{name}.0.forward", "output"):
+            one.update(Max=one["Max"] * 1.07, Min=one["Min"] * 1.07)
+    next(target.tensors("Functional.linear.0.backward", "output"))["Max"] *= moved
+    for role, step in (("golden", golden), ("target", target)):
+        for one in (one for key in step.records for one in step.tensors(key)):
+            one["dtype"] = one["dtype"].replace("float32", "bfloat16")
+        case.dump(role, step)
+    assert case.place()[0] == route

@@ -252,8 +252,7 @@ def _is_unsteady(record: Record, statistic: str) -> bool:
     """Extremes are single elements, and the gradient of a vector is only a few long sums."""
     if statistic in ("Max", "Min") or (statistic == "Mean" and record.kind != "backward"):
         return True
-    vectors = (len(tensor.shape) < 2 for tensor in record.outputs.values())
-    return record.kind == "parameters_grad" and all(vectors)
+    return record.kind != "forward" and any(len(t.shape) == 1 for t in record.outputs.values())
 
 
 def _few_rows_apart(ours: Tensor, theirs: Tensor, noise: float) -> bool:

@@ -155,7 +155,9 @@ class _Walk:
 
     def first_divergence(self, wrong: _WrongParameter | None) -> Suspect | None:
         found = self._scan(0, wrong)
-        if isinstance(found, Suspect) or found is None:
+        if found is None:
+            return self._hidden_by_padding()
+        if isinstance(found, Suspect):
             return found
         suspect = self.explainer.explain(self.pairs[found])
         expected = self._is_expected(found, suspect)
@@ -260,6 +262,13 @@ class _Walk:
             self.harmless = self.pairs[index].ours.key
             return found
         return None
+
+    def _hidden_by_padding(self) -> Suspect | None:
+        """Gradients that part little by little pass for noise, unless tensors were rescaled."""
+        if not self.levels.grain.padding or self.floor.worst["backward"] <= self.floor.base:
+            return None
+        forward = PaddedForward(self.pairs, self.levels, self._extreme_noise)
+        return self._in_padded_forward(0) if forward.stays_rescaled() else None
 
     def _loaded_after(self, index: int) -> Suspect | None:
         """A wrong weight or buffer shows whatever the rows of padding hold."""

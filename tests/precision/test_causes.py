@@ -323,12 +323,3 @@ def test_masked_scores_keep_the_noise_of_the_records_before_them(case):
         return preceded(records | {"Functional.softmax.0.forward": call(scores, out=shares)}, step)
 
     assert place(case, run) == CLEAN
-
-
-def test_half_precision_lets_a_mean_move_as_far_as_an_extreme(case):
-    def run(wrong):
-        made = tensor(dtype="bfloat16", Mean=0.016 if wrong else 0.01)
-        records = {"Torch.matmul.0.forward": call(tensor(2, dtype="bfloat16"), out=made)}
-        return preceded(records, network(dtype="bfloat16"))
-
-    assert place(case, run) == CLEAN

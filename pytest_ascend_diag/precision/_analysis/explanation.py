@@ -314,7 +314,8 @@ class Explainer:
 
 
 def _is_larger(slots: Mapping[str, tuple[Tensor, Tensor | None]]) -> bool:
-    return any(b and a.requires_grad and a.numel > b.numel for a, b in slots.values())
+    """Not a scalar, such as a loss: each piece has its own."""
+    return any(b and a.requires_grad and a.numel > b.numel > 1 for a, b in slots.values())
 
 
 def _is_verified(ours: Tensor, theirs: Tensor | None) -> bool:

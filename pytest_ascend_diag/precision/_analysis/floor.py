@@ -250,7 +250,7 @@ class Floor:
 
 def _is_unsteady(record: Record, statistic: str) -> bool:
     """Extremes are single elements, and the gradient of a vector is only a few long sums."""
-    if statistic in ("Max", "Min") or (statistic == "Mean" and record.kind != "backward"):
+    if statistic in ("Max", "Min"):
         return True
     return record.kind != "forward" and any(len(t.shape) == 1 for t in record.outputs.values())
 

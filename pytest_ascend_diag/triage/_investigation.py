@@ -282,9 +282,8 @@ class Investigation:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        return look_up(
-            self.observed, self.route, self.knowledge, self.settings.answers, self.history
-        )
+        answers, history = self.settings.answers, self.history
+        return look_up(self.observed, self.route, self.knowledge, answers, history, self.reading)
 
     @property
     def hit(self) -> Candidate | None:

@@ -275,3 +275,18 @@ def test_no_cause_is_given_that_the_log_does_not_show(job, error, hit):
 def test_a_weight_that_a_foreign_quantisation_lacks(job):
     log = traceback("KeyError: 'lm_head.weight'").replace("in run", "in is_layer_skipped_ascend")
     assert job.log(log).set(symptom="An AWQ model fails.").hit() == "quantisation-unsupported"
+
+
+def test_what_follows_an_exception_does_not_explain_it(job):
+    assert job.log("Killed\n").hit() == "host-out-of-memory"
+    assert job.log(traceback("RuntimeError: the widget broke") + "Killed\n").hit() is None
+    fatal = traceback("RuntimeError: the widget broke").replace("in run", "in <module>")
+    assert job.log(fatal + traceback("OSError: [Errno 24] Too many open files")).hit() is None
+
+
+@pytest.mark.parametrize(
+    ("function", "hit"), [("profile_run", "operator-constraint-broken"), ("execute_model", None)]
+)
+def test_an_engine_answers_for_the_inputs_of_its_steps(job, function, hit):
+    error = "RuntimeError: call aclnnSpin failed, detail:EZ1001: The width should be at most 8."
+    assert job.log(traceback(error).replace("in run", f"in {function}")).hit() == hit

@@ -458,3 +458,41 @@ def test_an_error_before_the_work_or_after_it(job, log, symptom, is_healthy):
 )
 def test_where_an_error_arose_decides_its_cause(job, error, file, function, hit):
     assert job.log(traceback(error, file).replace("in run", f"in {function}")).hit() == hit
+
+
+def relayed(error, line):
+    return lambda log: f"{traceback(error, f'{SITE}/launcher/join.py')}{line}\n{log}"
+
+
+def prefixed(prefix):
+    return lambda log: "".join(prefix + line for line in log.splitlines(keepends=True))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        prefixed("[1,3]<stderr>:"),
+        prefixed("Jan  5 10:00:00 node1 python[8]: "),
+        prefixed("> "),
+        prefixed("    [rank1]: "),
+        prefixed("(Map(Batches(f)):0 pid=8) "),
+        relayed("torch.multiprocessing.spawn.ProcessRaisedException:", "-- Process 0 terminated"),
+        relayed("ExceptionGroup: unhandled errors in a TaskGroup", "+-+---- 1 ----"),
+        relayed("RuntimeError: Worker failed with error 'sort'", ""),
+        lambda log: f"ERROR 01-05 10:00:00 [task.py:1] It failed: {log!r}\n",
+        lambda log: "".join(line * 2 for line in log.splitlines(keepends=True)),
+    ],
+)
+def test_the_reading_does_not_depend_on_who_passed_the_error_on(job, change):
+    log = traceback(REFUSED, PLUGIN, OPS)
+    plain, changed = (job.log(text).verdict()["reading"] for text in (log, change(log)))
+    assert (changed["owner"], changed["summary"]) == ("vllm_ascend", plain["summary"])
+
+
+def test_spare_room_goes_to_the_rest_of_the_message_and_the_caller(job):
+    log = traceback(
+        "ValueError: 1 bad field\n  width was given as 'wide'", PLUGIN, f"{SITE}/x/y.py"
+    )
+    summary = job.log(log).verdict()["reading"]["summary"]
+    assert "given as 'wide'" in summary
+    assert "called in vllm_ascend" in summary

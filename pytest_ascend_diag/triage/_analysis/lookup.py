@@ -15,6 +15,7 @@ from .._knowledge.schema import Entry, Step
 from .._readers.facts import platform_family
 from .._state.history import History
 from .observations import Observations, Proof
+from .reading import Reading
 from .routing import Route
 
 MOST_CANDIDATES = 5
@@ -23,9 +24,12 @@ FIRM_CONFIDENCE = 0.8
 Answers = Mapping[str, str | bool]
 Status = Literal["hit", "outranked", "provisional", "excluded"]
 # Why a candidate is not verified.
-Reason = Literal["tried", "overruled", "unless", "step", "elsewhere", "value", "fallback"]
+Reason = Literal["tried", "overruled", "unless", "step", "elsewhere", "engine", "value", "fallback"]
 
-_EXCLUDING = ("tried", "overruled", "unless", "step", "elsewhere")
+_EXCLUDING = ("tried", "overruled", "unless", "step", "elsewhere", "engine")
+# An inference engine's step, as opposed to its start, which tries the model and the settings.
+_STEPS = {"execute_model", "sample_tokens", "run_batch", "forward_batch_generation"}
+_KILLED = re.compile(r"Killed\b|SIGKILL|(?:exitcode:|return code =) -9\b")
 _BREADTHS = ("exact", "family", "broad")
 _YES, _NO = ("yes", "y", "true", "是", "对", "有"), ("no", "n", "false", "否", "不是", "没有")
 # What each doubt leaves of the confidence.
@@ -89,13 +93,18 @@ class Candidate:
 
 
 def look_up(
-    observed: Observations, route: Route, knowledge: Knowledge, answers: Answers, history: History
+    observed: Observations,
+    route: Route,
+    knowledge: Knowledge,
+    answers: Answers,
+    history: History,
+    reading: Reading | None = None,
 ) -> list[Candidate]:
     """The best candidates, the hit first if there is one."""
     entries = (entry for entry in knowledge.entries.values() if entry.category in route.categories)
     candidates = [found for entry in entries if (found := _quick_check(entry, observed, route))]
     for candidate in candidates:
-        _verify(candidate, observed, answers, history)
+        _verify(candidate, observed, answers, history, reading)
         _weigh(candidate, route, history)
     candidates.sort(key=lambda candidate: _order(candidate, observed, route))
     if candidates and not candidates[0].reason and not history.is_escalated:
@@ -135,8 +144,35 @@ def _explains_first_failure(
     return any(p in observed.in_scope or (p.kind, p.file) == ("plain", file) for p in proof.lines)
 
 
+def _is_aftermath(proof: Proof, observed: Observations, reading: Reading | None) -> bool:
+    """Once an exception has ended a process, a kill or an error in clean-up explains nothing."""
+    if not (reading and reading.frames and proof.lines) or reading.nature == "secondary":
+        return False
+    error, shown = reading.line, proof.lines[0]
+    failure = next((f for f in observed.culprit.scope if error in f.lines), None)
+    if not failure or shown.file != error.file or shown.number <= error.number:
+        return False
+    if _KILLED.search(shown.message):
+        return failure.role == "own"
+    later = [f for f in observed.culprit.scope if f is not failure and f.has_traceback]
+    is_final = failure.was_uncaught and reading.nature == "bug"
+    return is_final and any(shown in f.errors for f in later)
+
+
+def _is_engines_slip(entry: Entry, reading: Reading | None) -> bool:
+    """In a step, the engine makes an operator's inputs, so a refusal is the sign of its bug."""
+    if not (reading and reading.operator and entry.general and entry.breadth == "broad"):
+        return False
+    is_refusal = reading.nature in ("refused", "device") and not reading.is_asynchronous
+    return is_refusal and any(frame.function in _STEPS for frame in reading.frames)
+
+
 def _verify(
-    candidate: Candidate, observed: Observations, answers: Answers, history: History
+    candidate: Candidate,
+    observed: Observations,
+    answers: Answers,
+    history: History,
+    reading: Reading | None,
 ) -> None:
     entry = candidate.entry
     candidate.steps = steps = [_settle(step, observed, answers) for step in entry.diagnosis]
@@ -151,7 +187,9 @@ def _verify(
         # If every setting that the entry would correct is right, its cause is absent.
         "step": any(s.holds is False and not s.calls_for_fix for s in steps)
         or (bool(fixable) and all(s.holds for s in fixable)),
-        "elsewhere": not candidate.explains_first_failure,
+        "elsewhere": not candidate.explains_first_failure
+        or _is_aftermath(candidate.proof, observed, reading),
+        "engine": _is_engines_slip(entry, reading),
         "value": any(step.needed for step in candidate.open_steps),
         "fallback": not candidate.by_primary and not (steps and not candidate.open_steps),
     }

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from .._readers.lines import CRASH, Line, parse_line, quotable, without_advice
-from .failures import Failure, LineClasses
+from ..._files.patterns import matching
+from .._readers.lines import CRASH, EXCEPTION, Line, parse_line, quotable, without_advice
+from .failures import Failure, LineClasses, find_failures
 from .stacks import USER, Frame, frame_of, responsible
 
 CANN = "cann"
@@ -45,7 +46,7 @@ _NOISE = re.compile(
     r"|dump info: .*|fixp_error0 info.*|The extend info: errcode:\([^)]*\) errorStr:|\[Error\]:"
     r"|^[\w.:]{1,200}:\d+ - |The error from device\([^)]*\), serial number is \d+,"
     r"|Rectify the fault .*|For details.*|If reserved memory is >> .*|\(E[A-Z\d]9999\):"
-    r"|^E[A-Z\d]9999:?|^\[ASSERT\] (?:\[[^\]]*\])*"
+    r"|^E[A-Z\d]9999:?|^\[ASSERT\] (?:\[[^\]]*\])*|\[repeated \d+x across cluster\].*"
 )
 # They stand in every block of their kind.
 _BOILERPLATE = re.compile(
@@ -91,6 +92,7 @@ _NO_SEARCH_TERM = re.compile(
 )
 _RELAYED = re.compile(
     r"Worker failed with error|Caught \w+ in DataLoader|In user code:|^\W*\S+ ray::"
+    r"|ProcessRaisedException|ExceptionGroup: "
 )
 
 
@@ -108,6 +110,8 @@ class Reading:
     operator: str | None = None
     # What the lines below the error add to it.
     details: list[str] = field(default_factory=list)
+    # The next most telling lines, for a summary that has room.
+    further: list[str] = field(default_factory=list)
     is_asynchronous: bool = False
     # For quoting, and masked: the stack's end, then the error with its block.
     stack: list[str] = field(default_factory=list)
@@ -138,13 +142,18 @@ class _Raised:
 def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineClasses) -> Reading:
     """`scope` is the first failure, then the others of its process. `lines` are all kept lines."""
     first = scope[0]
-    # A plog, or a line that a logger printed, comes before the exception that reports it.
-    stacked = next((f for f in scope if f.has_traceback and f.is_strong), first)
-    is_echo = not first.is_strong or _is_canns(first.headline)
+    unfolded = [] if any(f.has_traceback for f in scope) else _unfolded(first, classes)
+    if inner := [f for f in find_failures(unfolded, classes) if f.has_traceback]:
+        return read_failure(inner, unfolded, classes)
+    # A plog, a logger's line or a parent's stack may come before the exception that it reports.
+    relays = [f for f in scope[:9] if _RELAYED.search(_root(f, classes).line.message)]
+    stacked = next((f for f in scope if f.has_traceback and f.is_strong and f not in relays), None)
+    stacked = stacked or next((f for f in relays if f.has_traceback), first)
+    is_echo = not first.is_strong or _is_canns(first.headline) or first in relays
     failure = stacked if is_echo or _says_the_same(first, stacked) else first
     root = _root(failure, classes)
     block = list(_block(root.line, lines))
-    others = first.errors
+    others = [] if first in relays and failure is not first else first.errors
     if failure is first and root.frames:
         # CANN may have printed its block above the stack.
         above = itertools.takewhile(lambda line: line.kind != "frame", first.lines)
@@ -165,10 +174,22 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
         code=_code(frame, lines) if frame else None,
         operator=_operator(text),
         details=details,
+        further=[text for text in _further(block) if text not in error and text not in details],
         stack=_stack(root, lines),
         message=[quotable(text) for text in block[:15] if text.strip()] or [error],
     )
     return _classified(reading, text, failure)
+
+
+def _unfolded(failure: Failure, classes: LineClasses) -> list[Line]:
+    """A stack that was logged as the `repr` of a string, as the lines that it stands for."""
+    patterns = (EXCEPTION, *sorted(classes.consequence | classes.waiting))
+    folded = [line for line in failure.lines if "\\n  File " in line.message][:1]
+    return [
+        parse_line(line.file, line.number, text, matching(patterns, text))
+        for line in folded
+        for text in re.sub(r"\\+(['\"])", r"\1", line.message).split("\\n")
+    ]
 
 
 def _is_canns(line: Line) -> bool:
@@ -265,7 +286,8 @@ def _block(start: Line, lines: Sequence[Line]) -> Iterator[str]:
         # CANN's block may quote the exception of its operator compiler.
         is_quoted = _CANN.search(start.message) and line.message.startswith("Exception: ")
         is_another = _RAISED.match(line.message) and not (is_indented or is_quoted)
-        if is_another and _RAISED.match(start.message):
+        # Ranks without a prefix print the same lines in turns.
+        if is_another and _RAISED.match(start.message) and line.message != start.message:
             return
         yield line.message
 
@@ -305,6 +327,17 @@ def _messages(block: list[str]) -> list[str]:
     if head.endswith(":") or re.search("No solution found|Cannot install", head):
         return [head, *details[:3]]
     return [head, *(details if from_cann else list(filter(_CONSTRAINT.search, details[:4])))[:2]]
+
+
+def _further(block: list[str]) -> list[str]:
+    """Below Python's own errors, only an indented line is surely part of the message."""
+    rest = block[1:]
+    if any(map(_CANN.search, block)):
+        rest = sorted((t for t in rest if _CANN.search(t) or t[:1].isspace()), key=_vagueness)
+    else:
+        rest = list(itertools.takewhile(lambda text: text[:1].isspace(), rest))
+    telling = [_cleaned(text) for text in rest if not _BOILERPLATE.search(text)]
+    return [text for text in dict.fromkeys(telling) if len(text) > 20][:6]
 
 
 def _vagueness(text: str) -> int:

@@ -21,10 +21,15 @@ _PREFIXES = [
     re.compile(pattern)
     for pattern in (
         r"\[(?:rank|default) ?(?P<rank>\d{1,6})\]: ?",
-        r"\((?P<worker>[\w =.]{0,60}?) ?pid=(?P<pid>\d{1,9})(?:, ip=[^)]*)?\) ?",
+        r"\[\d{1,6},(?P<rank>\d{1,6})\]<std(?:out|err)>: ?",
+        # journald, a quotation in Markdown, and the indentation of a pasted block.
+        rf"[A-Z][a-z]{{2}} +\d\d? {_CLOCK} \S+ [\w.-]+\[\d+\]: |> ",
+        r"\s{1,8}(?=\[rank|\(\w+ pid=|ERROR \d\d-\d\d )",
+        r"\((?P<worker>[\w =.:()>-]{0,80}?) ?pid=(?P<pid>\d{1,9})(?:, ip=[^)]*)?\) ?",
         r"\(raylet[^)]*\) ?",
         # A stage of vllm-omni, a supervisor's tag, and a service of Docker Compose.
-        r"\[(?:Stage-\d{1,3}|[a-z][\w./-]{0,80})\] |[a-z][a-z\d]{0,40}[-_][\w.-]{1,80} {1,80}\| ",
+        r"\[(?:[A-Z][a-z]+-\d{1,3}|[a-z][\w./-]{0,80})\] ",
+        r"[a-z][a-z\d]{0,40}[-_][\w.-]{1,80} {1,80}\| ",
         # What is left of a colour code in a log that was pasted.
         r"(?:\^\[|\ufffd)?\[\d{1,2}(?:;\d{1,2})*m ?",
         rf"\[{_LEVEL}\] ?(?P<module>[A-Z_]+)\((?P<pid>\d{{1,9}}),[^)]*\): ?{_STAMP} ?"

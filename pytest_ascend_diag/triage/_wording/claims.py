@@ -26,6 +26,7 @@ _REASONS = {
     "unless": say("the evidence shows something that does not go with it"),
     "step": say("one of its conditions does not hold"),
     "elsewhere": say("it does not explain the failure that came first"),
+    "engine": say("the engine made these inputs itself, so the cause is probably a bug in it"),
     "value": say("it depends on a question that is still open"),
     "fallback": say("the evidence has only its weaker signs"),
     None: say("it fits too, but less closely"),

@@ -19,7 +19,25 @@ def summary(reading: Reading) -> Text:
     most = LONGEST_SUMMARY
     while len(str(text := _summary(reading, most))) > LONGEST_SUMMARY and most > 20:
         most -= 5
+    for sentence in _additions(reading, str(text)):
+        longer = say("{before} {after}", before=text, after=sentence)
+        text = longer if len(str(longer)) <= LONGEST_SUMMARY else text
     return text
+
+
+def _additions(reading: Reading, said: str) -> Iterator[Text]:
+    """What is worth the room that is left, the most telling first."""
+    if further := reading.further[:2]:
+        yield say("The log goes on: `{detail}`.", detail=shortened("; ".join(further), 200))
+    if reading.is_asynchronous or not reading.frame:
+        return
+    if (code := reading.code) and code[:10] not in said and not code.startswith("raise"):
+        yield say("The failing line is `{code}`.", code=shortened(code))
+    callers = reading.frames[: reading.frames.index(reading.frame)]
+    others = [f for f in callers if not f.passes_on and f.package != reading.frame.package]
+    # That a plugin was called by its host goes without saying.
+    if others and others[-1].package not in (USER, reading.frame.package.partition("_")[0]):
+        yield say("It was called {place}.", place=_place(others[-1], LONGEST_SUMMARY))
 
 
 def brief(reading: Reading) -> Iterator[Text]:

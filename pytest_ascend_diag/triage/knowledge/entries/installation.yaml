@@ -835,6 +835,9 @@ entries:
       - - '(TypeError|AttributeError):'
         - 'verl/models/(?P<package>transformers)/'
       - 'The ''(?P<package>[\w-]+)[<>=!][^'']*'' distribution was not found'
+    unless:
+      # A value that is missing is no interface that changed, except in a model's own code.
+      - ['''NoneType'' object', raised_in: '/(verl|transformers)/']
     cause:
       en: >-
         The installed version of `{package}` is incompatible with the code that uses it: it

@@ -172,6 +172,8 @@ entries:
       - 'aicpu exception|(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*507018'
     unless:
       - 'kernelName=(IndexPut|Unique|GatherElements|Scatter|Index\b)|aclnnUnique'
+      # This engine does not sample with `multinomial`.
+      - '/vllm_ascend/'
     cause:
       en: >-
         An AI CPU kernel failed during generation, most likely in the sampling step (`multinomial`).

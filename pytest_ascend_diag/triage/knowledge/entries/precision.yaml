@@ -252,6 +252,8 @@ entries:
       - symptom: 'non.?determin|not (determin|reproducib)|(same|identical).{0,50}(different|differ\b|differs|vary|varies)|(differ|vary|varies|change)\w* (from run to run|between runs|(on )?(every|each) (run|time))|(每次|两次|多次).{0,16}(不一致|不一样|不同)|结果不(稳定|可复现)'
     unless:
       - symptom: 'gpu|cuda|garbl|乱码'
+      # Chance does not wait for a feature to be switched on.
+      - symptom: 'prefix.cach|\bmtp\b|speculat|graph mode|eager|\blora\b|图模式|投机'
     cause:
       en: >-
         The output is not deterministic by default: sampling is random, and HCCL's reductions

@@ -227,6 +227,9 @@ entries:
   - id: moe-gating-refused
     namespace: inference/vllm-ascend
     primary:
+      - ['call aclnnMoeGatingTopK failed', log: '(?i)renorm\b']
+      - ['call aclnnMoeGatingTopK failed', version: vllm-ascend <=0.18.0rc1]
+    fallback:
       - 'call aclnnMoeGatingTopK failed'
     versions:
       vllm-ascend: '<=0.18.0rc1'
@@ -242,7 +245,7 @@ entries:
     confidence: 0.7
     sources:
       - https://github.com/pillumina/ascend-sleuth (case VLLM-ASC-7160)
-    sample: 'RuntimeError: call aclnnMoeGatingTopK failed, detail:EZ9999: Inner Error!'
+    sample: 'RuntimeError: call aclnnMoeGatingTopK failed, detail:EZ9999: renorm should be 0.'
 
   - id: multi-node-moe-on-old-driver
     namespace: inference/vllm-ascend
@@ -251,6 +254,9 @@ entries:
       - - 'aicore timeout|(code is|code:|ErrCode=|result =|ret =|errno:|failed :)[ :]*507014'
         - 'profile_run|determine_available_memory'
         - version: driver <25.5.1
+    unless:
+      - version: driver >=25.5.1
+      - 'in capture_model\s*$'
     versions:
       driver: '<25.5.1'
     cause:

@@ -290,3 +290,16 @@ def test_what_follows_an_exception_does_not_explain_it(job):
 def test_an_engine_answers_for_the_inputs_of_its_steps(job, function, hit):
     error = "RuntimeError: call aclnnSpin failed, detail:EZ1001: The width should be at most 8."
     assert job.log(traceback(error).replace("in run", f"in {function}")).hit() == hit
+
+
+@pytest.mark.parametrize(
+    ("error", "hit"),
+    [
+        ("TypeError: AscendSpin.apply() got an unexpected keyword argument 'turns'", None),
+        ("AttributeError: module 'vllm_ascend' has no attribute 'register'", "package-shadowed"),
+        ("AttributeError: module 'vllm.envs' has no attribute 'SPIN'", "vllm-and-plugin-differ"),
+        ("RuntimeError: grid should be less than 65536!", "kernel-grid-too-large"),
+    ],
+)
+def test_the_plugins_own_faults_are_no_version_mismatch(job, error, hit):
+    assert job.fails(error, "/env/site-packages/vllm_ascend/spin.py").hit() == hit

@@ -163,7 +163,7 @@ def _is_engines_slip(entry: Entry, reading: Reading | None) -> bool:
     """In a step, the engine makes an operator's inputs, so a refusal is the sign of its bug."""
     if not (reading and reading.operator and entry.general and entry.breadth == "broad"):
         return False
-    is_refusal = reading.nature in ("refused", "device") and not reading.is_asynchronous
+    is_refusal = reading.nature in ("refused", "device")
     return is_refusal and any(frame.function in _STEPS for frame in reading.frames)
 
 

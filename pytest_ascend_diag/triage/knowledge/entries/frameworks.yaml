@@ -84,6 +84,8 @@ entries:
       - - 'TypeError: (?P<call>[\w.<>]+)\(\) (got an unexpected keyword argument|takes (from \d+ to )?\d+ positional arguments? but \d+|got multiple values for)'
         - raised_in: '-packages/|/(vllm|vllm_omni|sglang|lmdeploy|transformers|verl|swift|llamafactory|megatron|mindspeed\w*|mindformers)/'
     unless:
+      # The plugin calls a method of its own.
+      - ['TypeError: (Ascend|NPU)\w+\._?[a-z]', raised_in: 'vllm_ascend/']
       - '__deepcopy__|/pickle\.py'
     cause:
       en: >-

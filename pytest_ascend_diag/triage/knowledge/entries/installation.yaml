@@ -282,7 +282,7 @@ entries:
         - 'vllm.ascend'
       - - 'ImportError: cannot import name ''\w+'' from ''vllm[.'']'
         - 'vllm.ascend'
-      - 'AttributeError: module ''vllm[\w.]*'' has no attribute'
+      - 'AttributeError: module ''vllm(\.[\w.]+)?'' has no attribute'
       - 'Failed to locate expected block while patching'
       - - 'InvalidVersion|Invalid vllm version'
         - 'vllm'
@@ -754,7 +754,7 @@ entries:
     breadth: exact
     primary:
       - 'ImportError: cannot import name ''\w+'' from ''(?P<package>\w+)'' \(unknown location\)'
-      - 'AttributeError: module ''(?P<package>vllm|vllm_ascend|torch_npu|sglang|transformers|deepspeed)'' has no attribute ''__version__'''
+      - 'AttributeError: module ''(?P<package>vllm|vllm_ascend|torch_npu|sglang|transformers|deepspeed)'' has no attribute ''(__version__|register)'''
     cause:
       en: >-
         Python imported a bare directory called `{package}` in place of the package. The working

@@ -445,7 +445,7 @@ entries:
       - 'KeyError: <PlatformEnum\.OOT'
       - - 'KeyError: ''[\w.]+\.weight'''
         - 'is_layer_skipped_ascend'
-        - said: '(?i)\b(gptq|awq)\b'
+        - said: '(?i)\b(gptq|awq|\w+-fp8)\b'
       - '(?i)Error: .*(float8|fp8)\w*.{0,40}(not supported|has not been supported|unsupported)'
     cause:
       en: >-
@@ -501,7 +501,7 @@ entries:
     unless:
       - '__deepcopy__'
       # The plugin misuses a class of its own, which says nothing about vLLM.
-      - - 'AttributeError: ''Ascend\w+'' object|TypeError: (Ascend|NPU)\w+\._[a-z]'
+      - - 'AttributeError: ''Ascend\w+'' object|TypeError: (Ascend|NPU)\w+\._?[a-z]'
         - raised_in: 'vllm_ascend/'
     cause:
       en: >-

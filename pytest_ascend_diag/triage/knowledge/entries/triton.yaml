@@ -77,7 +77,7 @@ entries:
 
   - id: kernel-grid-too-large
     primary:
-      - 'coreDim=\d+ can''t be greater than'
+      - 'coreDim=\d+ can''t be greater than|grid should be less than 65536'
     cause:
       en: >-
         A Triton kernel was launched with a grid of more than 65535 blocks, the limit of

@@ -323,3 +323,10 @@ def test_masked_scores_keep_the_noise_of_the_records_before_them(case):
         return preceded(records | {"Functional.softmax.0.forward": call(scores, out=shares)}, step)
 
     assert place(case, run) == CLEAN
+
+
+def test_an_optimizer_that_only_the_target_dumped_leaves_the_runs_comparable(case):
+    target = network()
+    for number in range(5 * len(target.records)):
+        target.add(f"Tensor.addcdiv_.{number}.forward", call(tensor(), out=tensor()))
+    assert case.dump("target", target).dump("golden").place() == CLEAN

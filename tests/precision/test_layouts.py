@@ -57,6 +57,16 @@ def test_first_gradients_that_are_alike_on_all_ranks_keep_their_scale(case):
     assert pair(case, target, golden).place() == ("none", None, None)
 
 
+@pytest.mark.parametrize("layout", [{"micro_batches": 2}, {"data": 2}], ids="+".join)
+def test_two_batches_with_the_very_same_loss_are_no_copies(case, layout):
+    target, golden = job(**layout), job()
+    for steps, value in ((target, 3.0), (golden, 6.0)):
+        for key, record in (item for step in steps for item in step.records.items()):
+            if "cross_entropy" in key or "truediv" in key:
+                record["output"] = [summary(value if "entropy" in key else value / TOKENS.size)]
+    assert pair(case, target, golden).place() == ("none", None, None)
+
+
 def test_as_many_ranks_may_still_be_another_layout(case):
     assert pair(case, job(tensor=2), job(data=2)).place() == ("none", None, None)
 

@@ -166,3 +166,13 @@ def test_no_threshold_can_be_doubled_or_halved(name, value, monkeypatch, uncache
         if module.__name__.startswith(thresholds.__package__) and hasattr(module, name):
             monkeypatch.setattr(module, name, value)
     assert not all(map(holds, TURNS))
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"), [({"shift": 2 / 256}, None), ({"top": 0.2, "norm": 0.2}, "update")]
+)
+def test_a_fresh_matrix_may_flip_a_sign_but_not_take_a_shorter_step(change, expected):
+    history, others = History(), [linear(size=1), linear(size=1.01)]
+    for step, fresh in enumerate([{"size": 0.0}, {"size": 1e-4} | change]):
+        found = cause(F32, *others, linear(shape=(32, 8), **fresh), step=step, history=history)
+    assert found == expected

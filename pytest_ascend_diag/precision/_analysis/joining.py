@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._readers.records import Dump, Record
 from . import operators
@@ -74,11 +74,14 @@ class _Part:
     def _add_piece(self, piece: Trace, rank: int) -> None:
         self.pieces += 1
         self.template = self.template or piece
+        batch = 0
+        if (entry := Passes(piece).entry) and (made := entry.outputs.get("output.0")):
+            self.rows[batch := hash(made[1:6])] = made.shape[0] if made.shape else 1
         for ours, theirs in align_pieces(self.template, piece):
             if ours.kind != "parameters_grad":
-                _pool(self.calls, ours.key, theirs, rank)
-        if (entry := Passes(piece).entry) and (made := entry.outputs.get("output.0")):
-            self.rows[hash(made[1:6])] = made.shape[0] if made.shape else 1
+                # In half precision, two batches often have the very same loss.
+                is_loss = ours.kind == "forward" and operators.is_loss_or_its_mean(ours)
+                _pool(self.calls, ours.key, theirs, rank, batch if is_loss else 0)
 
     def containers(self) -> set[str]:
         modules = (call.first for call in self.calls.values() if call.first.is_module)
@@ -120,11 +123,13 @@ class _Part:
         return record
 
 
-def _pool(calls: dict, key: object, record: Record, rank: int) -> None:  # type: ignore[type-arg]
+def _pool(
+    calls: dict[Any, PooledCall], key: object, record: Record, rank: int, batch: int = 0
+) -> None:
     if key in calls:
-        calls[key].add(record, rank)
+        calls[key].add(record, rank, batch)
     else:
-        calls[key] = PooledCall(record, rank)
+        calls[key] = PooledCall(record, rank, batch)
 
 
 def _is_partial(gradient: Pool, given: Sequence[Pool]) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import contextlib
 import dataclasses
+import itertools
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -95,7 +96,9 @@ def compare_with_golden(
         * sum(levels.is_compared(r, in_full=False) for r in sampled)
         // (len(sampled) or 1)
     )
-    counts = len(target.records), compared
+    # An optimizer makes several calls for each weight, and a dump may lack them all.
+    updates = itertools.takewhile(lambda r: target.phase(r) == "update", reversed(target.records))
+    counts = len(target.records) - sum(r.key not in levels.pairs for r in updates), compared
     return Comparison(
         found,
         *counts,

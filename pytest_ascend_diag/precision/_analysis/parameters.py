@@ -106,7 +106,10 @@ def badly_updated(now: Parameters, before: Parameters, gradient_noise: float) ->
     if gradient_noise < thresholds.TIGHT_GRADIENTS:
         for parameter, earlier in matrices:
             floor = rounding_floor(epsilon(parameter.ours.dtype))
-            floor = floor**0.5 if parameter.ours in noisy else floor
+            if parameter.ours in noisy:
+                # A single flipped sign moves the Mean by a whole update.
+                theirs = parameter.theirs._replace(mean=parameter.ours.mean)
+                parameter, floor = parameter._replace(theirs=theirs), floor**0.5
             if parameter.level > max(floor, 10 * gradient_noise, 10 * earlier.level):
                 return parameter
     # In half precision one wrong update is no larger than rounding, but it moves every matrix.

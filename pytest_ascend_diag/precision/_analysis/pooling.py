@@ -14,18 +14,19 @@ class Pool:
 
     __slots__ = ("_seen", "first", "high", "high_rank", "low", "low_rank", "size", "squares", "sum")
 
-    def __init__(self, first: Tensor, rank: int = 0) -> None:
+    def __init__(self, first: Tensor, rank: int = 0, batch: int = 0) -> None:
         self.first, self._seen = first, array("q")
         self.high, self.low, self.high_rank, self.low_rank = -math.inf, math.inf, rank, rank
         self.size, self.sum, self.squares = 0, 0.0, 0.0
-        self.add(first, rank)
+        self.add(first, rank, batch)
 
     @property
     def pieces(self) -> int:
         return len(self._seen)
 
-    def add(self, piece: Tensor, rank: int = 0) -> None:
-        if (mark := hash(piece[1:6])) in self._seen:
+    def add(self, piece: Tensor, rank: int = 0, batch: int = 0) -> None:
+        """Pieces of another `batch` are no copies, whatever their values."""
+        if (mark := hash(piece[1:6]) ^ batch) in self._seen:
             return
         self._seen.append(mark)
         if not (size := piece.numel):
@@ -65,17 +66,19 @@ class PooledCall:
 
     __slots__ = ("calls", "first", "inputs", "outputs")
 
-    def __init__(self, first: Record, rank: int = 0) -> None:
+    def __init__(self, first: Record, rank: int = 0, batch: int = 0) -> None:
         self.first, self.calls = first, 1
         self.inputs = {slot: Pool(tensor, rank) for slot, tensor in first.inputs.items()}
-        self.outputs = {slot: Pool(tensor, rank) for slot, tensor in first.outputs.items()}
+        self.outputs = {slot: Pool(tensor, rank, batch) for slot, tensor in first.outputs.items()}
 
-    def add(self, record: Record, rank: int = 0) -> None:
+    def add(self, record: Record, rank: int = 0, batch: int = 0) -> None:
         self.calls += 1
-        for pools, tensors in ((self.inputs, record.inputs), (self.outputs, record.outputs)):
-            for slot, tensor in tensors.items():
-                if slot in pools:
-                    pools[slot].add(tensor, rank)
+        for slot, tensor in record.inputs.items():
+            if slot in self.inputs:
+                self.inputs[slot].add(tensor, rank)
+        for slot, tensor in record.outputs.items():
+            if slot in self.outputs:
+                self.outputs[slot].add(tensor, rank, batch)
 
     def record(self) -> Record:
         first = self.first

@@ -97,7 +97,8 @@ def test_extremes_may_move_alike_by_chance(given, shape, low, counts):
 
 
 @pytest.mark.parametrize(
-    ("rescaled", "moved", "route"), [(3, 1.1, "E01"), (2, 1.1, "none"), (3, 1, "none")]
+    ("rescaled", "moved", "route"),
+    [(3, 1.1, "E01"), (2, 1.1, "E01"), (2, 1.04, "E01"), (3, 1.02, "none"), (3, 1, "none")],
 )
 def test_rescaled_tensors_count_where_the_gradients_only_seem_noisy(case, rescaled, moved, route):
     golden, target = attention(6), attention(8)

@@ -267,11 +267,9 @@ class _Walk:
         return None
 
     def _hidden_by_padding(self) -> Suspect | None:
-        """Gradients that part little by little pass for noise, unless tensors were rescaled."""
-        if not self.levels.grain.padding or self.floor.worst["backward"] <= self.floor.base:
-            return None
-        forward = PaddedForward(self.pairs, self.levels, self._extreme_noise)
-        return self._in_padded_forward(0) if forward.stays_rescaled() else None
+        """Gradients that part little by little pass for noise, unless a tensor was rescaled."""
+        is_felt = self.floor.worst["backward"] > self.floor.base / 2
+        return self._in_padded_forward(0) if self.levels.grain.padding and is_felt else None
 
     def _loaded_after(self, index: int) -> Suspect | None:
         """A wrong weight or buffer shows whatever the rows of padding hold."""

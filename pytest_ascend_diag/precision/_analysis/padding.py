@@ -17,8 +17,6 @@ from .noise import is_masked
 
 # Two extremes whose moves agree this well did not do so by chance.
 _BEYOND_CHANCE = 0.05
-# Nor are this many tensors rescaled by chance.
-_WITNESSES = 3
 
 
 def growth(ours: Tensor, theirs: Tensor | None) -> tuple[float, float] | None:
@@ -57,10 +55,6 @@ class PaddedForward:
                 elif not (doubted and self.rescaled_inputs(pair)):
                     return pair, slot
         return None
-
-    def stays_rescaled(self) -> bool:
-        results = (both for pair in self._pairs for both in self._levels.outputs(pair).values())
-        return len({a.max for a, b in results if is_rescaled(a, b, self._noise)}) >= _WITNESSES
 
     def first_after_agreement(self) -> tuple[Pair, str] | None:
         """The first result that differs once no new extreme agrees any more."""

@@ -11,6 +11,15 @@ from typing import Literal
 from ..._files.patterns import matching
 from .._readers.lines import CRASH, EXCEPTION, Line, parse_line, quotable, without_advice
 from .failures import Failure, LineClasses, find_failures
+from .messages import (
+    CONSTRAINT,
+    FROM_CANN,
+    cleaned,
+    fixed_part,
+    further_lines,
+    operator_in,
+    telling_lines,
+)
 from .stacks import USER, Frame, frame_of, responsible
 
 CANN = "cann"
@@ -24,54 +33,8 @@ _RAISED = re.compile(
 )
 # Code catches these as a matter of course, so what it raises instead says more.
 _ROUTINE = re.compile(r"\s*(?:KeyError|StopIteration|IndexError|AttributeError|\S*Empty)\b")
-_OPERATORS = [
-    re.compile(pattern)
-    for pattern in (
-        r"fault kernel_name=([A-Za-z]\w{1,60}?)(?:_[0-9a-f]{16}|\W|$)",
-        r"call (aclnn\w+?)(?:GetWorkspaceSize)? failed",
-        r"operator name is (\w+)",
-        r"OPS function error: (\w+),",
-        r"\[operator < (\w+) > error\]",
-        r"(?i:op_?name|op_?type)[:=] ?\[?([A-Za-z]\w+)|\b[Oo]p ?\[([A-Za-z]\w+)\]",
-        r"\b(aclnn[A-Z]\w+|[A-Z]\w+Operation)\b",
-        r"'((?:aten|npu|_C\w*|torchvision)::[\w.]+)'",
-    )
-]
-_NOISE = re.compile(
-    r"\[(?:FUNC|FILE|LINE|THREAD):[^\]]{0,200}\]|\[PID: ?\d+\]|\[\d\d:\d\d:\d\d\]"
-    r"|\d{4}-\d\d-\d\d-\d\d:[\d:.]+|\(at /\S+\)|\[ERROR\] .{0,30}\(PID:.{0,120}?(?=E[A-Z\d]\d{4}|$)"
-    r"|(?<!\S)\[?[^\s\[]{0,200}\.(?:cpp|cc|h|ts):\d+\]?:?|\(function \w+\)|\(?Please ask .*"
-    r"|The Inner error is reported as above\.|The process exits for this inner error, and"
-    r"|(?:NPU|OPS) function error:|AclNN_\w+_Error(?=\()|, detail:(?:E\w9999: Inner Error!?)?"
-    r"|dump info: .*|fixp_error0 info.*|The extend info: errcode:\([^)]*\) errorStr:|\[Error\]:"
-    r"|^[\w.:]{1,200}:\d+ - |The error from device\([^)]*\), serial number is \d+,"
-    r"|Rectify the fault .*|For details.*|If reserved memory is >> .*|\(E[A-Z\d]9999\):"
-    r"|^E[A-Z\d]9999:?|^\[ASSERT\] (?:\[[^\]]*\])*|\[repeated \d+x across cluster\].*"
-)
-# They stand in every block of their kind.
-_BOILERPLATE = re.compile(
-    r"Inner Error|TraceBack \(most|ASCEND_LAUNCH_BLOCKING|\bERR\d{5}|^\W*$|-{10}"
-    r"|Internal error!|Rectify the fault|\[AIC_INFO\]|^[\w.]+:\s*$"
-    r"|^\s*(?:Possible Cause|Solution|Exception raised from|frame #|\d\. |hint:|note:|help:)"
-    r"|HYDRA_FULL_ERROR|TORCH_LOGS|TORCHDYNAMO_VERBOSE|For further information|rtGetDevMsg"
-    r"|for more information|The conflict is caused by|To fix this|exit code: \d|lines? of output"
-    r"|Check Nnopbase|Error executing job|^\s*raise "
-    r"|No matching distribution|ResolutionImpossible|subprocess-exited|did not run successfully"
-)
-_CANN = re.compile(
-    r"\bE[A-Z\d]\d{4}\b|\[FUNC:|ERR0[012][12]00|(?:NPU|OPS|HCCL) function error|\baclnn[A-Z]"
-    r"|Inner error is reported|\b(?:ACL|acl|HCCL) .{0,40}error|error code(?: is)?[ :]+[1-5]\d{5}\b"
-    r"|\[ASSERT\] "
-)
-_SPECIFIC_CODE = re.compile(r"\bE[A-Z\d](?!9999)\d{4}\b(?!.*rtGetDevMsg)")
 _ARGUMENTS_REFUSED = re.compile(r"\b(?:EZ1001|EZ00\d\d|16100[12])\b")
 _ASYNCHRONOUS = re.compile(r"Inner error is reported|[sS]ynchronize|\b507\d{3}\b")
-_CONSTRAINT = re.compile(
-    r"(?i)\b(?:should|must|only|support\w*|unsupported|cannot|can ?not|can't|exceed\w*|expect\w*"
-    r"|out of (?:range|memory)|(?:larger|greater|less|smaller) than|not (?:equal|match|found|in)"
-    r"|but (?:got|is|get)|illegal|invalid|mismatch\w*|no such|not exist|depends on|requires?"
-    r"|undefined|time[sd]? ?out|failed to (?:allocate|apply)|because|overflow|not allow\w*)\b"
-)
 _INSTALLATION = re.compile(
     r"ImportError|ModuleNotFoundError|PackageNotFoundError|undefined symbol|shared object file"
     r"|command not found|not in libopapi"
@@ -86,10 +49,6 @@ _INSTALLER = re.compile(
     r"|requires a different Python|is not a supported wheel"
 )
 _BUILT = re.compile(r"(?:Failed to build|(?:wheel|editable) for) `?(?!installable)([A-Za-z][\w-]*)")
-# Words that stand in every error of their kind, and paths.
-_NO_SEARCH_TERM = re.compile(
-    r"call aclnn|error code is|operator name is|argument is invalid|execute failed|/"
-)
 _RELAYED = re.compile(
     r"Worker failed with error|Caught \w+ in DataLoader|In user code:|^\W*\S+ ray::"
     r"|ProcessRaisedException|ExceptionGroup: "
@@ -120,7 +79,7 @@ class Reading:
     @property
     def search_terms(self) -> list[str]:
         """The operator, the fixed part of the message, and the function."""
-        phrases = [_fixed_part(text) for text in (*self.details[:1], self.error)]
+        phrases = [fixed_part(text) for text in (*self.details[:1], self.error)]
         terms = [self.operator, next(filter(None, phrases), None)]
         if self.frame and self.owner not in (USER, CANN) and "_" in self.frame.function.strip("_"):
             terms.append(self.frame.function)
@@ -157,13 +116,13 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
     if failure is first and root.frames:
         # CANN may have printed its block above the stack.
         above = itertools.takewhile(lambda line: line.kind != "frame", first.lines)
-        others = [line for line in above if line in others and _CANN.search(root.line.message)]
+        others = [line for line in above if line in others and FROM_CANN.search(root.line.message)]
         others = list(itertools.dropwhile(lambda line: not _is_canns(line), others))
     block += [line.message for line in others[:_BLOCK_LINES] if line is not root.line]
     block = [piece for text in [root.line.message, *block] for piece in text.split("\\n")]
     text = "\n".join(map(without_advice, block))
     frame = responsible(root.frames)
-    error, *details = *_messages(block), *root.explained_by
+    error, *details = *telling_lines(block), *root.explained_by
     reading = Reading(
         owner=frame.package if frame else None,
         nature="bug",
@@ -172,9 +131,11 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
         frames=root.frames,
         frame=frame,
         code=_code(frame, lines) if frame else None,
-        operator=_operator(text),
+        operator=operator_in(text),
         details=details,
-        further=[text for text in _further(block) if text not in error and text not in details],
+        further=[
+            text for text in further_lines(block) if text not in error and text not in details
+        ],
         stack=_stack(root, lines),
         message=[quotable(text) for text in block[:15] if text.strip()] or [error],
     )
@@ -193,7 +154,7 @@ def _unfolded(failure: Failure, classes: LineClasses) -> list[Line]:
 
 
 def _is_canns(line: Line) -> bool:
-    return line.from_plog or bool(_CANN.search(line.text))
+    return line.from_plog or bool(FROM_CANN.search(line.text))
 
 
 def _says_the_same(one: Failure, other: Failure) -> bool:
@@ -202,7 +163,7 @@ def _says_the_same(one: Failure, other: Failure) -> bool:
 
 
 def _classified(reading: Reading, text: str, failure: Failure) -> Reading:
-    from_cann = bool(_CANN.search(text)) or reading.line.from_plog
+    from_cann = bool(FROM_CANN.search(text)) or reading.line.from_plog
     is_late = from_cann and bool(_ASYNCHRONOUS.search(text))
     if _INSTALLER.search(text := f"{text}\n" + "\n".join(e.message for e in failure.errors[-20:])):
         built = _BUILT.search(text)
@@ -217,7 +178,7 @@ def _classified(reading: Reading, text: str, failure: Failure) -> Reading:
     elif _INSTALLATION.search(reading.error):
         nature = "installation"
     elif from_cann:
-        states_a_limit = "tiling" in text.lower() and any(map(_CONSTRAINT.search, reading.details))
+        states_a_limit = "tiling" in text.lower() and any(map(CONSTRAINT.search, reading.details))
         refused = not is_late and (_ARGUMENTS_REFUSED.search(text) or states_a_limit)
         nature = "refused" if refused else "device"
     elif re.match(r"ValueError|NotImplementedError|AssertionError: \w", reading.error):
@@ -247,7 +208,9 @@ def _root(failure: Failure, classes: LineClasses) -> _Raised:
     causes = [
         raised
         for raised in chain
-        if not (raised.line.matches & classes.consequence and not _CANN.search(raised.line.message))
+        if not (
+            raised.line.matches & classes.consequence and not FROM_CANN.search(raised.line.message)
+        )
         and not _RELAYED.search(raised.line.message)
         and not (raised.was_handled and _ROUTINE.match(raised.line.message))
     ]
@@ -257,7 +220,7 @@ def _root(failure: Failure, classes: LineClasses) -> _Raised:
         return _Raised([], failure.headline)
     root, *later = causes or chain
     if ":" not in root.line.message:
-        root.explained_by = [_cleaned(raised.line.message) for raised in later[:1]]
+        root.explained_by = [cleaned(raised.line.message) for raised in later[:1]]
     return root
 
 
@@ -281,10 +244,10 @@ def _block(start: Line, lines: Sequence[Line]) -> Iterator[str]:
         is_later = abs((line.time or 0) - (start.time or 0)) > 2
         is_new = is_later and line.text != line.message and line.kind == "plain"
         is_indented = line.message[:1].isspace()
-        if ends or count >= _BLOCK_LINES or (is_new and not _CANN.search(line.message)):
+        if ends or count >= _BLOCK_LINES or (is_new and not FROM_CANN.search(line.message)):
             return
         # CANN's block may quote the exception of its operator compiler.
-        is_quoted = _CANN.search(start.message) and line.message.startswith("Exception: ")
+        is_quoted = FROM_CANN.search(start.message) and line.message.startswith("Exception: ")
         is_another = _RAISED.match(line.message) and not (is_indented or is_quoted)
         # Ranks without a prefix print the same lines in turns.
         if is_another and _RAISED.match(start.message) and line.message != start.message:
@@ -300,73 +263,6 @@ def _code(frame: Frame, lines: Sequence[Line]) -> str | None:
         below and below.kind in ("plain", "code", "error") and below.message.startswith(indent)
     )
     return below.shown if below and is_code and not _RAISED.match(below.message) else None
-
-
-def _operator(text: str) -> str | None:
-    found = next(filter(None, (pattern.search(text) for pattern in _OPERATORS)), None)
-    return found and next(filter(None, found.groups()))[:80]
-
-
-def _messages(block: list[str]) -> list[str]:
-    """The error, then the few lines of its block that add most to it."""
-    error, *rest = block
-    head = _cleaned(error) or quotable(error)
-    rest = [text for text in rest if not _BOILERPLATE.search(text)]
-    from_cann = any(map(_CANN.search, block))
-    if from_cann:
-        # CANN's first line is its innermost, and those below it are its callers.
-        rest.sort(key=_vagueness)
-    details = [text for text in map(_cleaned, rest) if len(text) > 8 and text not in head]
-    details = [text for text in details if head[-40:] not in text and not _BOILERPLATE.search(text)]
-    details = list(dict.fromkeys(details))
-    if details and re.search(r"^[\w.]+:$|working operator name is \w+$", head):
-        # It only announces its block, unless it names another operator than the one at fault.
-        best = sorted(details[:8], key=_vagueness)[:3]
-        differs = _operator(head) and (_operator("\n".join(block)) or "") not in head
-        return [*best[:2], head] if differs else best
-    if head.endswith(":") or re.search("No solution found|Cannot install", head):
-        return [head, *details[:3]]
-    return [head, *(details if from_cann else list(filter(_CONSTRAINT.search, details[:4])))[:2]]
-
-
-def _further(block: list[str]) -> list[str]:
-    """Below Python's own errors, only an indented line is surely part of the message."""
-    rest = block[1:]
-    if any(map(_CANN.search, block)):
-        rest = sorted((t for t in rest if _CANN.search(t) or t[:1].isspace()), key=_vagueness)
-    else:
-        rest = list(itertools.takewhile(lambda text: text[:1].isspace(), rest))
-    telling = [_cleaned(text) for text in rest if not _BOILERPLATE.search(text)]
-    return [text for text in dict.fromkeys(telling) if len(text) > 20][:6]
-
-
-def _vagueness(text: str) -> int:
-    """First the core's own account, then a constraint, then the rest, last a code's gloss."""
-    if "errorStr:" in text or "[ASSERT]" in text:
-        return 0
-    if "[Error]:" in text:
-        return 3
-    states_a_limit = _CONSTRAINT.search(text) and "execute failed" not in text
-    return 1 if states_a_limit or _SPECIFIC_CODE.search(text) else 2
-
-
-def _cleaned(text: str) -> str:
-    text = _NOISE.sub(" ", without_advice(text[:4000]))
-    # CANN's own folders take the room of what follows them.
-    text = re.sub(r"(?<!\S)\S{0,200}/(?:op_impl|tbe)/\S{0,200}/", "", text)
-    return quotable(re.sub(r"\s+", " ", text).strip(" |│├╰─▶\u00d7").rstrip(".,")).replace(
-        " :", ":"
-    )
-
-
-def _fixed_part(message: str) -> str | None:
-    message = re.sub(r"^[\w.]+(Error|Exception): ", "", message)
-    pieces = re.split(r"\B'[^']*'|\"[^\"]*\"|\[[^\]]*\]|(?<!\S)\S*[\d/*]\S*|[:;(),]|\. ", message)
-    phrases = [piece.strip(" .…") for piece in pieces if not _NO_SEARCH_TERM.search(piece)]
-    phrase = next((p for p in phrases if len(p) >= 20), max(phrases, key=len, default=""))
-    if re.search(r"has no attribute|No module named|cannot import name|undefined symbol", message):
-        return message.partition(" (/")[0][:100]
-    return phrase[:100] if len(phrase) >= 15 else None
 
 
 def _stack(root: _Raised, lines: Sequence[Line]) -> list[str]:

@@ -8,8 +8,6 @@ import shutil
 
 import pytest
 
-from benchmarks.speed.__main__ import BENCHMARKS
-
 from .bundled import PAGES, ROOT
 from .manual import BLOCKS, SCENES, WALKTHROUGHS, Shell, scene
 from .plugin import test_workers
@@ -94,9 +92,10 @@ def cluster(shell):
 @scene("benchmarks.speed")
 def speed(shell):
     shell.env["PYTHONPATH"] = str(ROOT)
-    shell.instead["--repeats 3"] = "--scale 0.04 --repeats 1"
+    # .ci/run tries them all.
+    shell.instead["--repeats 3"] = "small_case --repeats 1"
     yield
-    assert shell.said.count(" MB |") == 2 * len(BENCHMARKS)
+    assert shell.said.count(" MB |") == 2
 
 
 @scene("make ")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from xdist.scheduler import LoadFileScheduling  # type: ignore[import-untyped]
@@ -16,6 +17,11 @@ class CaseScheduling(LoadFileScheduling):  # type: ignore[misc]
         cases = self.assigned_work[node]
         for case in [case for case, checks in cases.items() if all(checks.values())]:
             del cases[case]
+
+    def _assign_work_unit(self, node: Any) -> None:
+        # The worker may have just died. `remove_node` then hands its waiting cases on.
+        with suppress(OSError):
+            super()._assign_work_unit(node)
 
     def remove_node(self, node: Any) -> str | None:
         """A case that killed one worker is not given to the next."""

@@ -69,6 +69,27 @@ def test_a_dead_xdist_worker_costs_one_case_and_its_earlier_result(acting, pytes
     assert result.stdout.str().count("replacing crashed worker") == 1
 
 
+SLOW_CONTROLLER = """
+def pytest_configure_node(node):
+    send, sent = node.send_runtest_some, []
+
+    def send_late(indices):
+        sent.append(indices)
+        if len(sent) == 3:
+            time.sleep(1)
+        send(indices)
+
+    node.send_runtest_some = send_late
+"""
+
+
+def test_a_case_that_was_sent_to_a_dead_worker_goes_to_the_next(acting, pytester):
+    acting(a="", b="os._exit(1)", c="")
+    pytester.makeconftest(PLUGIN + SLOW_CONTROLLER)
+    pytester.runpytest_subprocess("--case=c", "-n", "1", timeout=300)
+    assert [failures(pytester.path / "c" / name) for name in "abc"] == [[], ["worker_died"], []]
+
+
 def test_a_lack_of_memory_is_explained_and_cannot_be_pinned(acting, run, pytester):
     acting(a="raise MemoryError", b="")
     result = run("--case=c", "--diag-accept")

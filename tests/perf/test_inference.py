@@ -54,9 +54,10 @@ def test_a_mixer_needs_no_attention_kernel(case, columns, layers, passes):
 
 @COLUMNS
 @pytest.mark.parametrize("eager", [False, True], ids=["fused", "eager"])
-def test_only_one_of_two_towers_normalises_its_queries_and_keys(case, columns, eager):
+@pytest.mark.parametrize("head", [False, True], ids=["joined", "after a head"])
+def test_only_one_of_two_towers_normalises_its_queries_and_keys(case, columns, eager, head):
     device = Device()
-    Decoder(device, eager=eager).forward("pass0", head=False)
+    Decoder(device, eager=eager).forward("pass0", head=head)
     Decoder(device, layers=6, eager=eager, qk_norm=True).forward("pass1")
     assert [rest for _, *rest in case.profile(device, columns).found()] == [
         rest for _, *rest in device.truth()
@@ -64,9 +65,10 @@ def test_only_one_of_two_towers_normalises_its_queries_and_keys(case, columns, e
 
 
 @COLUMNS
-def test_the_projections_of_a_cross_attention_are_no_mlp(case, columns):
+@pytest.mark.parametrize("norms", ["MatMulV2 RmsNorm RmsNorm", "RmsNorm MatMulV2 RmsNorm"])
+def test_the_projections_of_a_cross_attention_are_no_mlp(case, columns, norms):
     device = Device()
-    attention = "MatMulV2 MatMulV2 MatMulV2 RmsNorm RmsNorm FlashAttentionScore MatMulV2"
+    attention = f"MatMulV2 MatMulV2 {norms} FlashAttentionScore MatMulV2"
     for kind in ("attn", "attn", "mlp") * 4:
         with device.component(kind, "main"):
             for name in f"LayerNormV3 {attention if kind == 'attn' else MIXERS[kind]} Add".split():

@@ -83,22 +83,22 @@ def _usual_lengths(runs: list[list[Kernel]], groups: list[list[list[Segment]]]) 
 def _lengths(run: list[Kernel], groups: list[list[Segment]], usual: dict[_Key, int]) -> list[int]:
     """Two towers may share an attention kernel while only one normalises its queries and keys.
 
-    So a block is longer than usual where its neighbour is as long, and no pass opens within them.
+    So a block is longer than usual where the one before it reaches as far, and no pass opens
+    within the added segments of either.
     """
     keys = [_key(run, group[-1]) for group in groups]
     lengths = [usual[key] for key in keys]
-    latest: dict[_Key, tuple[int, int]] = {}
+    latest: dict[_Key, int] = {}
     for number, (key, group) in enumerate(zip(keys, groups, strict=True)):
-        reach = _reach(group)
-        if reach <= usual[key] or any(
-            kernel.role in OPENS_A_PASS
-            for kernel in run[group[-reach].norm.position : group[-usual[key]].norm.position]
-        ):
-            latest.pop(key, None)
+        before, latest[key], reach = latest.get(key), number, _reach(group)
+        if before is None or not usual[key] < reach <= _reach(groups[before]):
             continue
-        if key in latest and latest[key][1] == reach:
-            lengths[latest[key][0]] = lengths[number] = reach
-        latest[key] = number, reach
+        spans = (
+            run[g[-reach].norm.position : g[-usual[key]].norm.position]
+            for g in (groups[before], group)
+        )
+        if not any(kernel.role in OPENS_A_PASS for span in spans for kernel in span):
+            lengths[before] = lengths[number] = reach
     return lengths
 
 

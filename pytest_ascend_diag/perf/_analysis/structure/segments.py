@@ -214,8 +214,8 @@ def _infer_from_neighbours(run: list[Kernel], segments: list[Segment]) -> None:
     for segment, before, after, adds in zip(segments, kinds, kinds[2:], residuals, strict=False):
         if segment.kind:
             continue
-        # Cross-attention follows attention too; its projections lead to a query's norm.
-        may_be_dense = segment.norm.after_residual and (adds or after != ATTENTION)
+        # An MLP lies between two residual additions. A cross-attention's projections do not.
+        may_be_dense = segment.norm.after_residual and adds
         if before in (ATTENTION, MIXER) and segment.projections > 1 and may_be_dense:
             segment.kind = DENSE
         elif before != ATTENTION and after in FEED_FORWARD_KINDS and segment.projections > 1:

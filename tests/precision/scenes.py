@@ -15,7 +15,7 @@ from ..dumps import NAN
 from ..manual import BLOCKS, scene, walkthrough
 from . import experiments
 from .test_replay import with_tensors
-from .training import needs_torch
+from .training import needs_torch, preloaded
 
 
 @walkthrough("precision")
@@ -39,6 +39,7 @@ def story(shell):
 
 @scene("precision capture", needs_torch)
 def training(shell):
+    shell.env |= preloaded()
     shell.case().set(capture={"seed": 1})
     shutil.copy(JOB / "train.py", shell.folder)
     shell.program("torchrun", f"exec {shlex.quote(sys.executable)} train.py --train-iters 2")
@@ -85,6 +86,7 @@ def handoff(shell):
 
 @scene("precision replay", needs_torch)
 def replay(shell):
+    shell.env |= preloaded()
     case = with_tensors(shell.case())
     shell.instead["mindspeed.megatron_adaptor"] = "json"
     yield

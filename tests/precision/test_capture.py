@@ -10,10 +10,11 @@ import pytest
 
 from pytest_ascend_diag.precision.capture import _plan
 from pytest_ascend_diag.precision.capture._marks import Mark
+from tools.demo_loop import __main__ as demo_loop
 
 from ..dumps import NAN, SILU, network
 from .experiments import JOB, command, diag, launches
-from .training import NPU_WHEEL, needs_npu_wheel, needs_torch, python
+from .training import NPU_WHEEL, needs_npu_wheel, needs_torch, python, with_torch
 
 STAND_INS = JOB.parent
 
@@ -112,8 +113,20 @@ print("ok")
 
 
 @needs_torch
-def test_higher_precision_changes_the_arithmetic_and_nothing_else():
-    assert python("-c", WIDENING) == "ok\n"
+def test_higher_precision_changes_the_arithmetic_and_nothing_else(tmp_path):
+    assert with_torch(WIDENING, tmp_path) == "ok\n"
+
+
+@needs_torch
+def test_msprobe_loads_and_dumps_after_an_operator_was_widened(tmp_path):
+    """In a new interpreter, where the end-to-end tests' jobs find most imports done."""
+    dump = {"task": "statistics", "level": "L1", "step": [0], "rank": [], "statistics": {}}
+    env = planned(tmp_path, widen="Functional.silu", dump=dump) | {"OMP_NUM_THREADS": "1"}
+    python(demo_loop.JOB / "train.py", "--num-layers", "1", "--train-iters", "1", env=env)
+    assert json.loads((tmp_path / "marks/rank0.json").read_text())["widened_calls"] == 1
+    (dumped,) = tmp_path.glob("dump/step0/*/dump.json")
+    silu = json.loads(dumped.read_text())["data"]["Functional.silu.0.forward"]
+    assert silu["output"][0]["dtype"] == "torch.float32"
 
 
 def test_capture_adds_only_what_a_run_lacks(case, monkeypatch):
@@ -158,7 +171,7 @@ def test_a_captured_dump_must_match_its_marks(case, spoil, reason):
 
 
 @needs_torch
-def test_perturbing_moves_the_first_activations_by_one_rounding_step():
+def test_perturbing_moves_the_first_activations_by_one_rounding_step(tmp_path):
     script = """
 import torch
 from pytest_ascend_diag.precision.capture._perturbing import Perturber
@@ -168,4 +181,4 @@ Perturber(torch, model)
 moved = (model(torch.arange(9)).double() / before - 1).abs().max().item()
 print(0.5 < moved / 2**-23 <= 2, torch.equal(state, torch.get_rng_state()))
 """
-    assert python("-c", script).split() == ["True", "True"]
+    assert with_torch(script, tmp_path).split() == ["True", "True"]

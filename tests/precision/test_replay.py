@@ -11,7 +11,7 @@ from tools.demo_loop.__main__ import JOB
 
 from ..dumps import SILU, network, scalar
 from .experiments import diag
-from .training import needs_torch, python
+from .training import needs_torch, python, with_torch
 
 SCRIPT = resources.files("pytest_ascend_diag.precision._experiments.replay") / "script.py"
 
@@ -84,9 +84,9 @@ def test_the_folder_runs_anywhere_and_its_result_comes_back(case, tmp_path):
 
 
 CALLS = """
-import math, sys, numpy as np, pathlib
+import math, numpy as np, pathlib
 from pytest_ascend_diag.precision._experiments.replay import script as s
-s.HERE = pathlib.Path(sys.argv[1])
+s.HERE = pathlib.Path(__file__).parent
 (s.HERE / "tensors").mkdir()
 F = s.F
 
@@ -136,4 +136,4 @@ print("ok")
 
 @needs_torch
 def test_gradients_overflow_masks_and_variation_are_measured(tmp_path):
-    assert python("-B", "-c", CALLS, tmp_path, cwd=JOB) == "ok\n"
+    assert with_torch(CALLS, tmp_path, cwd=shutil.copytree(JOB, tmp_path / "job")) == "ok\n"

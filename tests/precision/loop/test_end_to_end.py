@@ -12,9 +12,15 @@ from tools.demo_loop.__main__ import JOB, TORCHRUN, environment
 from ...bundled import ROOT
 from ...cases import CaseFolder
 from ..experiments import approve_and_run, diag, launching, matrix, states
-from ..training import needs_torch, python
+from ..training import needs_torch, preloaded, python
 
 pytestmark = needs_torch
+
+
+@pytest.fixture(autouse=True)
+def _quick_launches(monkeypatch):
+    for name, value in preloaded().items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import pytest
 from pytest_ascend_diag.precision import diagnose
 
 from ..experiments import JOB, approve_and_run, diag, launching
-from ..training import needs_torch
+from ..training import needs_torch, preloaded
 
 needs_trainer = pytest.mark.skipif(
     not all(map(importlib.util.find_spec, ("transformers", "accelerate"))),
@@ -18,6 +18,7 @@ needs_trainer = pytest.mark.skipif(
 )
 pytestmark = [needs_torch, needs_trainer]
 SCRIPT = [sys.executable, "trainer_job.py"]
+LLAMA = "transformers.models.llama.modeling_llama"
 
 
 @pytest.fixture
@@ -25,7 +26,8 @@ def job(case, monkeypatch):
     (case.path / "job").mkdir()
     shutil.copy(JOB.parents[1] / "real_jobs/trainer_job.py", case.path / "job")
     monkeypatch.chdir(case.path / "job")
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    for name, value in preloaded("transformers.trainer", LLAMA).items():
+        monkeypatch.setenv(name, value)
     return case.set(capture={"steps": "0-1", "level": "L0"})
 
 

@@ -29,8 +29,9 @@ def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
 def _list_sessions(args: argparse.Namespace) -> int:
     # Imported here, because every command loads this module.
     from .._case import opened
-    from ..fracture._readers.homes import in_database, in_homes
+    from ..fracture._readers.homes import in_homes
     from ..fracture._readers.locating import CaseTranscripts
+    from ..fracture._readers.opencode_db import list_roots
     from ..fracture._settings import FractureSettings
     from ..fracture._view import shown_time
     from ..fracture._wording.quotes import safe
@@ -41,11 +42,13 @@ def _list_sessions(args: argparse.Namespace) -> int:
         path = CaseTranscripts(
             case.folder, case.evidence, cast(FractureSettings, case.settings)
         ).path()
-    found = in_database(path) if path else in_homes(None if args.all else Path.cwd().resolve())
+    folder = None if args.all else Path.cwd().resolve()
+    found = [("opencode", root) for root in list_roots(path)] if path else in_homes(folder)
     shown = found[: args.limit] if args.limit > 0 else found
-    for kept in shown:
-        columns = (kept.id, shown_time(kept.updated) or "-", kept.directory, safe(kept.title, 60))
-        where = () if path else (kept.agent, str(kept.file))
+    for agent, session in shown:
+        time = shown_time(session.updated) or "-"
+        columns = (session.id, time, session.directory, safe(session.title, 60))
+        where = () if path else (agent, str(session.file))
         print(one_line(safe("  ".join((*columns, *where)))))
     if found:
         tell(say("Sessions shown: {shown} of {count}.", shown=len(shown), count=len(found)))
@@ -55,7 +58,7 @@ def _list_sessions(args: argparse.Namespace) -> int:
         tell(say("No agent has worked in this folder. `--all` lists the sessions of every folder."))
     if shown and not path:
         tell(say("Diagnose one with `ascend-diag FILE DOCS`, where DOCS is the docs' folder."))
-    if any(kept.agent == "opencode" for kept in shown):
+    if any(agent == "opencode" for agent, _ in shown):
         tell(
             say(
                 "Of an opencode database, the latest session is read. For another, add "

@@ -112,7 +112,7 @@ def _session(found: Investigation) -> dict[str, Any]:
         "guessed": found.session_is_guess,
         "framework": found.framework.name,
         "operations": {
-            "calls": sum(e.kind not in WORDS for s in transcript.sessions for e in s.events),
+            "calls": sum(event.kind not in WORDS for event in transcript.events()),
             "searches": kinds["search"],
             "reads": kinds["read"],
             "writes": kinds["write"],

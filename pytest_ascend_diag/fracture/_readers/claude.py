@@ -9,21 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from . import json_lines, tools
-from .events import (
-    SEAM,
-    Event,
-    Finder,
-    Session,
-    Status,
-    Transcript,
-    looks_like_a_call,
-    mapping,
-    mappings,
-    seconds,
-    stem,
-    string,
-    texts,
-)
+from .events import SEAM, Event, Finder, Session, Status, Transcript, stem
+from .records import looks_like_a_call, mapping, mappings, seconds, string, texts
 
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d+)\n?")
 _TIMED_OUT = re.compile(r"^Command timed out.*", re.M)
@@ -164,10 +151,8 @@ class _File:
         call_id = string(block.get("tool_use_id"))
         if (call := self._calls.pop(call_id, None)) is None:
             return [Event("other")]
-        output, details = (
-            SEAM.join(texts(block.get("content"))),
-            mapping(record.get("toolUseResult")),
-        )
+        output = SEAM.join(texts(block.get("content")))
+        details = mapping(record.get("toolUseResult"))
         if "agentId" in details:
             call[0].child = string(details["agentId"])
         status: Status = "error" if block.get("is_error") else "ok"

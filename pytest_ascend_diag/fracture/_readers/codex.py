@@ -8,20 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from . import codex_scripts, json_lines, tools
-from .events import (
-    SEAM,
-    Event,
-    Finder,
-    Session,
-    Status,
-    Transcript,
-    family,
-    looks_like_a_call,
-    mapping,
-    seconds,
-    string,
-    texts,
-)
+from .events import SEAM, Event, Finder, Session, Status, Transcript, family
+from .records import looks_like_a_call, mapping, seconds, string, texts
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _HEADER_END = re.compile(r"^Output:\n?", re.M)
@@ -111,11 +99,11 @@ class _Rollout:
         kind, call_id = string(item.get("type")), string(item.get("call_id"))
         if kind in _CALLS:
             return self._call(item, call_id)
-        if kind.endswith("_output") and call_id in self._calls:
-            return self._result(self._calls.pop(call_id), item.get("output"))
-        if kind.endswith("_output") and call_id in self._scripts:
-            return self._printed(self._scripts.pop(call_id), texts(item.get("output")))
         if kind.endswith("_output"):
+            if call_id in self._calls:
+                return self._result(self._calls.pop(call_id), item.get("output"))
+            if call_id in self._scripts:
+                return self._printed(self._scripts.pop(call_id), texts(item.get("output")))
             known = call_id in self._own_calls or call_id in self._replayed
             return [] if known else [Event("other")]
         if kind == "web_search_call":
@@ -193,7 +181,8 @@ class _Rollout:
                 continue
             call = tools.called(name, arguments or {})
             if name in ("exec_command", "apply_patch") and not (call[0].text or call[0].old):
-                self._session.opaque += [script.line] * (call[0].kind != "write")
+                if call[0].kind != "write":
+                    self._session.opaque.append(script.line)
                 continue
             events += call
             if call[0].kind == "shell":
@@ -201,10 +190,10 @@ class _Rollout:
                 self._unrecorded[call[0].text] = call
             else:
                 tools.finish(call, "", "error" if header.startswith("Script failed") else "ok")
-        self._share_out(script, commands)
+        self._assign_output(script, commands)
         return events
 
-    def _share_out(self, script: _Script, commands: list[list[Event]]) -> None:
+    def _assign_output(self, script: _Script, commands: list[list[Event]]) -> None:
         """Gives each command the piece that the script printed for it."""
         # `apply_patch` returns an empty object.
         pieces = [piece for piece in script.printed if piece != "{}"]
@@ -227,16 +216,17 @@ class _Rollout:
                 tools.finish(call, output, _shell_status(status, output, code), code)
 
     def _result(self, call: list[Event], given: Any) -> list[Event]:
-        first, older = call[0], _decoded(given)
-        output = string(older.get("output") or older.get("content")) or SEAM.join(texts(given))
-        code, header = mapping(older.get("metadata")).get("exit_code"), ""
-        if "output" in older:
-            output = string(older["output"])
+        # Older versions wrap the output in JSON, and newer ones put a header above it.
+        first, wrapped = call[0], _decoded(given)
+        output = string(wrapped.get("output") or wrapped.get("content")) or SEAM.join(texts(given))
+        code, header = mapping(wrapped.get("metadata")).get("exit_code"), ""
+        if "output" in wrapped:
+            output = string(wrapped["output"])
         elif end := _HEADER_END.search(output, 0, _HEADER_CHARS):
             header, output = output[: end.start()], output[end.end() :]
             code = int(found[1]) if (found := _EXIT.search(header)) else None
         if first.kind == "delegate":
-            first.child = string(older.get("agent_id"))
+            first.child = string(wrapped.get("agent_id"))
         if first.kind != "shell":
             failed = code or (first.kind == "write" and "Success" not in output and code is None)
             return tools.finish(call, output, "error" if failed else "ok")

@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from . import tools
-from .events import Event, mapping, string
+from .events import Event
+from .records import mapping, string
 
 Call = tuple[str, dict[str, Any] | None]
 

@@ -20,6 +20,7 @@ OUR_MARK = "<!-- ascend_diag.fracture.v1"
 MOST_FILES, MOST_BYTES = 50_000, 4 << 20
 _SUFFIXES = (".md", ".rst", ".txt", ".py")
 _REFERENCE = re.compile(r"(^|/)skills/[^/]+/")
+_WRONG_FOLDER = say("Point to the documentation's own folder.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +58,7 @@ def _folders(case: Path, evidence: Inventory, key: str, given: str | None) -> li
     if given is None:
         return [path for path in evidence.find(case, key) if path.is_dir()]
     if not (path := evidence.named(given, key)).is_dir():
-        remedy = say("Point to the documentation's own folder.")
-        raise InputError(path, say("not a folder."), remedy)
+        raise InputError(path, say("not a folder."), _WRONG_FOLDER)
     return [path]
 
 
@@ -69,7 +69,7 @@ def _files(folder: Path, evidence: Inventory) -> Iterator[Path]:
         evidence.ignore(folder, say("holds no document"))
     if sum(file.name.lower().endswith(_SUFFIXES) for file in files) > MOST_FILES:
         problem = say("holds more than {count} documents.", count=MOST_FILES)
-        raise InputError(folder, problem, say("Point to the documentation's own folder."))
+        raise InputError(folder, problem, _WRONG_FOLDER)
     root = folder.resolve()
     for file in files:
         # A link must not bring a file from elsewhere into a report.

@@ -42,7 +42,7 @@ def version_in(transcript: Transcript, module: str) -> str | None:
     named = re.compile(
         rf"(?<![\w/]){re.escape(module)}(?:==|-| +|\r?\nVersion: ){number}", re.I | re.A
     )
-    for event in (e for session in reversed(transcript.sessions) for e in reversed(session.events)):
+    for event in reversed(list(transcript.events())):
         found = named.search(event.text) if event.kind == "human" else None
         if event.kind == "shell" and f"{module}.__version__" in event.text:
             found = re.search(rf"^{number}$", event.output, re.M)

@@ -5,13 +5,9 @@ from __future__ import annotations
 import glob
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
-
-from ..._model.errors import InputError
-from ..._model.text import say
+from typing import Literal, NamedTuple
 
 # Stands between pieces that the transcript stores apart, so that no quote runs across them.
 SEAM = "\0"
@@ -90,6 +86,8 @@ class Session:
     parent: str | None = None
     title: str = ""
     directory: str = ""
+    # When it was last active. Only a listing of sessions knows it.
+    updated: float | None = None
     events: list[Event] = field(default_factory=list)
     # Lines that are not valid JSON, as when the agent was killed in the middle of one.
     damaged: list[int] = field(default_factory=list)
@@ -111,34 +109,6 @@ class Session:
     def ended(self) -> float | None:
         return next((event.time for event in reversed(self.events) if event.time), None)
 
-    def gaps(self) -> Iterator[InputError]:
-        if self.damaged:
-            problem = say(
-                "lines that are not valid JSON were left out: {count}.", count=len(self.damaged)
-            )
-            remedy = say("Copy the file again once the agent has stopped.")
-            yield InputError(self.file, problem, remedy, self.damaged[0])
-        if self.unknown:
-            problem = say(
-                "calls of an unknown form were left out: {count}.", count=len(self.unknown)
-            )
-            remedy = say(
-                "If the file is complete, this release cannot read what that version of the "
-                "agent writes."
-            )
-            first = self.unknown[0]
-            yield InputError(self.file, problem, remedy, first if isinstance(first, int) else None)
-        if self.opaque:
-            problem = say(
-                "Codex scripts were left out, because the file does not show what they ran: "
-                "{count}.",
-                count=len(set(self.opaque)),
-            )
-            remedy = say(
-                "Use a rollout that has `item_completed` records, as current Codex writes."
-            )
-            yield InputError(self.file, problem, remedy, self.opaque[0])
-
     def add(self, events: list[Event], time: float | None, place: int | str | None) -> None:
         for event in events:
             event.time, event.place = time, place
@@ -159,10 +129,13 @@ class Transcript:
     def root(self) -> Session:
         return self.sessions[0]
 
+    def events(self) -> Iterator[Event]:
+        return (event for session in self.sessions for event in session.events)
+
     @cached_property
     def subagents(self) -> int:
         """How many its sessions started. One that is resumed counts once."""
-        calls = (e for s in self.sessions for e in s.events if e.kind == "delegate")
+        calls = (event for event in self.events() if event.kind == "delegate")
         return len({call.child or call for call in calls if call.child or call.status == "ok"})
 
 
@@ -190,47 +163,3 @@ def family(root: str, parents: dict[str, str | None]) -> list[str]:
     for member in members:
         members += children.pop(member, [])
     return members
-
-
-def seconds(stamp: Any) -> float | None:
-    """From epoch milliseconds or ISO 8601."""
-    if isinstance(stamp, str):
-        try:
-            moment = datetime.fromisoformat(stamp.replace("Z", "+00:00"))
-        except ValueError:
-            return None
-        stamp = (
-            1000 * (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
-        )
-    return stamp / 1000 if isinstance(stamp, (int, float)) and 0 < stamp < 1e13 else None
-
-
-# Records have no schema that we could rely on. A value of another type counts as absent.
-
-
-def mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def string(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def looks_like_a_call(record: dict[str, Any]) -> bool:
-    """Or like a call's result."""
-    record = mapping(record.get("state")) or record
-    if "call_id" in record or "tool_use_id" in record:
-        return not record.keys().isdisjoint(("arguments", "input", "output", "content"))
-    return "input" in record and ("name" in record or "status" in record)
-
-
-def texts(content: Any) -> list[str]:
-    """The text of a string, of a content block, or of a list of blocks."""
-    if isinstance(content, str):
-        return [content]
-    blocks = [content] if isinstance(content, dict) else mappings(content)
-    return [text for block in blocks if (text := string(block.get("text")))]

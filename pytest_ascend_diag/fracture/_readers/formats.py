@@ -15,9 +15,10 @@ from ..._model.text import say
 from . import json_lines
 from .claude import read_claude
 from .codex import parent_of, read_codex
-from .events import Finder, Transcript, mapping, on_disk
+from .events import Finder, Transcript, on_disk
 from .opencode import read_export
 from .opencode_db import list_roots, read_database
+from .records import mapping
 
 # Claude Code can write many lines of bookkeeping before the first message.
 _RECORDS_SNIFFED = 500
@@ -67,25 +68,23 @@ def is_child(path: Path) -> bool:
     """Whether the transcript is a subagent's."""
     if path.name.startswith("agent-"):
         return True
+    if is_database(path):
+        return False
     with suppress(InputError):
-        if not is_database(path) and _reader(path) is read_export:
-            return bool(
-                re.search(r'"parentID": ?"ses', _start(path, 20, 2000).partition('"messages"')[0])
-            )
-    records = [] if is_database(path) else json_lines.opening(path, 1)
+        if _reader(path) is read_export:
+            header = _start(path, 20, 2000).partition('"messages"')[0]
+            return bool(re.search(r'"parentID": ?"ses', header))
+    records = json_lines.opening(path, 1)
     return any(r.get("isSidechain") or parent_of(mapping(r.get("payload"))) for r in records)
 
 
 def is_database(path: Path) -> bool:
     if path.suffix in (".db", ".sqlite", ".sqlite3"):
         return True
-    if not path.is_file():
-        return False
-    try:
-        with path.open("rb") as file:
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
             return file.read(15) == b"SQLite format 3"
-    except OSError:
-        return False
+    return False
 
 
 def _start(path: Path, lines: int, width: int) -> str:

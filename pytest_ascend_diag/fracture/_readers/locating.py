@@ -11,7 +11,8 @@ from ..._files.kinds import stand_in
 from ..._model.errors import UNPACKED_PREFIX, InputError, shown_path
 from ..._model.text import say
 from .._settings import FractureSettings
-from .events import WORDS, Event, Session, Transcript, on_disk
+from . import gaps
+from .events import Session, Transcript, on_disk
 from .formats import is_child, is_transcript, read_transcript
 from .opencode_db import list_roots, local_database
 
@@ -32,7 +33,7 @@ class CaseTranscripts:
             folder = self._evidence.named(settings.transcript, "transcript")
             if not folder.is_dir():
                 return folder
-        found = self._by_name(folder) or self._by_content(folder)
+        found = self._transcripts_in(folder)
         if len(found) > 1:
             names = [shown_path(path, folder) for path in found[:5]]
             problem = say("holds more than one transcript: `{names}`.", names=names)
@@ -52,9 +53,9 @@ class CaseTranscripts:
         path = self.path()
         with self._evidence.reading(path):
             transcript = self._read(path, settings.scope == "full", settings.session)
-        for gap in _missing_children(transcript) if settings.scope == "full" else ():
+        for gap in gaps.missing_children(transcript) if settings.scope == "full" else ():
             self._evidence.partly_read(gap)
-        if not any(map(_is_understood, _events(transcript))) and (blank := _no_work(transcript)):
+        if blank := gaps.no_work(transcript):
             self._evidence.unread(blank)
         self._set_aside_the_rest(transcript)
         return transcript
@@ -70,10 +71,10 @@ class CaseTranscripts:
                 yield self._read(path, full, root.id, may_be_empty=True)
 
     def _checks_docs_only(self) -> bool:
-        settings, folder = self._settings, self._folder
+        settings = self._settings
         if settings.source is None or settings.transcript or settings.local_opencode:
             return False
-        found = self._by_name(folder) or self._by_content(folder)
+        found = self._transcripts_in(self._folder)
         self._ignore_side_files()
         return not found
 
@@ -86,7 +87,7 @@ class CaseTranscripts:
         transcript = read_transcript(path, full, session, find, may_be_empty)
         for member in transcript.sessions:
             self._evidence.read(member.file)
-            for gap in member.gaps():
+            for gap in gaps.skipped_records(member):
                 self._evidence.partly_read(gap)
         for side in (path.with_name(f"{path.name}{end}") for end in ("-wal", "-shm")):
             if side.is_file():
@@ -105,13 +106,13 @@ class CaseTranscripts:
         self._looked_at += found
         return list(dict.fromkeys(found))
 
-    def _by_name(self, folder: Path) -> list[Path]:
+    def _transcripts_in(self, folder: Path) -> list[Path]:
+        """By their usual names, or else by their content."""
         for path in (folder / name for name in _BY_CONVENTION):
             if os.path.lexists(path) and (problem := stand_in(path)):
                 raise problem
-        return [path for path in self._evidence.find(folder, *_BY_CONVENTION) if path.is_file()]
-
-    def _by_content(self, folder: Path) -> list[Path]:
+        if named := list(filter(Path.is_file, self._evidence.find(folder, *_BY_CONVENTION))):
+            return named
         files = self._evidence.files(folder)
         self._looked_at += files
         found = list(filter(is_transcript, files))
@@ -138,49 +139,3 @@ class CaseTranscripts:
             elif chosen and not is_child(file):
                 self._evidence.ignore(file, say("case.yaml names another transcript"))
         self._ignore_side_files()
-
-
-def _events(transcript: Transcript) -> Iterator[Event]:
-    return (event for session in transcript.sessions for event in session.events)
-
-
-def _is_understood(event: Event) -> bool:
-    is_call = event.kind not in (*WORDS, "other") and event.status != "unfinished"
-    return is_call and bool(event.text or event.paths or event.child)
-
-
-def _no_work(transcript: Transcript) -> InputError | None:
-    """A talk without any call is whole. One without an answer, or with strange calls, is not."""
-    kinds = {event.kind for event in _events(transcript)}
-    if not kinds <= {*WORDS}:
-        return InputError(
-            transcript.root.file,
-            say("none of its tool calls was understood."),
-            say(
-                "If the file is complete, this release cannot read what that version of the "
-                "agent writes."
-            ),
-        )
-    remedy = say("Copy the file again once the agent has stopped.")
-    answered = kinds & {"agent", "stop"}
-    return (
-        None
-        if answered
-        else InputError(transcript.root.file, say("holds no answer of the agent."), remedy)
-    )
-
-
-def _missing_children(transcript: Transcript) -> Iterator[InputError]:
-    for child in transcript.sessions:
-        if not child.events and child.file != transcript.root.file:
-            problem = say("the session `{id}` has no messages.", id=child.id)
-            yield InputError(
-                child.file, problem, say("Copy the file again once the agent has stopped.")
-            )
-    started = {event.child for event in _events(transcript) if event.child}
-    if absent := len(started - {session.id for session in transcript.sessions}):
-        yield InputError(
-            transcript.root.file,
-            say("the sessions of some subagents are missing: {count}.", count=absent),
-            say("Copy the subagents' files along with it, or set `scope: current` in case.yaml."),
-        )

@@ -11,22 +11,8 @@ from ..._files.structured import read_json
 from ..._model.errors import InputError
 from ..._model.text import say
 from . import tools
-from .events import (
-    SEAM,
-    Event,
-    Finder,
-    Session,
-    Status,
-    Transcript,
-    family,
-    looks_like_a_call,
-    mapping,
-    mappings,
-    seconds,
-    stem,
-    string,
-    texts,
-)
+from .events import SEAM, Event, Finder, Session, Status, Transcript, family, stem
+from .records import looks_like_a_call, mapping, mappings, seconds, string, texts
 
 # What opencode adds to a command's output.
 _NOTICE = re.compile(
@@ -57,11 +43,8 @@ def add_v2(session: Session, kind: Any, message: dict[str, Any], place: str) -> 
     if kind == "user":
         events = tools.typed(string(message.get("text")))
     elif kind == "assistant":
-        events = [
-            event
-            for item in mappings(message.get("content"))
-            for event in _answer(item, session, place)
-        ]
+        for part in mappings(message.get("content")):
+            events += _answer(part, session, place)
         events += _stopped(message)
     elif kind == "synthetic" and mapping(message.get("metadata")).get("source") == "shell":
         _finish_in_background(session, message["metadata"], string(message.get("text")))
@@ -139,7 +122,8 @@ def _answer(part: dict[str, Any], session: Session, place: str) -> list[Event]:
     if kind in ("text", "reasoning"):
         return [Event("agent", string(part.get("text")))]
     if kind != "tool":
-        session.unknown += [place] * looks_like_a_call(part)
+        if looks_like_a_call(part):
+            session.unknown.append(place)
         return []
     state = mapping(part.get("state"))
     call = tools.called(string(part.get("tool") or part.get("name")), mapping(state.get("input")))

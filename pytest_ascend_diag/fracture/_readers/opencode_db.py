@@ -8,28 +8,21 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..._model.errors import InputError
 from ..._model.text import say
 from . import json_lines, opencode
-from .events import Session, Transcript, family, seconds
+from .events import Session, Transcript, family
+from .records import seconds
 
 # The same file holds the user's accounts and credentials.
 _READABLE = {"sqlite_master", "session", "message", "part", "session_v2", "session_message"}
 _IDS_PER_QUERY = 500
 _LOG_HEADER, _FRAME_HEADER = 32, 24
-
-
-@dataclass(frozen=True)
-class Listed:
-    id: str
-    parent: str | None
-    title: str
-    directory: str
-    updated: float | None
+_COPY_AGAIN = say("Copy it again, with its `-wal` file, into a folder that you may write to.")
+_WRONG_FILE = say("Point `transcript` to the database that the agent wrote.")
 
 
 def local_database() -> Path:
@@ -39,29 +32,24 @@ def local_database() -> Path:
     return Path(data, "opencode", os.environ.get("OPENCODE_DB") or "opencode.db").absolute()
 
 
-def list_roots(path: Path) -> list[Listed]:
+def list_roots(path: Path) -> list[Session]:
     """Main sessions, the most recently active first."""
     with _opened(path) as database:
-        return _roots(_listed(database, _generation(database, path)))
+        return _roots(_listed(database, _generation(database, path), path))
 
 
 def read_database(path: Path, full: bool, wanted: str | None) -> Transcript:
     with _opened(path) as database:
         generation = _generation(database, path)
-        listed = _listed(database, generation)
+        listed = _listed(database, generation, path)
         roots = _roots(listed)
         root = _chosen(path, listed, wanted) if wanted else next(iter(roots), None)
         if root is None:
-            remedy = say("Point `transcript` to the database that the agent wrote.")
-            raise InputError(path, say("holds no session."), remedy)
+            raise InputError(path, say("holds no session."), _WRONG_FILE)
         ids = family(root.id, {s.id: s.parent for s in listed.values()}) if full else [root.id]
-        sessions = {
-            s.id: Session(s.id, path, s.parent, s.title, s.directory)
-            for s in map(listed.get, ids)
-            if s
-        }
+        sessions = {name: listed[name] for name in ids}
         (_fill_v2 if generation == 2 else _fill_v1)(database, sessions, path)
-    sessions[root.id].parent = None
+    root.parent = None
     return Transcript(
         f"opencode-{generation}", list(sessions.values()), 0 if wanted else len(roots)
     )
@@ -75,37 +63,31 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     real = path.resolve()
     # Rows may wait in a write-ahead log, which `immutable` would ignore. Without such a log,
     # `immutable` keeps SQLite from making one beside the evidence.
-    logged = real.with_name(f"{real.name}-wal").exists()
-    uri = f"{real.as_uri()}?mode=ro{'' if logged else '&immutable=1'}"
+    log = real.with_name(f"{real.name}-wal")
+    uri = f"{real.as_uri()}?mode=ro{'' if log.exists() else '&immutable=1'}"
     try:
         with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as database:
             database.text_factory = operator.methodcaller("decode", "utf-8", "replace")
             database.execute("PRAGMA trusted_schema = OFF")
             # One snapshot, although the agent may still be writing.
             database.execute("BEGIN")
-            _refuse_a_cut(database, path, real)
+            _refuse_a_cut(database, path, log)
             database.set_authorizer(_authorize)
             yield database
     except sqlite3.Error as error:
-        raise InputError(
-            path,
-            say("cannot be read as an opencode database ({reason}).", reason=error),
-            say("Copy it again, with its `-wal` file, into a folder that you may write to."),
-        ) from error
+        problem = say("cannot be read as an opencode database ({reason}).", reason=error)
+        raise InputError(path, problem, _COPY_AGAIN) from error
 
 
-def _refuse_a_cut(database: sqlite3.Connection, path: Path, real: Path) -> None:
+def _refuse_a_cut(database: sqlite3.Connection, path: Path, log: Path) -> None:
     """SQLite fills a cut page with zeros, and drops a cut frame of its log without a word."""
     database.execute("SELECT count(*) FROM sqlite_master")
     (page,) = database.execute("PRAGMA page_size").fetchone()
-    log = real.with_name(f"{real.name}-wal")
     logged = log.stat().st_size if log.exists() else 0
     cut_log = logged and (logged - _LOG_HEADER) % (page + _FRAME_HEADER)
-    if real.stat().st_size % page or cut_log:
-        remedy = say("Copy it again, with its `-wal` file, into a folder that you may write to.")
-        raise InputError(
-            log if cut_log else path, say("is cut short, in the middle of a database page."), remedy
-        )
+    if path.stat().st_size % page or cut_log:
+        problem = say("is cut short, in the middle of a database page.")
+        raise InputError(log if cut_log else path, problem, _COPY_AGAIN)
 
 
 def _authorize(action: int, table: str | None, *_: str | None) -> int:
@@ -123,31 +105,32 @@ def _generation(database: sqlite3.Connection, path: Path) -> int:
     ):
         return 2
     if not old:
-        remedy = say("Point `transcript` to the database that the agent wrote.")
-        raise InputError(path, say("has no session tables of opencode 1 or 2."), remedy)
+        raise InputError(path, say("has no session tables of opencode 1 or 2."), _WRONG_FILE)
     return 1
 
 
-def _listed(database: sqlite3.Connection, generation: int) -> dict[str, Listed]:
+def _listed(database: sqlite3.Connection, generation: int, path: Path) -> dict[str, Session]:
+    """Every session by its id, still without events."""
     table = "session_v2" if generation == 2 else "session"
     rows = database.execute(
         f"SELECT id, parent_id, title, directory, time_updated FROM {table} ORDER BY "
         "time_created, id"
     )
-    return {
-        str(name): Listed(str(name), parent, str(title or ""), str(folder or ""), seconds(updated))
+    sessions = (
+        Session(str(name), path, parent, str(title or ""), str(folder or ""), seconds(updated))
         for name, parent, title, folder, updated in rows
-    }
+    )
+    return {session.id: session for session in sessions}
 
 
-def _roots(listed: dict[str, Listed]) -> list[Listed]:
+def _roots(listed: dict[str, Session]) -> list[Session]:
     roots = [session for session in listed.values() if not session.parent]
     # A database that was cut down to some sessions may have lost every parent.
     roots = roots or [session for session in listed.values() if session.parent not in listed]
     return sorted(roots, key=lambda session: -(session.updated or 0))
 
 
-def _chosen(path: Path, listed: dict[str, Listed], wanted: str) -> Listed:
+def _chosen(path: Path, listed: dict[str, Session], wanted: str) -> Session:
     matches = [s for s in listed.values() if s.id.endswith(wanted)]
     if wanted in listed or len(matches) == 1:
         return listed.get(wanted) or matches[0]
@@ -193,6 +176,5 @@ def _rows(
 
 def _decoded(data: Any, path: Path, row: Any) -> dict[str, Any]:
     if (record := json_lines.decoded(data)) is None:
-        remedy = say("Copy it again, with its `-wal` file, into a folder that you may write to.")
-        raise InputError(path, say("a row is not valid JSON."), remedy, key=str(row))
+        raise InputError(path, say("a row is not valid JSON."), _COPY_AGAIN, key=str(row))
     return record

@@ -6,7 +6,8 @@ import re
 import shlex
 from typing import Any
 
-from .events import Event, Kind, Status, mappings, string
+from .events import Event, Kind, Status
+from .records import mappings, string
 
 _TOOLS: dict[Kind, str] = {
     "shell": "bash shell exec_command shell_command local_shell container.exec powershell",

@@ -150,14 +150,13 @@ class Diagnosis(list[FracturePoint]):
     def failures(self) -> pd.DataFrame:
         """A row for each failing run and entity. `event` and `passed_at` are rows of `events`."""
         found = self._found
-        failures = (f for activity in found.history.activities.values() for f in activity.failures)
         rows = (
             (
                 *(f.run.index, f.blame.entity, f.blame.by, f.error.nature, f.error.name),
                 *(found.framework.error_code(f.error.message), f.error.message, f.file),
                 f.passed and f.passed.index,
             )
-            for f in sorted(failures, key=lambda failure: failure.run.index)
+            for f in sorted(found.history.failures(), key=lambda failure: failure.run.index)
         )
         columns = "event entity blamed_by nature exception error_code message file passed_at"
         return _table(rows, columns).astype({"passed_at": "Int64"})

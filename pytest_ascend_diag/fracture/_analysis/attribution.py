@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 from .._readers.events import Event
 from . import cues
 from .calls import calls_in
-from .complexity import operator_name
+from .complexity import operator_of_file
 from .errors import Error, banners
 from .framework import Framework, short_name
-from .tracebacks import Frame
+from .tracebacks import Frame, passes_through
 from .workspace import Code
 
 _NO_ATTRIBUTE = re.compile(r"module '([\w.]+)' has no attribute '(\w+)'")
@@ -62,16 +62,15 @@ def bad_signature(message: str) -> re.Match[str] | None:
 
 def is_slip(error: Error, command: str) -> bool:
     """A mistake in the agent's own Python or shell, whatever API stands on the line."""
-    if error.exit in _SLIP_STATUSES or (
-        error.exit in _PYTEST_SLIP_STATUSES and "pytest" in command
-    ):
+    misused_pytest = error.exit in _PYTEST_SLIP_STATUSES and "pytest" in command
+    if misused_pytest or error.exit in _SLIP_STATUSES:
         return True
     if not error.frames and cues.SET_UP.search(error.message):
         return True
     return bool(_SLIPS.search(f"{error.name}: {error.message}"))
 
 
-def placed(error: Error, framework: Framework) -> Error:
+def reclassified(error: Error, framework: Framework) -> Error:
     """What an exception means depends on whose code raised it."""
     inside = bool(error.frames) and framework.is_source(error.frames[-1].path)
     if inside and error.name in ("AssertionError", "SystemExit"):
@@ -100,8 +99,8 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
     inner = error.frames[error.frames.index(caller) + 1 :] if caller else error.frames
     inside = [frame for frame in inner if framework.is_source(frame.path)]
     entered = [frame.function for frame in inside if not framework.is_internal(frame.path)]
-    line = caller.source if caller else ""
-    on_line = [*framework.apis(caller.marked if caller else ""), *framework.apis(line)]
+    line, marked = (caller.source, caller.marked) if caller else ("", "")
+    on_line = [*framework.apis(marked), *framework.apis(line)]
     signature = bad_signature(error.message)
     # A setting may be defined among the internals, and is still what the user called.
     called = [frame.function for frame in inner[:1] if frame in inside]
@@ -119,13 +118,13 @@ def by_traceback(error: Error, framework: Framework) -> Blame | None:
     working = [api for api in on_line if not framework.is_helper(api)]
     if (inside or compiled) and working:
         # The interpreter may have underlined an argument, and not the call.
-        marked = caller.marked if caller else ""
         in_argument = marked and not line.startswith(marked) and not framework.apis(marked)
         return Blame(working[0], "guess" if in_argument else "traceback", caller)
     return None
 
 
 def found_absent(run: Event, framework: Framework) -> str | None:
+    """The API for which the run printed that `hasattr` is false."""
     asked = _HAS_ATTRIBUTE.findall(run.text) if run.output.strip() == "False" else []
     name = ".".join(asked[0]) if len(asked) == 1 else ""
     return name if framework.is_api(name) and "__" not in name else None
@@ -163,7 +162,7 @@ def comes_from_framework(error: Error, framework: Framework) -> bool:
     """Whether an error that names no API may still be the framework's."""
     if error.nature != "exception" or not error.frames:
         return True
-    if any(framework.is_source(frame.path) for frame in error.frames):
+    if passes_through(error.frames, framework):
         return True
     marked = framework.error_code(error.message) or _DEVICE.search(error.message)
     last = error.frames[-1]
@@ -173,7 +172,7 @@ def comes_from_framework(error: Error, framework: Framework) -> bool:
 
 def by_code(error: Error, code: Code, words: str, earlier: Blame | None) -> Blame | None:
     """The likeliest of the code's APIs, given the agent's next words and its last suspect."""
-    operator = operator_name(posixpath.splitext(posixpath.basename(code.path))[0])
+    operator = operator_of_file(code.path)
     in_message = set(re.findall(r"\w+", error.message.lower(), re.A))
     # The compiled function that raised it, or the opcode, is often named for the API, as
     # `TiledTopK` and `ROWPROD_SINGLE` are.

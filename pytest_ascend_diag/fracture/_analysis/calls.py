@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import re
+import warnings
 from collections import Counter
 from typing import NamedTuple
 
@@ -115,6 +117,16 @@ def arguments_at(code: str, opening: int) -> tuple[tuple[Argument, ...], int] | 
         if depth == 0:
             return tuple(map(_argument, filter(None, pieces))), token.start()
     return None
+
+
+def syntax_tree(code: str | bytes) -> ast.Module | None:
+    """None unless it is valid Python."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def _argument(text: str) -> Argument:

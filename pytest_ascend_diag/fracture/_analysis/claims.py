@@ -47,16 +47,12 @@ def claim(page: Page, message: str, used: Usage | None = None) -> Claim | None:
         keyword = signature[2]
         if keyword and (offered := page.explanation(keyword)) and offered.parameter == keyword:
             return Claim(offered, forbids=False)
+        if not page.prototype:
+            return None
         # The prototype may offer the keyword, or give the missing argument a default.
         missing = re.search(r"arguments?: '(\w+)'", message)
-        optional = (
-            missing
-            and page.prototype
-            and re.search(rf"\b{missing[1]}(:[^,=]*)? ?=", page.prototype.text)
-        )
-        return page.prototype and Claim(
-            page.prototype, not optional and keyword not in page.parameters
-        )
+        optional = missing and re.search(rf"\b{missing[1]}(:[^,=]*)? ?=", page.prototype.text)
+        return Claim(page.prototype, not optional and keyword not in page.parameters)
     tested = list(tests(page, used)) if used else []
     # Most functions take an int for a float, so that explains only an error about types.
     tested = [t for t in tested if t.aspect != "class" or "argument types" in message]
@@ -117,9 +113,8 @@ def _by_dtype(page: Page, message: str) -> Claim | None:
         if s.section == "constraints" or _OFFERS.search(s.text) or _DEMANDS.search(s.text)
     ]
     for statement in (s for s in listing if DENIES.search(s.text)):
-        if dtypes(statement.text) >= tried or (
-            len(dtypes(statement.text)) == 1 and dtypes(statement.text) & tried
-        ):
+        denied = dtypes(statement.text)
+        if denied >= tried or (len(denied) == 1 and denied & tried):
             return Claim(statement, forbids=True)
     offered = [s for s in listing if not DENIES.search(s.text)]
     if not offered:
@@ -127,14 +122,13 @@ def _by_dtype(page: Page, message: str) -> Claim | None:
     if tried - {dtype for s in offered for dtype in dtypes(s.text)}:
         return Claim(offered[0], forbids=True)
     # Two supported types may still be refused together.
-    return (
-        None
-        if len(tried) > 1 and not cues.UNSUPPORTED.search(message)
-        else Claim(offered[0], False)
-    )
+    if len(tried) > 1 and not cues.UNSUPPORTED.search(message):
+        return None
+    return Claim(offered[0], forbids=False)
 
 
 def _judge(statement: Statement, shared: frozenset[str], message: str, page: Page) -> Claim | None:
+    """By the wording alone. `shared` holds the terms that the sentence and the message both use."""
     text, weight = statement.text, len(shared) + len(shared & SPECIFIC)
     # A sentence about tiles is no rule for tensors, nor the other way round.
     same_subject = ("tile" in terms(text)) == ("tile" in terms(message)) or "align" in shared
@@ -143,9 +137,8 @@ def _judge(statement: Statement, shared: frozenset[str], message: str, page: Pag
         return None
     if (within := _within_range(text, shared, message)) is not None:
         # A number in range may be about something else, unless the message refuses it.
-        return (
-            Claim(statement, not within) if not within or cues.UNSUPPORTED.search(message) else None
-        )
+        decides = not within or cues.UNSUPPORTED.search(message)
+        return Claim(statement, forbids=not within) if decides else None
     main = _ASIDE.sub("", text)
     is_rule = statement.section == "constraints" and not _OFFERS.search(main)
     if not _WAIVES.search(main) and (DENIES.search(main) or _DEMANDS.search(main) or is_rule):

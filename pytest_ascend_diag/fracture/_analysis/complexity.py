@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import posixpath
 import re
 
 _GOLDEN = re.compile(r"golden", re.I)
@@ -20,6 +22,11 @@ def operator_name(stem: str) -> str:
     return _AFFIXES.sub("", stem)
 
 
+@functools.lru_cache(maxsize=4096)
+def operator_of_file(path: str) -> str:
+    return operator_name(posixpath.splitext(posixpath.basename(path))[0])
+
+
 def golden_calls(stem: str, code: str) -> dict[str, int]:
     """The count for each operator that the file `stem` has a golden function for."""
     functions = {found[2]: found[0] for found in _FUNCTION.finditer(_NOT_CODE.sub('""', code))}
@@ -28,9 +35,8 @@ def golden_calls(stem: str, code: str) -> dict[str, int]:
         golden = [name for name in functions if not name.startswith(("test", "main", "_"))]
     counts: dict[str, int] = {}
     for name in (name for name in golden if not name.startswith("test")):
-        count = sum(
-            not _NOT_AN_OPERATION.fullmatch(call) for call in _CALL.findall(functions[name])
-        )
+        calls = _CALL.findall(functions[name])
+        count = sum(not _NOT_AN_OPERATION.fullmatch(call) for call in calls)
         for operator in {operator_name(name), operator_name(stem)} - {"golden"} or {""}:
             counts[operator] = max(count, counts.get(operator, 0))
     return counts

@@ -51,6 +51,8 @@ class Usage(NamedTuple):
 
 
 class Test(NamedTuple):
+    """Whether one argument kept one rule."""
+
     statement: Statement
     parameter: str
     # "dtype", "rank", "shape", "value", or "class" for an int in place of a float.
@@ -133,14 +135,14 @@ def _of_tensor(
 ) -> Iterator[Test]:
     offered: dict[Statement, frozenset[str]] = {}
     for rule in rules:
-        if first and "broadcast" in topics(rule.text) and _clash(first, tensor):
-            yield from [] if _OF_MATRICES.search(rule.text) else [Test(rule, name, "shape", False)]
+        broadcasts = "broadcast" in topics(rule.text) and not _OF_MATRICES.search(rule.text)
+        if first and broadcasts and _clash(first, tensor):
+            yield Test(rule, name, "shape", False)
         condition = _CONDITION.match(rule.text)
         if condition and not (first and first.dtype in dtypes(condition[0])):
             continue
-        for clause in re.split(
-            r"[，,] ?(?![A-Z])", rule.text[condition.end() if condition else 0 :]
-        ):
+        main = rule.text[condition.end() :] if condition else rule.text
+        for clause in re.split(r"[，,] ?(?![A-Z])", main):
             if not DENIES.search(clause) and dtypes(clause):
                 offered[rule] = offered.get(rule, frozenset()) | dtypes(clause)
             elif tensor.dtype in dtypes(clause) and _rules_out_a_dtype(clause):

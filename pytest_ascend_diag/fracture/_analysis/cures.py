@@ -15,7 +15,7 @@ from .attribution import EVERYDAY, Blame
 from .calls import Call, assignments, calls_in
 from .framework import Framework, short_name
 from .history import Failure
-from .topics import topics
+from .topics import name_topics, topics
 
 _UNPLACED = ("code", "guess")
 _FEW_TRIES = 2
@@ -24,7 +24,7 @@ _MISUSE = ("TypeError", "AttributeError")
 _COMPUTED = re.compile(r"\w\[[^]]*:|[<>]")
 
 
-def learn(failures: list[Failure], passing: str | None, framework: Framework) -> set[str]:
+def revise(failures: list[Failure], passing: str | None, framework: Framework) -> set[str]:
     """Revises `failures`, given the code that passed at last. Returns the APIs that are cleared."""
     if len(failures) > 1:
         _complete_the_cut(failures)
@@ -95,15 +95,10 @@ def _followed_the_ending(failure: Failure, edited: str, framework: Framework) ->
     if about - real and about <= topics(failure.next_words):
         return True
     old, new = (
-        [
-            c
-            for c in calls_in(code, framework)
-            if topics(short_name(c.api).replace("_", " ")) & about
-        ]
+        [call.text for call in calls_in(code, framework) if name_topics(call.api) & about]
         for code in (failure.code, edited)
     )
-    retuned = [call.text for call in old] != [call.text for call in new]
-    return len(new) > len(old) or (retuned and len(new) == len(old) and not about & real)
+    return len(new) > len(old) or (old != new and len(new) == len(old) and not about & real)
 
 
 def _taken_out_in_vain(group: list[Failure]) -> set[str]:

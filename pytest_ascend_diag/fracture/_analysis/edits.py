@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 
 import regex
 
 from .._readers.events import Substitution
+from .calls import syntax_tree
 
 _COMMAND = re.compile(r"(?:/([^/]{1,200})/ ?|(\d{1,6}))?s(?=[/|#,@])")
 _OPERANDS = re.compile(r"([/|#,@])((?:\\.|(?!\1)[^\\]){0,500})\1((?:\\.|(?!\1)[^\\]){0,500})\1(g?)")
@@ -52,16 +52,13 @@ def substituted(text: str, change: Substitution) -> str | None:
 
 def replacements(code: str) -> list[tuple[str, str, str]]:
     """The file, old and new text of each `replace`, if `code` rewrites the one file it names."""
-    if ".replace(" not in code or ".write" not in code:
+    if ".replace(" not in code or ".write" not in code or (tree := syntax_tree(code)) is None:
         return []
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = list(ast.walk(ast.parse(code)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+    nodes = list(ast.walk(tree))
     texts = {n: n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
     files = {text for text in texts.values() if re.fullmatch(r"\S+\.py", text)}
+    if len(files) != 1:
+        return []
     named = {
         ast.unparse(node.targets[0]): texts[node.value]
         for node in nodes
@@ -79,7 +76,7 @@ def replacements(code: str) -> list[tuple[str, str, str]]:
             texts.get(a) if isinstance(a, ast.Constant) else named.get(getattr(a, "id", ""))
             for a in call.args[:2]
         ]
-        if len(files) == 1 and len(given) == 2 and given[0] and given[1] is not None:
+        if len(given) == 2 and given[0] and given[1] is not None:
             found.append((min(files), given[0], given[1]))
     return found
 

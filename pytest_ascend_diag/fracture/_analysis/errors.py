@@ -18,6 +18,7 @@ from .tracebacks import (
     frames_in,
     last_chain,
     parse_traceback,
+    passes_through,
     without_children,
 )
 
@@ -142,7 +143,7 @@ def _escaped(lines: list[str], framework: Framework) -> bool:
         return False
     if framework.is_mentioned(chain[0].message):
         return True
-    inside = any(framework.is_source(frame.path) for frame in chain[0].frames)
+    inside = passes_through(chain[0].frames, framework)
     return inside or not "".join(lines[chain[-1].end :]).strip()
 
 

@@ -38,7 +38,6 @@ class Fracture:
     # "fracture", "model_fault", "uncertain", "dismissed" or "dropped".
     status: str = "fracture"
     id: str = ""
-    issue_type: str = ""
     related: list[Fracture] = field(default_factory=list)
 
     @property
@@ -76,6 +75,10 @@ class Fracture:
         forms = {"sample": "samples", "broke_off": "agent_framework"}
         return forms.get(self.occurrences[0].form, self.kind.root_cause)
 
+    @property
+    def issue_type(self) -> str:
+        return issue_type(self.kind.code, {other.kind.code for other in self.related})
+
     @cached_property
     def signals(self) -> list[str]:
         return sorted({signal for occurrence in self.occurrences for signal in occurrence.signals})
@@ -97,9 +100,8 @@ def find(
     grouped: dict[Key, list[tuple[Candidate, Answer | None]]] = defaultdict(list)
     for candidate, answer in _checked(history, root, framework, check):
         grouped[candidate.type, candidate.entity].append((candidate, answer))
-    decisions = {d.key: (d, "fracture") for d in confirmed} | {
-        d.key: (d, "dismissed") for d in dismissed
-    }
+    decisions = {d.key: (d, "fracture") for d in confirmed}
+    decisions |= {d.key: (d, "dismissed") for d in dismissed}
     found = [_merged(key, occurrences, history) for key, occurrences in grouped.items()]
     for fracture in found:
         fracture.decision, fracture.status = decisions.get(fracture.key, (None, fracture.status))
@@ -117,9 +119,9 @@ def find(
 
 
 def event_of(item: Failure | Remark | Event) -> Event:
-    return (
-        item.run if isinstance(item, Failure) else item.event if isinstance(item, Remark) else item
-    )
+    if isinstance(item, Failure):
+        return item.run
+    return item.event if isinstance(item, Remark) else item
 
 
 def _checked(
@@ -151,13 +153,13 @@ def _retries(
 
 
 def _merged(key: Key, checked: list[tuple[Candidate, Answer | None]], history: History) -> Fracture:
-    status = [(c, a) for c, a in checked if not (a and a.blames_model)]
-    kept = status or checked
+    unexcused = [(c, a) for c, a in checked if not (a and a.blames_model)]
+    kept = unexcused or checked
     fracture = Fracture(TYPES[key[0]], key[1], [candidate for candidate, _ in kept], kept[0][1])
     fracture.conditions = _conditions(fracture, history)
     if not fracture.conditions:
         fracture.status = "dropped"
-    elif not status:
+    elif not unexcused:
         fracture.status = "model_fault"
     elif fracture.is_uncertain:
         fracture.status = "uncertain"
@@ -187,11 +189,6 @@ def _number_and_relate(found: list[Fracture]) -> None:
             fracture.id = f"{prefix}-{number:02}"
             if status == "fracture" and fracture.entity:
                 by_entity[fracture.entity].append(fracture)
-    for fracture in found:
-        if fracture.status == "fracture":
-            fracture.related = [
-                other for other in by_entity[fracture.entity] if other is not fracture
-            ]
-        fracture.issue_type = issue_type(
-            fracture.kind.code, {f.kind.code for f in fracture.related}
-        )
+    for siblings in by_entity.values():
+        for fracture in siblings:
+            fracture.related = [other for other in siblings if other is not fracture]

@@ -20,6 +20,7 @@ _GENERAL_FILE = re.compile(
 )
 _DOCS_FOLDER = re.compile(r"(^|/)(docs?|documentation|tutorials?|manuals?|api)(/|$)", re.I)
 _EXAMPLES_FOLDER = re.compile(r"(^|/)(examples?|samples?)(/|$)", re.I)
+_PACKAGE_HOMES = ("python", "src", "site-packages", "dist-packages")
 _THIRD_PARTY = re.compile(r"site-packages|dist-packages|/lib/python\d|^<frozen")
 _IMPORT_AS = re.compile(r"^[ \t]*import ([\w.]+) as (\w+)", re.M)
 _FROM_IMPORT = re.compile(r"^[ \t]*from ([\w.]+) import \(?([\w, ]+)", re.M)
@@ -75,11 +76,7 @@ class Framework:
             m.partition(".")[0] for m in profile.modules if m.startswith(f"{self.module}_")
         ]
         self._owners = tuple(f"{name}." for name in (*self.packages, *profile.modules))
-        self._needles = {
-            self.module.lower(),
-            profile.name.lower(),
-            *map(str.lower, profile.modules),
-        }
+        self._needles = {name.lower() for name in (profile.name, *profile.modules)}
         # How code spells a module, and what each directly imported name stands for.
         self._prefixes = {module: module for module in profile.modules}
         self._imported: dict[str, str] = {}
@@ -199,12 +196,7 @@ class Framework:
         at = max((i for i, name in enumerate(folders) if name in self.packages), default=None)
         if at is None:
             return False
-        installed = at == 0 or folders[at - 1] in (
-            "python",
-            "src",
-            "site-packages",
-            "dist-packages",
-        )
+        installed = at == 0 or folders[at - 1] in _PACKAGE_HOMES
         own = {"custom", "tests", "test", "examples", "models", "docs"}.intersection(folders[at:])
         return installed and not own
 

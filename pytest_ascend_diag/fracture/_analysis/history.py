@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,10 +36,11 @@ class Failure:
     run: Event
     error: Error
     blame: Blame
-    # The file that was exercised; its code, if it is short; and the APIs that it used.
-    file: str = ""
+    # The file that was exercised, or "?"; its code, if it is short; and the APIs that it used.
+    file: str
     code: str = ""
     calls: frozenset[str] = frozenset()
+    # The latest write with a call of the entity.
     written: Event | None = None
     # The script that was run, if the transcript shows it and it is another file.
     driver: str = ""
@@ -55,6 +57,7 @@ class Failure:
     calls_after: frozenset[str] = frozenset()
     # If the file passed in the end: the last code that had this error, and the first without it.
     cure: tuple[str, str] | None = None
+    # The failing call on one line, if the code spreads it over several.
     joined_call: str = ""
     # What the agent said straight afterwards.
     next_words: str = ""
@@ -96,7 +99,7 @@ class Failure:
             return self.joined_call
         if self.blame.frame and self.blame.frame.source:
             return self.blame.frame.source
-        name = f"{self.blame.entity.rpartition('.')[2]}("
+        name = f"{short_name(self.blame.entity)}("
         lines = (line.strip() for line in self.code.split("\n") if name in line)
         return next((line for line in lines if not line.startswith(("def ", "#"))), "")
 
@@ -116,9 +119,10 @@ class Activity:
     kind: str
     searches: list[Search] = field(default_factory=list)
     reads: list[Event] = field(default_factory=list)
-    # The first reading of its own page, and of any page or sample that shows it in use.
+    # The first reading of its own page.
     page: Reading | None = None
-    example_seen: Event | None = None
+    # The agent saw it in use, on any page or in a sample.
+    example_seen: bool = False
     # The sentences about it in the first other page that has any.
     tutorial: Reading | None = None
     failures: list[Failure] = field(default_factory=list)
@@ -159,3 +163,7 @@ class History:
     corrections: list[Remark] = field(default_factory=list)
     # Where the agent saw the framework's own source.
     sources: list[Event] = field(default_factory=list)
+
+    def failures(self) -> Iterator[Failure]:
+        """Entity by entity."""
+        return (failure for activity in self.activities.values() for failure in activity.failures)

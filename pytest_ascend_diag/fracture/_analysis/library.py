@@ -15,7 +15,7 @@ class Library:
         self.documents, self._framework = documents, framework
         self.page = functools.cache(self._page)
         self.mentioning = functools.cache(self._mentioning)
-        self.remarks_on = functools.cache(self._remarks_on)
+        self.statements_on = functools.cache(self._statements_on)
         self.parsed = functools.cache(lambda document: parse_page(document.path, document.text))
 
     @functools.cached_property
@@ -35,13 +35,12 @@ class Library:
         document, start = self.apis[api]
         text = document.text[start:]
         if self._framework.page_api(document.path) != api and (own := HEADING.match(text)):
-            following = re.compile(rf"^#{{1,{len(own[1])}}} +`?[\w]+\.", re.M).search(
-                text, own.end()
-            )
-            text = text[: following.start()] if following else text
+            next_api = re.compile(rf"^#{{1,{len(own[1])}}} +`?\w+\.", re.M)
+            if following := next_api.search(text, own.end()):
+                text = text[: following.start()]
         return parse_page(document.path, text, document.line_of(start)[0])
 
-    def _remarks_on(self, entity: str) -> list[tuple[Document, Page]]:
+    def _statements_on(self, entity: str) -> list[tuple[Document, Page]]:
         """For each document, the sentences that name the entity."""
         word = rf"(?a){re.escape(entity)}(?!\w)"
         found = []

@@ -49,7 +49,7 @@ class Traits(NamedTuple):
     mismatch: bool
     boundary: bool
     # It reports trouble or a restriction of the framework's, and not just a senseless call.
-    owns_up: bool
+    admits_fault: bool
 
 
 def traits(name: str, message: str, api: str) -> Traits:
@@ -92,7 +92,7 @@ def _traits(name: str, message: str, api: str, brief: bool, two_shapes: bool) ->
         limit=bool(refuses or (limited and not shaped and not typed)),
         mismatch=bool(typed or (shaped and name != "NotImplementedError")),
         boundary=name in _BOUNDARY_CLASSES or bool(extreme),
-        owns_up=bool(vague or catch_all or restricts),
+        admits_fault=bool(vague or catch_all or restricts),
     )
 
 

@@ -9,16 +9,16 @@ from dataclasses import replace
 
 from .._readers.events import Event
 from . import attribution, cues, cures
-from .attribution import Blame
+from .attribution import Blame, reclassified
 from .errors import Error, errors_of
 from .examples import Examples
 from .framework import Framework, in_examples, is_document
 from .history import Failure, History
+from .tracebacks import passes_through
 from .words import remarks
 from .workspace import Code, Workspace
 
 _EVENTS_AHEAD = 6
-_LONGEST_KEPT_CODE = 30_000
 _EDITS_IN_A_FIX = 6
 _SHORTENED = re.compile(r"FAILED .*\.\.\.$", re.M)
 _CLASSES = re.compile(r"(\w+Error: ?)*")
@@ -47,8 +47,9 @@ class Runs:
         self._edits: deque[tuple[str, Event]] = deque(maxlen=_EDITS_IN_A_FIX)
         # Agents repeat themselves, and so do their errors.
         self._parsed: dict[tuple[object, ...], list[Error] | None] = {}
-        self._telling_filters: set[str] = set()
         self._blames: dict[Error, Blame | None] = {}
+        # What followed `| grep` in the runs that showed a failure.
+        self._filters_with_failures: set[str] = set()
 
     def edited(self, before: str, write: Event) -> None:
         self._edits.append((before, write))
@@ -71,7 +72,7 @@ class Runs:
         if not errors:
             return []
         history.failed[run.index] = errors[0]
-        self._telling_filters.add(_filter_of(run))
+        self._filters_with_failures.add(_filter_of(run))
         found = (self._failure(run, error, code) for error in errors if history.uses_framework)
         failures = list({f.blame.entity: f for f in reversed(list(filter(None, found)))}.values())
         self._failures += failures
@@ -87,7 +88,7 @@ class Runs:
     def concluded(self) -> list[Failure]:
         """All failures in order, each with the entity that the runs after it point to."""
         for path, failures in self._unresolved.items():
-            self.cleared |= cures.learn(failures, self._unjudged.get(path), self._framework)
+            self.cleared |= cures.revise(failures, self._unjudged.get(path), self._framework)
         for failure in self._failures:
             if failure.blame.by == "cure" and not failure.example:
                 failure.example = self._examples.source_of(failure)
@@ -97,15 +98,15 @@ class Runs:
         key = run.output, run.exit, run.status, run.redirected, "$?" in run.command
         if key not in self._parsed:
             found = errors_of(run, self._framework)
-            self._parsed[key] = found and [attribution.placed(e, self._framework) for e in found]
+            self._parsed[key] = found and [reclassified(e, self._framework) for e in found]
         errors = self._parsed[key]
         if errors is None and self._hung(run):
             return [Error("hang")]
         # A filter that lets failures through shows none, so the run has passed.
         if errors is None and run.filtered and run.status == "ok" and not run.exit:
-            sieve = _filter_of(run)
-            return [] if sieve in self._telling_filters or _KEEPS_ERRORS.match(sieve) else None
-        if errors == [] and code and self._expected_output(run):
+            grep = _filter_of(run)
+            return [] if grep in self._filters_with_failures or _KEEPS_ERRORS.match(grep) else None
+        if errors == [] and code and self._lacks_its_output(run):
             return [Error("silent", exit=0)]
         return errors
 
@@ -115,7 +116,7 @@ class Runs:
         said = (event.text[:1000] for event in after if event.kind in ("agent", "human"))
         return run.status in ("unfinished", "aborted") and any(map(cues.HANGING.search, said))
 
-    def _expected_output(self, run: Event) -> bool:
+    def _lacks_its_output(self, run: Event) -> bool:
         if run.redirected or run.output.strip():
             return False
         if re.search(r"(^|;\s*)print\(", run.text, re.M):
@@ -128,10 +129,10 @@ class Runs:
         for failure in self.open.pop(code.path if code else "?", ()):
             failure.passed = run
             failure.fix = [edit for edit in self._edits if edit[1].index > failure.run.index]
-            failure.code_after = code.text if code and len(code.text) <= _LONGEST_KEPT_CODE else ""
+            failure.code_after = code.text_if_short if code else ""
             failure.calls_after = frozenset(code.calls if code else ())
         if code and (failures := self._unresolved.pop(code.path, None)):
-            self.cleared |= cures.learn(failures, code.text, self._framework)
+            self.cleared |= cures.revise(failures, code.text, self._framework)
 
     def _failure(self, run: Event, error: Error, code: Code | None) -> Failure | None:
         code = self._in_traceback(error, code)
@@ -151,9 +152,9 @@ class Runs:
         failure.next_words = self._next_words(run) if error.ending else ""
         if code:
             failure.calls, failure.written = frozenset(code.calls), code.writes.get(blame.entity)
-            failure.code = code.text if len(code.text) <= _LONGEST_KEPT_CODE else ""
+            failure.code = code.text_if_short
         if (script := self._workspace.files.get(run.path)) and script is not code:
-            failure.driver = script.text if len(script.text) <= _LONGEST_KEPT_CODE else ""
+            failure.driver = script.text_if_short
         failure.example = self._sample(run) or self._examples.source_of(failure)
         line = failure.call
         if line.count("(") != line.count(")") and (call := failure.parsed_call(self._framework)):
@@ -168,11 +169,9 @@ class Runs:
         piped = run.filtered or (error.cut and run.exit is None)
         bare = piped and message and _CLASSES.fullmatch(framework.reason(message))
         spurious = (error.cut or run.filtered) and not blame and framework.side_effect(message)
-        return (
-            replace(error, nature="unseen", message="", ending=message)
-            if bare or spurious
-            else error
-        )
+        if bare or spurious:
+            return replace(error, nature="unseen", message="", ending=message)
+        return error
 
     def _by_error(self, error: Error, code: Code | None) -> Blame | None:
         if error not in self._blames:
@@ -218,16 +217,15 @@ class Runs:
                 rivalled = blame.by == "code" and len(code.calls) == 1
                 rivalled = rivalled and bool(framework.operators(code.text))
                 return blame._replace(by="guess") if rivalled else blame
-        inside = any(framework.is_source(frame.path) for frame in error.frames)
-        if inside or (
-            error.nature == "exception" and (code or framework.error_code(error.message))
-        ):
+        inside = passes_through(error.frames, framework)
+        coded = framework.error_code(error.message)
+        if inside or (error.nature == "exception" and (code or coded)):
             words = re.findall(r"[a-z]\w+", error.message.lower())
             if concept := next((word for word in words if word in framework.concepts), None):
                 return Blame(concept, "guess" if code and code.calls else "code")
         if code and code.path:
             return Blame(code.path, "guess")
-        own = inside or error.nature != "exception" or framework.error_code(error.message)
+        own = inside or error.nature != "exception" or coded
         script = next(filter(framework.is_entity_file, run.paths), None) if own else None
         return Blame(script, "guess") if script else None
 

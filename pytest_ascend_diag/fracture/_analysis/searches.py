@@ -148,9 +148,8 @@ class Subjects:
         plain = _plain(pattern)
         if " " not in plain.strip():
             plain = plain.rstrip("/*").rpartition("/")[2]
-        plain = re.sub(r"\.(md|rst|py)\b", "", plain).replace(
-            f"{framework.module}-", f"{framework.module}."
-        )
+        plain = re.sub(r"\.(md|rst|py)\b", "", plain)
+        plain = plain.replace(f"{framework.module}-", f"{framework.module}.")
         found = re.findall(r"[A-Za-z_]\w*", plain, re.A)
         words = tuple(
             w for w in found if w.lower() not in _NOT_SUBJECTS and not framework.is_mentioned(w)

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import ast
 import functools
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from inspect import Parameter, Signature
 from typing import Literal
 
 from .._readers.source import Sources
+from .calls import syntax_tree
 
 _KEEP_THE_SIGNATURE = ("staticmethod", "classmethod", "contextmanager", "cache", "lru_cache")
 _MOST_ALIASES = 30
@@ -74,16 +74,8 @@ class Signatures:
         # Once where its wrapper takes them, and once where it hands them over.
         return ast.unparse(found[0]).count("*args, **kwargs)") > 1
 
-    def _resolve(self, name: str, depth: int = 0) -> _Found:
-        first, *rest = name.split(".")
-        if first not in self._modules or depth > _MOST_ALIASES:
-            return "unknown"
-        found: _Found = self._scope(first)
-        for part in rest:
-            if not isinstance(found, _Scope):
-                return "missing" if found == "missing" else "unknown"
-            found = self._member(found, part, depth, set())
-        return found
+    def _resolve(self, name: str) -> _Found:
+        return self._imported(name.replace(".", ":", 1), 0)
 
     def _member(self, scope: _Scope, name: str, depth: int, seen: set[_Scope]) -> _Found:
         seen.add(scope)
@@ -108,26 +100,20 @@ class Signatures:
         return self._scope(inner) if is_module else "unknown" if unsure else "missing"
 
     def _imported(self, name: str, depth: int) -> _Found:
-        """An import finds a module even where a function of the package hides its name."""
+        """`name` is `module:member`, as an import finds a module even where a function hides it."""
         module, _, member = name.partition(":")
         if module not in self._modules or depth > _MOST_ALIASES:
             return "unknown"
         found: _Found = self._scope(module)
         for part in filter(None, member.split(".")):
-            found = (
-                self._member(found, part, depth, set()) if isinstance(found, _Scope) else "unknown"
-            )
+            if not isinstance(found, _Scope):
+                return "missing" if found == "missing" else "unknown"
+            found = self._member(found, part, depth, set())
         return found
 
     def _parse(self, module: str) -> _Scope:
         file, content = self._modules[module]
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                tree = ast.parse(content or b"")
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            content = None
-        if content is None:
+        if content is None or (tree := syntax_tree(content)) is None:
             return _Scope(module, dynamic=True)
         scope = _Scope(module, dynamic=b"globals()" in content or b"sys.modules[" in content)
         package = module if file.endswith("__init__.py") else module.rpartition(".")[0]
@@ -176,10 +162,9 @@ def _import(scope: _Scope, node: ast.Import | ast.ImportFrom, package: str) -> N
         if alias.name == "*":
             scope.inherits.append(module)
         else:
-            itself = module == scope.module
-            scope.names[alias.asname or alias.name] = (
-                f"{module}{'.' if itself else ':'}{alias.name}"
-            )
+            # What a package imports from itself is one of its modules.
+            joint = "." if module == scope.module else ":"
+            scope.names[alias.asname or alias.name] = f"{module}{joint}{alias.name}"
 
 
 def _assign(scope: _Scope, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> None:
@@ -206,8 +191,7 @@ def _parameters(given: ast.arguments) -> Iterator[Parameter]:
     if given.vararg:
         yield Parameter(given.vararg.arg, Parameter.VAR_POSITIONAL)
     for argument, default in zip(given.kwonlyargs, given.kw_defaults, strict=True):
-        yield Parameter(
-            argument.arg, Parameter.KEYWORD_ONLY, default=... if default else Parameter.empty
-        )
+        value = ... if default else Parameter.empty
+        yield Parameter(argument.arg, Parameter.KEYWORD_ONLY, default=value)
     if given.kwarg:
         yield Parameter(given.kwarg.arg, Parameter.VAR_KEYWORD)

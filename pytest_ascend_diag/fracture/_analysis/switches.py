@@ -30,7 +30,7 @@ class Switches:
             self._failed_at[failure.file] = failure.run.index
             self._suspects[failure.file] = {f.blame.entity for f in failures}
 
-    def trouble(self, correction: Event) -> None:
+    def corrected(self, correction: Event) -> None:
         self._corrected_at = correction.index
 
     def write(self, write: Event, gained: set[str], lost: set[str]) -> list[tuple[str, Return]]:
@@ -41,9 +41,8 @@ class Switches:
         back = {api: dropped.pop(api) for api in sorted(gained) if api in dropped}
         suspects = self._suspects.pop(write.path, set())
         for api in lost if trouble >= 0 else ():
-            dropped[api] = _Dropped(
-                write, frozenset(gained), api in suspects or (bool(suspects) and len(lost) == 1)
-            )
+            suspected = api in suspects or (bool(suspects) and len(lost) == 1)
+            dropped[api] = _Dropped(write, frozenset(gained), suspected)
         # Taking a line out and putting it back is debugging. A switch gives the stand-in up.
         return [
             (api, Return(was.write, write, was.others))

@@ -77,14 +77,14 @@ def _parts(event: Event, workspace: str, logs: dict[str, Event]) -> list[Event]:
         parts.append(part)
     if len(parts) > 1:
         read = (part for part in parts if part.kind == "read" and part.status == "ok")
-        _share_out([part for part in read if part.path.endswith(".md")], event.output)
+        _split_by_title([part for part in read if part.path.endswith(".md")], event.output)
     if run and run.exit in (0, None) and any(map(_shows_a_document, parts)):
         # An error in the output may stand in that document.
         run.output, run.redirected = "", True
     return parts or [Event("other", command=event.text, status=event.status)]
 
 
-def _share_out(pages: list[Event], output: str) -> None:
+def _split_by_title(pages: list[Event], output: str) -> None:
     """Pages that one line printed together part at the titles for which they are named."""
     starts = [0]
     for page in pages[1:]:

@@ -76,6 +76,11 @@ def topics(text: str) -> frozenset[str]:
     return terms(text).intersection(_TOPICS)
 
 
+def name_topics(api: str) -> frozenset[str]:
+    """Those of the words in an API's name."""
+    return topics(api.rpartition(".")[2].replace("_", " "))
+
+
 @functools.lru_cache(maxsize=4096)
 def terms(text: str) -> frozenset[str]:
     """Topics, and the words and numbers that belong to none."""
@@ -87,7 +92,7 @@ def terms(text: str) -> frozenset[str]:
 def _meanings(word: str) -> tuple[str, ...]:
     if word.isdigit():
         return (word,)
-    # A tile shape says nothing about a tensor's shape.
+    # As one word, "tile shape" is about tiles and not about a tensor's shape.
     word = word.replace(" ", "_")
     if _DTYPE.fullmatch(word):
         return ("dtype",)

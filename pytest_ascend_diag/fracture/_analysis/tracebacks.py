@@ -60,6 +60,10 @@ def last_chain(lines: list[str], framework: Framework) -> tuple[list[Traceback],
     return list(filter(None, found)), start is not None
 
 
+def passes_through(frames: tuple[Frame, ...], framework: Framework) -> bool:
+    return any(framework.is_source(frame.path) for frame in frames)
+
+
 def without_children(lines: list[str], framework: Framework) -> list[str]:
     """Blanks the tracebacks of the framework's own scripts, which ran in another process."""
     kept = list(lines)

@@ -22,16 +22,13 @@ from .workspace import Workspace
 _FOCUS_EVENTS = 8
 
 
-def trace(events: list[Event], framework: Framework, documented: Iterable[str] = ()) -> History:
+def trace(events: list[Event], framework: Framework, documented: Iterable[str]) -> History:
     """`documented` holds the APIs that have a page, so that a bare name can be recognised."""
     # In other work, `add` and `shape` are not the framework's.
     texts = (text for event in events for text in (event.text, event.path, event.output))
     history = History(events, any(map(framework.is_mentioned, texts)))
-    _Tracer(
-        history,
-        framework,
-        Subjects(framework, events if history.uses_framework else [], documented),
-    ).run()
+    subjects = Subjects(framework, events if history.uses_framework else [], documented)
+    _Tracer(history, framework, subjects).run()
     return history
 
 
@@ -43,21 +40,23 @@ class _Tracer:
         self._switches = Switches()
         self._seen: set[tuple[str, str]] = set()
         self._written: set[str] = set()
+        # The entity that the work is on, and the place of its last event.
         self._focus: tuple[Activity, int] | None = None
         self._last_failures: list[Failure] = []
+        # From a failure, an empty search or an interruption until the next passing run.
         self._in_trouble = False
         acts = (event.index for event in history.events if event.kind not in ("human", "prompt"))
         self._first_act = next(acts, len(history.events))
 
     def run(self) -> None:
-        handlers = {"human": self._human, "run": self._run, "stop": self._stop}
+        handlers = {"human": self._human, "run": self._run}
         if self._history.uses_framework:
             handlers |= {"agent": self._said, "search": self._search}
             handlers |= {"read": self._read, "write": self._write}
         for event in self._history.events:
             if handler := handlers.get(event.kind):
                 handler(event)
-            if event.status == "aborted":
+            if event.kind == "stop" or event.status == "aborted":
                 self._in_trouble = True
         for failure in self._runs.concluded():
             self._activity(failure.blame.entity).failures.append(failure)
@@ -79,9 +78,6 @@ class _Tracer:
         near = self._focus and event.index - self._focus[1] <= _FOCUS_EVENTS
         return [self._focus[0]] if self._focus and near else []
 
-    def _stop(self, event: Event) -> None:
-        self._in_trouble = True
-
     def _human(self, event: Event) -> None:
         # Before the agent has done anything, there is nothing to correct.
         if event.index < self._first_act:
@@ -90,7 +86,7 @@ class _Tracer:
         correction = corrections.correction(event, events, self._in_trouble, self._written)
         if correction:
             self._history.corrections.append(correction)
-            self._switches.trouble(event)
+            self._switches.corrected(event)
             self._in_trouble = True
         if remark := correction or words.remark_with(cues.COMPLAINT, event):
             for activity in self._in_focus(event):
@@ -102,11 +98,10 @@ class _Tracer:
             for activity in activities:
                 activity.remarks[cue].append(remark)
             self._in_trouble |= cue in ("no_docs", "no_example", "docs_gap")
+            entities = {activity.entity for activity in activities}
             for failure in self._last_failures:
                 latest = failure.passed or failure.run
-                about = cue == "own_mistake" or any(
-                    t.entity == failure.blame.entity for t in activities
-                )
+                about = cue == "own_mistake" or failure.blame.entity in entities
                 if about and event.index - latest.index <= _FOCUS_EVENTS:
                     failure.remarks.setdefault(cue, remark)
                     if cue == "example_fails" and not failure.example:
@@ -118,23 +113,21 @@ class _Tracer:
         bare = (by_name.get(word, "") for word in re.findall(r"\w+", remark.text, re.A))
         named = self._framework.apis(remark.text) or [api for api in bare if api in activities]
         working = [api for api in named if not self._framework.is_helper(api)]
-        focused = [t for t in self._in_focus(remark.event) if t.entity in named]
+        focused = [a for a in self._in_focus(remark.event) if a.entity in named]
         return focused or [self._activity(api) for api in working[:1]]
 
     def _search(self, event: Event) -> None:
         if event.status in ("error", "aborted"):
             return
-        focus = [activity.entity for activity in self._in_focus(event)]
-        entities, search = self._subjects.of_search(event, focus)
+        focus = self._in_focus(event)
+        entities, search = self._subjects.of_search(event, [a.entity for a in focus])
         # A search for a parameter of the page just read is about that page's API.
-        pages = ((t.entity, t.page.page) for t in self._in_focus(event) if t.page)
-        about = (api for api, page in pages if {*search.words} & {*page.parameters})
-        for entity in entities or tuple(about):
+        about = (a.entity for a in focus if a.page and {*search.words} & {*a.page.page.parameters})
+        for entity in entities or about:
             activity = self._activity(entity, event)
             activity.searches.append(search)
             self._in_trouble |= search.empty and search.scope != "code"
-            if not search.empty and search.scope == "examples":
-                activity.example_seen = activity.example_seen or event
+            activity.example_seen |= not search.empty and search.scope == "examples"
         if "def " in event.output:
             self._history.sources.append(event)
 
@@ -163,7 +156,7 @@ class _Tracer:
         elif path.endswith(".py"):
             self._workspace.read(event)
             for used in framework.calls(event.output) if in_examples(path) else ():
-                self._activity(used).example_seen = self._activity(used).example_seen or event
+                self._activity(used).example_seen = True
         # A tutorial, sample or source file is read for the sake of the API being looked into.
         reference = in_docs(path) or in_examples(path) or framework.is_source(path)
         general = reference and not api and self._subjects.of_file(path) in (None, path)
@@ -186,7 +179,7 @@ class _Tracer:
             self._activity(named).tutorial = self._activity(named).tutorial or excerpt
         for used in self._examples.add(reading):
             if not self._framework.is_helper(used) or used == api:
-                self._activity(used).example_seen = self._activity(used).example_seen or event
+                self._activity(used).example_seen = True
 
     def _write(self, event: Event) -> None:
         if event.status != "ok" or not event.path.endswith(".py"):
@@ -224,10 +217,6 @@ class _Tracer:
         workspace = self._workspace
         if (own := workspace.golden.get(short_name(activity.entity))) is not None:
             return own
-        folders = activity.folders | {
-            posixpath.dirname(failure.file) for failure in activity.failures
-        }
-        return max(
-            (workspace.golden_in_folder[f] for f in folders & workspace.golden_in_folder.keys()),
-            default=None,
-        )
+        folders = activity.folders | {posixpath.dirname(f.file) for f in activity.failures}
+        counts = workspace.golden_in_folder
+        return max((counts[folder] for folder in folders & counts.keys()), default=None)

@@ -40,21 +40,15 @@ _TRIGGERS = {
 }
 
 
-def spoken(event: Event) -> str:
-    """The start of a person's own words."""
-    return _PASTED.sub("", event.text[:_HUMAN_CHARS])
-
-
 def remark_with(cue: cues.Cue, event: Event) -> Remark | None:
     """A short message whole, or else the sentence that holds the cue."""
-    words = spoken(event)
+    words = _PASTED.sub("", event.text[:_HUMAN_CHARS])
     if not cue.search(words):
         return None
     if len(event.text) <= _LONGEST_SENTENCE:
         return Remark(event, event.text.strip())
-    return Remark(
-        event, next(filter(cue.search, _sentences(words)), event.text[:_LONGEST_SENTENCE])
-    )
+    sentence = next(filter(cue.search, _sentences(words)), event.text[:_LONGEST_SENTENCE])
+    return Remark(event, sentence)
 
 
 def remarks(event: Event) -> Iterator[tuple[str, Remark]]:

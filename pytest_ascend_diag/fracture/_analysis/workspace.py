@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 import posixpath
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from .._readers.events import Event
-from .complexity import golden_calls, operator_name
+from .complexity import golden_calls, operator_name, operator_of_file
 from .edits import substituted
 from .framework import Framework
 from .pages import without_line_numbers
@@ -17,6 +16,7 @@ from .pages import without_line_numbers
 # Scripts that are likely to exercise whatever was written last.
 _DRIVER = re.compile(r"test|run|build|bench|verify|main|repro|demo|example", re.I)
 _DRIVER_COMMAND = re.compile(r"\b(pytest|unittest|ctest|tox|make|cmake|ninja|msprof)\b|test\b")
+# The text of a longer file is neither updated by edits nor kept with a failure.
 _LONGEST_FOLLOWED_TEXT = 30_000
 
 
@@ -31,6 +31,10 @@ class Code:
     newest: frozenset[str] = frozenset()
     # For each API, the latest write that has a call of it.
     writes: dict[str, Event] = field(default_factory=dict)
+
+    @property
+    def text_if_short(self) -> str:
+        return self.text if len(self.text) <= _LONGEST_FOLLOWED_TEXT else ""
 
 
 class Workspace:
@@ -54,7 +58,7 @@ class Workspace:
             self._replace(code, None, without_line_numbers(shown))
             if code.calls:
                 self._by_folder.setdefault(posixpath.dirname(path), code)
-                self._by_operator.setdefault(_operator(path), code)
+                self._by_operator.setdefault(operator_of_file(path), code)
 
     def write(self, event: Event) -> tuple[set[str], set[str]]:
         """Returns the APIs that the file gained, and those that it lost."""
@@ -76,7 +80,7 @@ class Workspace:
         if code.calls or (code.uses_framework and not _is_driver(code.path)):
             self._latest = code
             self._by_folder[folder] = code
-            self._by_operator[_operator(code.path)] = code
+            self._by_operator[operator_of_file(code.path)] = code
         elif not _is_driver(code.path):
             self._latest = None
         return gained, lost
@@ -89,7 +93,7 @@ class Workspace:
             own = self.files.get(path)
             if own and own.calls:
                 return own
-            if near := self._by_operator.get(_operator(path)) or self._by_folder.get(path):
+            if near := self._by_operator.get(operator_of_file(path)) or self._by_folder.get(path):
                 return near
             if _is_driver(path) and (near := self._by_folder.get(posixpath.dirname(path))):
                 return near
@@ -143,11 +147,6 @@ def _whole_lines(text: str, old: str, new: str) -> tuple[str, str]:
         return old, new
     head, tail = before.rpartition("\n")[2], after.partition("\n")[0]
     return head + old + tail, head + new + tail
-
-
-@functools.lru_cache(maxsize=4096)
-def _operator(path: str) -> str:
-    return operator_name(posixpath.splitext(posixpath.basename(path))[0])
 
 
 def _is_driver(path: str) -> bool:

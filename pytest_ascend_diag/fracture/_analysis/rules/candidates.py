@@ -30,7 +30,7 @@ class Candidate:
     signals: tuple[Signal, ...]
     # What shows it, in the order in which to quote it.
     shown_by: Sequence[Failure | Remark | Event]
-    # The failure that it rests on. The second check asks whether the docs foretold it.
+    # The failure that it rests on. The second check asks whether the docs explain it.
     failure: Failure | None = None
     # Whether a stranger could repeat it from `shown_by`.
     complete: bool = True

@@ -39,23 +39,17 @@ def _hits(search: Search) -> list[str]:
 def _missing_docs(activity: Activity) -> Candidate | None:
     asked = [search for search in activity.searches if search.scope in ("docs", "everywhere")]
     empty = [search for search in asked if search.empty]
-    if (
-        not empty
-        or activity.page
-        or any(_answered(activity, search, empty[-1]) for search in asked)
-    ):
+    if not empty or activity.page or any(_answered(activity, s, empty[-1]) for s in asked):
         return None
     said = activity.remarks.get("no_docs", [])
     named = activity.kind == "api" and not all(search.presumed for search in empty)
     # One fruitless search is everyday work. It takes two reasons to believe in a gap.
     reasons = named + any(search.scope == "docs" for search in empty) + (len(empty) > 1)
-    signals: tuple[Signal, ...] = ("search_failed",)
+    absent = any(failure.blame.missing for failure in activity.failures)
     return Candidate(
         "D1",
         activity.entity,
-        (*signals, "operation_failed")
-        if any(f.blame.missing for f in activity.failures)
-        else signals,
+        ("search_failed", "operation_failed") if absent else ("search_failed",),
         [*(search.event for search in empty), *said[:1]],
         complete=reasons >= 2 or bool(said),
         names=empty[0].words,
@@ -100,17 +94,13 @@ def _incomplete(activity: Activity, reading: Reading, signature: Remark | None) 
     """A gap in a page is a fracture only if it cost the agent something."""
     page, read_at = reading.page, reading.event.index
     later = [s for s in activity.searches if s.event.index > read_at and s.scope != "examples"]
-    said = [
-        remark for remark in activity.remarks.get("docs_gap", []) if remark.event.index > read_at
-    ]
+    said = [r for r in activity.remarks.get("docs_gap", []) if r.event.index > read_at]
     source = [signature] if signature and signature.event.index > read_at else []
     dug = bool(source) or len(later) > 1
     sought = {word for search in later for word in search.words}
     sought.update(word for remark in said for word in re.findall(r"\w+", remark.text, re.A))
     sought.update(page.parameters if dug else ())
-    declared = dict.fromkeys(
-        [*page.parameters, *parameters_in(signature.text if signature else "")]
-    )
+    declared = dict.fromkeys(page.parameters + parameters_in(signature.text if signature else ""))
     missed = [name for name in declared if name in sought and not page.explanation(name)]
     no_returns = page.prototype and not page.has("returns") and (said or dug)
     if not (missed or no_returns or said):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..._readers.events import Event
 from .. import cues, topics
@@ -55,16 +55,16 @@ def _shows_a_fault(failure: Failure, found: list[Candidate]) -> bool:
     # Only another file was mended, so the fault may lie in how this code was called.
     if blame.by == "code" and unchanged and not failure.is_suspected:
         return False
-    return error.nature != "exception" or traits(error.name, error.message, blame.entity).owns_up
+    return (
+        error.nature != "exception" or traits(error.name, error.message, blame.entity).admits_fault
+    )
 
 
 def _from_failure(
     failure: Failure, misleading: dict[str, Failure], activity: Activity, framework: Framework
 ) -> Iterator[Candidate]:
-    read = (
-        r for r in (activity.page, activity.tutorial) if r and r.event.index < failure.run.index
-    )
-    page = next(read, None)
+    readings = filter(None, (activity.page, activity.tutorial))
+    page = next((r for r in readings if r.event.index < failure.run.index), None)
     if failure.misled:
         yield _misleading_ending(failure)
     if failure.slip:
@@ -74,7 +74,8 @@ def _from_failure(
     if page and (default := _default_spelt_out(failure, page)):
         yield _contradicted(failure, page, default)
     if failure.error.nature == "exception" and failure.error.message in misleading:
-        yield from [_misleading(failure)] * (misleading[failure.error.message] is failure)
+        if misleading[failure.error.message] is failure:
+            yield _misleading(failure)
     else:
         yield from _by_nature(failure, page, activity, framework)
 
@@ -83,7 +84,9 @@ def _by_nature(
     failure: Failure, page: Reading | None, activity: Activity, framework: Framework
 ) -> Iterator[Candidate]:
     if failure.blame.missing:
-        yield from _missing_api(failure, page)
+        yield _of("A1", failure)
+        if page and not failure.example:
+            yield _contradicted(failure, page)
     elif failure.error.nature == "mismatch":
         yield from _wrong_result(failure, page, activity)
     elif failure.error.nature != "exception":
@@ -98,6 +101,7 @@ def _of(
     *signals: Signal,
     also: tuple[Remark | Event | None, ...] = (),
     form: str = "",
+    names: Sequence[str] = (),
 ) -> Candidate:
     return Candidate(
         code,
@@ -106,6 +110,7 @@ def _of(
         [failure, *filter(None, also)],
         failure,
         complete=bool(failure.code or failure.blame.frame or failure.example),
+        names=names,
         form=form,
     )
 
@@ -122,12 +127,6 @@ def _default_spelt_out(failure: Failure, page: Reading) -> str:
     return prototype.text if any(f"{d})" in fix or f"{d}," in fix for d in spelt) else ""
 
 
-def _missing_api(failure: Failure, page: Reading | None) -> Iterator[Candidate]:
-    yield _of("A1", failure)
-    if page and not failure.example:
-        yield _contradicted(failure, page, "")
-
-
 def _raised(
     failure: Failure, page: Reading | None, own_page: Reading | None, framework: Framework
 ) -> Iterator[Candidate]:
@@ -137,7 +136,8 @@ def _raised(
     if page and contradicted:
         yield _contradicted(failure, page, promise.statement.text if promise else "")
     if bad_signature(error.message):
-        yield from [] if contradicted else [_of("A3", failure, "type_or_parameter")]
+        if not contradicted:
+            yield _of("A3", failure, "type_or_parameter")
         return
     kind = traits(error.name, error.message, failure.blame.entity)
     causes = _causes(failure, kind)
@@ -147,13 +147,8 @@ def _raised(
         yield _of("E2", failure, "error_keywords")
     elif not kind.advises:
         yield _of("E4", failure, "error_keywords")
-    if (
-        page
-        and page is own_page
-        and not promise
-        and not contradicted
-        and {"A3", "A4"}.intersection(causes)
-    ):
+    # The API's own page says nothing of the limit that the call hit.
+    if page and page is own_page and not (promise or contradicted) and {"A3", "A4"} & {*causes}:
         gap = failure.remarks.get("docs_gap")
         yield _of("D2", failure, "docs_problem", also=(page.event, gap), form="constraint")
 
@@ -206,7 +201,7 @@ def _wrong_result(
     ):
         yield _of("A2", failure, also=(blamed or remark,))
         if page and (page is activity.page or "docs_wrong" in said):
-            yield _contradicted(failure, page, "")
+            yield _contradicted(failure, page)
 
 
 def _only_retiled(failure: Failure) -> bool:
@@ -214,30 +209,27 @@ def _only_retiled(failure: Failure) -> bool:
     return bool(changed) and all("tile" in topics.topics(line) for line in changed)
 
 
-def _contradicted(failure: Failure, page: Reading, sentence: str) -> Candidate:
-    quoted = Remark(page.event, sentence) if sentence else page.event
-    candidate = _of("D3", failure, "docs_problem", also=(quoted, failure.remarks.get("docs_wrong")))
-    if sentence:
-        candidate.names, candidate.form = [sentence], "promise"
-    return candidate
+def _contradicted(failure: Failure, page: Reading, sentence: str = "") -> Candidate:
+    said = failure.remarks.get("docs_wrong")
+    if not sentence:
+        return _of("D3", failure, "docs_problem", also=(page.event, said))
+    also = Remark(page.event, sentence), said
+    return _of("D3", failure, "docs_problem", also=also, form="promise", names=[sentence])
 
 
 def _broken_example(failure: Failure, framework: Framework) -> Candidate:
     source = failure.example
     if not isinstance(source, Reading):
-        candidate = _of("D6", failure, "docs_problem", form="sample")
-        candidate.names = [str(source)]
-        return candidate
+        return _of("D6", failure, "docs_problem", form="sample", names=[str(source)])
     lines = (line.strip() for _, block in source.page.examples for line in block)
     calling = [line for line in lines if failure.blame.entity in line]
     closest = difflib.get_close_matches(failure.call[:_COMPARED_CHARS], calling, 1, 0)
-    shown = Remark(source.event, closest[0]) if closest else None
-    candidate = _of("D6", failure, "docs_problem", also=(shown or source.event,))
+    shown = Remark(source.event, closest[0]) if closest else source.event
+    candidate = _of("D6", failure, "docs_problem", also=(shown,), names=[source.page.path])
     # An example that was taken with its page's API is that API's, whichever of its calls fails.
     api = framework.page_api(source.page.path)
     if api and (not failure.code or f"{short_name(api)}(" in failure.code):
         candidate.entity = api
-    candidate.names = [source.page.path]
     return candidate
 
 
@@ -276,17 +268,11 @@ def _cured_by(failure: Failure) -> set[str]:
 
 def _misleading_ending(failure: Failure) -> Candidate:
     last = failure.error.ending.rpartition("\n")[2]
-    candidate = _of(
-        "E3", failure, "error_keywords", also=(Remark(failure.run, last),), form="chain"
-    )
-    candidate.names = [last]
-    return candidate
+    quoted = Remark(failure.run, last)
+    return _of("E3", failure, "error_keywords", also=(quoted,), form="chain", names=[last])
 
 
 def _misleading(failure: Failure) -> Candidate:
     fix = failure.fix[-1][1] if failure.fix else None
-    candidate = _of(
-        "E3", failure, "error_keywords", also=(fix, *map(failure.remarks.get, _ON_THE_CAUSE))
-    )
-    candidate.names = sorted(_cured_by(failure))
-    return candidate
+    also = fix, *map(failure.remarks.get, _ON_THE_CAUSE)
+    return _of("E3", failure, "error_keywords", also=also, names=sorted(_cured_by(failure)))

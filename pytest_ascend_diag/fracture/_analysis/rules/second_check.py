@@ -18,7 +18,7 @@ from ..history import Failure, History
 from ..library import Library
 from ..messages import traits
 from ..pages import Page, Statement
-from ..topics import topics
+from ..topics import name_topics, topics
 from .candidates import Candidate
 from .failures import claim_on
 
@@ -49,9 +49,7 @@ class SecondCheck:
         self._elsewhere = functools.cache(self._find_elsewhere)
         self._told_of = functools.cache(self._was_told_of)
         # What is said or done after the last of several like failures holds for them all.
-        self._last = {
-            _likeness(f): f for activity in history.activities.values() for f in activity.failures
-        }
+        self._last = {_likeness(failure): failure for failure in history.failures()}
         self.excuse = functools.cache(self._excuse)
 
     def answer(self, candidate: Candidate) -> Answer | None:
@@ -70,15 +68,13 @@ class SecondCheck:
             return None
         if failure.blame.missing:
             return self._misspelt(last)
-        found = None
-        if failure.error.nature == "exception":
-            found = self._foretold(failure)
+        found = self._by_a_rule(failure) if failure.error.nature == "exception" else None
         found = found or self._precondition(last)
         if not (found and found.blames_model) and (said := remarks.get("own_mistake")):
             return Answer("admitted", text=said.text)
         return found
 
-    def _foretold(self, failure: Failure) -> Answer | None:
+    def _by_a_rule(self, failure: Failure) -> Answer | None:
         entity, error = failure.blame.entity, failure.error
         own = self._library.page(entity)
         found = own and claim_on(failure, own, self._framework)
@@ -106,7 +102,7 @@ class SecondCheck:
         """A rule on another page that names the API, or a page that explains this very error."""
         library, reason = self._library, self._framework.reason(message)
         answers = []
-        for document, excerpt in library.remarks_on(entity):
+        for document, excerpt in library.statements_on(entity):
             if (found := claim(excerpt, message)) and found.forbids:
                 answers.append(self._in(document, "not_followed", *found.statement[:2]))
         kind = traits(name, message, entity)
@@ -124,7 +120,7 @@ class SecondCheck:
             return None
         fix = failure.cure[1] if failure.cure else "\n".join(w.text for _, w in failure.fix)
         for rule, setting in _settings_named(page):
-            about = topics(setting.replace("_", " ")) & topics(failure.error.message)
+            about = name_topics(setting) & topics(failure.error.message)
             if setting not in failure.code and (setting in fix or (about and not fix)):
                 return _broken(page, rule)
         added = {name for name in _PRECONDITIONS if name in fix and name not in failure.code}
@@ -162,7 +158,7 @@ class SecondCheck:
             if titled if is_api else all(word.lower() in lowered for word in candidate.names):
                 place = titled.start() if titled else position
                 yield self._in(document, "not_found", *document.line_of(place))
-        for document, excerpt in self._library.remarks_on(entity) if is_api else ():
+        for document, excerpt in self._library.statements_on(entity) if is_api else ():
             if document.is_reference:
                 yield self._in(document, "not_found", *excerpt.statements[0][:2])
 
@@ -180,7 +176,7 @@ class SecondCheck:
 
     @functools.cached_property
     def _pages_read(self) -> dict[Event, str]:
-        return {t.page.event: t.entity for t in self._history.activities.values() if t.page}
+        return {a.page.event: a.entity for a in self._history.activities.values() if a.page}
 
     @functools.cached_property
     def _asked(self) -> str:

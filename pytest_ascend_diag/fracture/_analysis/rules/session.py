@@ -26,10 +26,7 @@ def _unfinished(history: History, main: list[Event]) -> Iterator[Candidate]:
     last_pass, failing = _last_state(history)
     since = [event for event in main if event.index > last_pass]
     failed = [failing] if failing else []
-    tied = (
-        f for activity in history.activities.values() for f in activity.failures if f.run is failing
-    )
-    obstacles = sorted({failure.blame.entity for failure in tied})
+    obstacles = sorted({f.blame.entity for f in history.failures() if f.run is failing})
     signals: tuple[Signal, ...] = ("unfinished", "operation_failed") if failing else ("unfinished",)
     for event in [e for e in since if e.kind == "human" and e is not main[0]][-2:]:
         if remark := _gave_up(event, since, bool(failing)):

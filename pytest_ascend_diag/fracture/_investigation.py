@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -92,9 +91,8 @@ class Investigation:
     @cached_property
     def findings(self) -> list[Fracture]:
         found = self._found_in(self.history, self.transcript, self.framework)
-        if not _has_fracture(found):
-            for gap in self._fractures_left_out():
-                self.case.evidence.partly_read(gap)
+        if not _has_fracture(found) and (gap := self._fracture_left_out()):
+            self.case.evidence.partly_read(gap)
         return found
 
     @cached_property
@@ -132,27 +130,25 @@ class Investigation:
                 history, transcript.root.id, framework, check, settings.confirm, settings.dismiss
             )
 
-    def _fractures_left_out(self) -> Iterator[InputError]:
+    def _fracture_left_out(self) -> InputError | None:
         """A clean verdict must hold for the sessions that only a default left out, too."""
         for other in self._transcripts.left_out(self.transcript):
             framework = Framework(self.settings.framework)
             history = self._traced(timeline(other), framework)
             if not _has_fracture(self._found_in(history, other, framework)):
                 continue
-            if other.root.id == self.transcript.root.id:
+            file, name = other.root.file, other.root.id
+            if name == self.transcript.root.id:
                 problem = say(
                     "the sessions of its subagents were left out, and they show a defect."
                 )
-                yield InputError(other.root.file, problem, say("Set `scope: full` in case.yaml."))
-            else:
-                problem = say(
-                    "another of its sessions, `{id}`, was left out, and that one shows a defect.",
-                    id=other.root.id,
-                )
-                yield InputError(
-                    other.root.file, problem, say("Choose one with `session` in case.yaml.")
-                )
-            return
+                return InputError(file, problem, say("Set `scope: full` in case.yaml."))
+            problem = say(
+                "another of its sessions, `{id}`, was left out, and that one shows a defect.",
+                id=name,
+            )
+            return InputError(file, problem, say("Choose one with `session` in case.yaml."))
+        return None
 
 
 def _has_fracture(found: list[Fracture]) -> bool:

@@ -81,11 +81,8 @@ class Decision(Keys):
                     "C5 and C6 stand alone"
                 )
             )
-        return {
-            "type": (found[1] or found[3]).upper(),
-            "entity": found[2],
-            "reason": str(reason or ""),
-        }
+        kind = (found[1] or found[3]).upper()
+        return {"type": kind, "entity": found[2], "reason": str(reason or "")}
 
     @property
     def key(self) -> tuple[str, str | None]:
@@ -104,6 +101,10 @@ class Environment(Keys):
     server: str | None = None
     python: str | None = None
     os: str | None = None
+
+    @property
+    def states_a_machine(self) -> bool:
+        return any(self.model_dump(exclude={"version"}).values())
 
 
 class FractureSettings(Settings):

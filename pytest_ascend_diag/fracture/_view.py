@@ -51,6 +51,7 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
         "writeups": shown,
         "runs": _runs(found, grouped) if grouped else {},
         "environment": described and facts(found.settings.environment, found.framework.module),
+        "environment_is_stated": found.settings.environment.states_a_machine,
         "version": _version(found) if grouped else None,
         "local_folders": _local_folders(found) if grouped else [],
         "examples_checked": checked,
@@ -101,11 +102,11 @@ def _session(found: Investigation) -> dict[str, Any]:
     transcript, history = found.transcript, found.history
     kinds = Counter(event.kind for event in history.events)
     troubled = {fracture.entity for fracture in found.findings if fracture.status != "dropped"}
-    activities = [t for t in history.activities.values() if t.entity in troubled or _worked_on(t)]
+    activities = [a for a in history.activities.values() if a.entity in troubled or _worked_on(a)]
     activities.sort(key=lambda activity: (-activity.cost, activity.entity))
     children = sorted(transcript.sessions[1:], key=lambda child: child.started or 0)
     return {
-        **_described(transcript.root),
+        **_described(transcript.root, found),
         "file": found.files[transcript.root.id],
         "format": transcript.format,
         "scope": found.settings.scope,
@@ -121,7 +122,7 @@ def _session(found: Investigation) -> dict[str, Any]:
             "user_messages": kinds["human"],
         },
         "entities": [safe(activity.entity, 300) for activity in activities[:_MOST_ENTITIES]],
-        "children": [_described(child) for child in children],
+        "children": [_described(child, found) for child in children],
     }
 
 
@@ -137,11 +138,11 @@ def _worked_on(activity: Activity) -> bool:
     return activity.kind != "concept" and not guessed and bool(activity.cost or activity.folders)
 
 
-def _described(session: Session) -> dict[str, Any]:
+def _described(session: Session, found: Investigation) -> dict[str, Any]:
     return {
         "id": safe(session.id),
         "short_id": safe(session.short_id),
-        "title": safe(session.title, 200),
+        "title": found.title(session),
         "started": shown_time(session.started),
         "ended": shown_time(session.ended),
     }

@@ -15,7 +15,7 @@ from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from .. import markdown
 from . import terminal
-from .verdict import caveats, draft_name, printable, with_keep
+from .parts import caveats, draft_name, printable, with_keep
 
 # Stands for a line break inside a quote, since rendering drops repeated blank lines.
 _LINE_BREAK = "\x1e"
@@ -75,7 +75,8 @@ def _pages(report: Report, found: dict[str, list[Writeup]]) -> dict[str, str]:
         operations=session and terminal.operations(session),
         fractures=fractures,
         by_session=by_session,
-        tally=lambda field: Counter(getattr(fracture, field) for fracture in fractures),
+        named=lambda keys, titles: [titles[key] for key in keys],
+        counted=functools.partial(_counted, fractures),
         faults=found["model_fault"],
         uncertain=found["uncertain"],
         dismissed=found["dismissed"],
@@ -100,6 +101,12 @@ def _headline(fractures: list[Writeup]) -> Text:
         total=len(fractures),
         **{priority: counts[priority] for priority in PRIORITIES},
     )
+
+
+def _counted(fractures: list[Writeup], field: str, titles: dict[str, Text]) -> Text:
+    counts = Counter(getattr(fracture, field) for fracture in fractures).items()
+    shares = [say("{field}: {value}", field=titles.get(name, name), value=n) for name, n in counts]
+    return say("{words}", words=shares)
 
 
 def _without_local_paths(draft: str, folders: list[str]) -> str:

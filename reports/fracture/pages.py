@@ -11,7 +11,15 @@ from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from .. import html
 from . import documents, terminal
-from .verdict import broken_by_name, caveats, draft_name, printable, with_keep, writeups
+from .parts import (
+    any_check_failed,
+    broken_by_name,
+    caveats,
+    draft_name,
+    printable,
+    with_keep,
+    writeups,
+)
 
 _MOST_SET_APART = 30
 
@@ -29,7 +37,7 @@ def _page(report: Report, found: dict[str, list[Writeup]], written: dict[str, st
         {
             **defect,
             "in_short": terminal.in_short(report, defect),
-            "sides": [by_id[name] for name in defect["fractures"]],
+            "findings": [by_id[name] for name in defect["fractures"]],
             "runs": report.view["runs"].get(defect["id"]),
             "draft": draft_name(defect),
         }
@@ -56,5 +64,4 @@ def _page(report: Report, found: dict[str, list[Writeup]], written: dict[str, st
 def _colour(report: Report) -> str:
     if report.verdict["defects"] or report.verdict["broken_examples"]:
         return "red"
-    records = (record for record in report.checks.values() if record.stage != "regression")
-    return "yellow" if any(record.result.status == "failed" for record in records) else "green"
+    return "yellow" if any_check_failed(report) else "green"

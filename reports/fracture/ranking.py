@@ -14,7 +14,7 @@ from pytest_ascend_diag.fracture._analysis.catalogue import PRIORITIES, TYPES
 from pytest_ascend_diag.fracture._wording.names import PRIORITY_NAMES, TYPE_NAMES
 
 from .. import markdown
-from .verdict import draft_name
+from .parts import draft_name
 
 _ON_SCREEN = 10
 

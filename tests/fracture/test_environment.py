@@ -7,8 +7,7 @@ from pytest_ascend_diag.fracture._settings import Environment
 
 
 def values(**given):
-    facts = _environment.facts(Environment(**given), "pypto")
-    return {name: fact["value"] for name, fact in facts.items()}
+    return _environment.facts(Environment(**given), "pypto")
 
 
 @pytest.fixture(autouse=True)

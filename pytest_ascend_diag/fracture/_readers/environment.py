@@ -18,21 +18,17 @@ _SERVER_BY_DEVICE = {"0xd802": "A2", "0xd803": "A3"}
 _GIT_SECONDS = 5
 
 
-def facts(given: Environment, module: str) -> dict[str, dict[str, str | None]]:
-    """Each fact's `value`, None if unknown, and its `origin`: `case` or `this_machine`."""
-    stated = given.model_dump(exclude={"version"})
+def facts(given: Environment, module: str) -> dict[str, str | None]:
+    """As case.yaml states them, or else of this machine. None for what is unknown."""
     # Facts of two machines would describe none.
-    if any(stated.values()):
-        return {name: {"value": value, "origin": "case"} for name, value in stated.items()}
-    probes: dict[str, Callable[[], str | None]] = {
-        "cann": _cann,
-        "commit": lambda: _commit(module),
-        "server": _server,
-        "python": platform.python_version,
-        "os": _system,
-    }
+    if given.states_a_machine:
+        return given.model_dump(exclude={"version"})
     return {
-        name: {"value": _tried(probe), "origin": "this_machine"} for name, probe in probes.items()
+        "cann": _tried(_cann),
+        "commit": _tried(lambda: _commit(module)),
+        "server": _tried(_server),
+        "python": platform.python_version(),
+        "os": _tried(_system),
     }
 
 

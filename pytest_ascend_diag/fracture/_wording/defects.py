@@ -11,7 +11,7 @@ from .writeups import Writeup
 # These follow from whatever else is wrong with the entity.
 _CONSEQUENCES = ("C1", "C2", "C4")
 # Among equally urgent types, the first here says best what is wrong with an API.
-_TELLING = "D6 A1 D3 A2 E1 E3 A5 A3 A4 E2 E4 D2 D1 D5 C2 C1 C4 C5 C6"
+_CLEAREST_FIRST = "D6 A1 D3 A2 E1 E3 A5 A3 A4 E2 E4 D2 D1 D5 C2 C1 C4 C5 C6"
 
 
 def defects(fractures: list[Writeup]) -> list[dict[str, Any]]:
@@ -25,12 +25,13 @@ def defects(fractures: list[Writeup]) -> list[dict[str, Any]]:
         first_code.setdefault(subject, code)
         groups[subject, code].append(fracture)
     found = (sorted(group, key=_precedence) for group in groups.values())
-    return [_defect(group) for group in sorted(found, key=lambda group: group[0].rank)]
+    by_first = {group[0].id: _defect(group) for group in found}
+    return [by_first[fracture.id] for fracture in fractures if fracture.id in by_first]
 
 
 def _precedence(fracture: Writeup) -> tuple[int, int]:
     kind = fracture.type
-    return PRIORITIES.index(TYPES[kind].priority), _TELLING.index(kind)
+    return PRIORITIES.index(TYPES[kind].priority), _CLEAREST_FIRST.index(kind)
 
 
 def _defect(group: list[Writeup]) -> dict[str, Any]:

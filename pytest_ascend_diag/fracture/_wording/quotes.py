@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from ..._files.secrets import masked_text
 from ..._model.results import Source
 from ..._model.text import Text, say
@@ -15,7 +17,7 @@ from .._analysis.framework import short_name
 from .._analysis.history import Failure, Remark
 from .._readers.events import SEAM, Event
 
-MOST_QUOTES = 6
+_MOST_QUOTES = 6
 _MOST_ITEMS = 30
 _LONGEST_QUOTE = 1500
 _LINES_OF_OUTPUT = 5
@@ -23,7 +25,13 @@ _LINES_OF_OUTPUT = 5
 _MASKED_AHEAD = 500
 
 
-class Quote(NamedTuple):
+class Evidence(BaseModel):
+    caption: Text
+    text: str
+    source: Source
+
+
+class _Piece(NamedTuple):
     event: Event
     caption: Text
     text: str
@@ -36,18 +44,21 @@ def safe(text: str, longest: int = _LONGEST_QUOTE) -> str:
     return shown.encode("utf-8", "replace").decode("utf-8")
 
 
-def quotes(items: Iterable[Failure | Remark | Event], entity: str | None) -> list[Quote]:
+def quotes(
+    items: Iterable[Failure | Remark | Event], entity: str | None, files: dict[str, str]
+) -> list[Evidence]:
     """Each piece once, however often the agent met it."""
-    found: dict[str, Quote] = {}
+    found: dict[str, Evidence] = {}
     for item in itertools.islice(items, _MOST_ITEMS):
         for event, caption, text in _pieces(item, short_name(entity or "")):
             for piece in text.split(SEAM):
                 piece = piece.strip("\r\n").rstrip()
                 if piece.strip() and piece not in found:
-                    found[piece] = Quote(event, caption, safe(piece))
-        if len(found) >= MOST_QUOTES:
+                    source = source_of(event, files)
+                    found[piece] = Evidence(caption=caption, text=safe(piece), source=source)
+        if len(found) >= _MOST_QUOTES:
             break
-    return list(found.values())[:MOST_QUOTES]
+    return list(found.values())[:_MOST_QUOTES]
 
 
 def source_of(event: Event, files: dict[str, str]) -> Source:
@@ -56,59 +67,51 @@ def source_of(event: Event, files: dict[str, str]) -> Source:
     return Source(file=files[event.session], key=safe(event.place or "") or None)
 
 
-def _pieces(item: Failure | Remark | Event, name: str) -> Iterator[Quote]:
+def _pieces(item: Failure | Remark | Event, name: str) -> Iterator[_Piece]:
     if isinstance(item, Failure):
         if item.written and item.blame.by == "code":
             yield from _of_event(item.written, name)
-        yield from _command(item.run)
+        yield _command(item.run)
         yield _output(item.run, item.error.excerpt or _tail(item.run.output))
     elif isinstance(item, Event):
         yield from _of_event(item, name)
     elif item.text in item.event.text or item.text in item.event.output:
-        yield Quote(item.event, _caption(item.event), item.text)
+        yield _Piece(item.event, _caption(item.event), item.text)
     else:
         yield from _of_event(item.event, name)
 
 
-def _of_event(event: Event, name: str) -> Iterator[Quote]:
+def _of_event(event: Event, name: str) -> Iterator[_Piece]:
     caption = _caption(event)
     if event.kind == "write":
         # One line only: a patch has its marks between the lines.
-        lines = [
-            line.strip()
-            for line in event.text.split("\n")
-            if line not in (event.old or "").split("\n")
-        ]
-        informative = [line for line in lines if f".{name}" in line] or [
-            line for line in lines if "(" in line
-        ]
-        line = next(iter(informative or filter(None, lines)), "")
-        yield Quote(event, caption, line if line in (event.command or event.text) else "")
+        old = (event.old or "").split("\n")
+        lines = [line.strip() for line in event.text.split("\n") if line not in old]
+        marks = (f".{name}", "(", "")
+        line = next((line for mark in marks for line in lines if line and mark in line), "")
+        yield _Piece(event, caption, line if line in (event.command or event.text) else "")
     elif event.kind == "read":
         heading = re.search(r"# .+", event.output) if event.path.endswith(".md") else None
-        yield Quote(
-            event, caption, heading[0] if heading else event.output.strip().partition("\n")[0]
-        )
+        first_line = event.output.strip().partition("\n")[0]
+        yield _Piece(event, caption, heading[0] if heading else first_line)
     elif event.kind in ("run", "search"):
-        yield from _command(event) if event.command else [Quote(event, caption, event.text)]
+        yield _command(event) if event.command else _Piece(event, caption, event.text)
         if event.kind == "run" or len(event.output) < 100:
             yield _output(event, _tail(event.output))
     else:
-        yield Quote(event, caption, event.text)
+        yield _Piece(event, caption, event.text)
 
 
-def _command(event: Event) -> Iterator[Quote]:
+def _command(event: Event) -> _Piece:
     if event.verbatim:
-        yield Quote(event, say("Command"), event.command)
-    else:
-        yield Quote(
-            event, say("Part of the command"), max(re.findall(r"[^\s'\"]*", event.command), key=len)
-        )
+        return _Piece(event, say("Command"), event.command)
+    longest_word = max(re.findall(r"[^\s'\"]*", event.command), key=len)
+    return _Piece(event, say("Part of the command"), longest_word)
 
 
-def _output(run: Event, text: str) -> Quote:
+def _output(run: Event, text: str) -> _Piece:
     lines = SEAM.join(text.split("\n")[-2:]) if run.numbered else text
-    return Quote(run, say("Output"), lines)
+    return _Piece(run, say("Output"), lines)
 
 
 def _tail(output: str) -> str:

@@ -25,11 +25,8 @@ def reproduction(fracture: Fracture, framework: Framework) -> list[Text]:
     first = fracture.occurrences[0]
     # One failure is enough to repeat; the others are retries.
     items = first.shown_by[: 1 if first.type == "C1" else _MOST_STEPS]
-    steps = (
-        step
-        for item in sorted(items, key=lambda i: event_of(i).index)
-        for step in _steps(item, framework)
-    )
+    items = sorted(items, key=lambda item: event_of(item).index)
+    steps = (step for item in items for step in _steps(item, framework))
     distinct = {(step.template, *map(str, step.values.values())): step for step in steps}
     return list(distinct.values()) or [say("Give the agent the same task again.")]
 
@@ -56,15 +53,10 @@ def _steps(item: Failure | Remark | Event, framework: Framework) -> Iterator[Tex
 
 def _caller(failure: Failure, framework: Framework) -> str:
     frames, own = failure.error.frames, failure.blame.frame
-    outer = frames[: frames.index(own)] if own and own in frames else ()
-    return next(
-        (
-            f.source
-            for f in reversed(outer)
-            if own and f.path != own.path and framework.is_own(f.path)
-        ),
-        "",
-    )
+    if own is None or own not in frames:
+        return ""
+    outer = reversed(frames[: frames.index(own)])
+    return next((f.source for f in outer if f.path != own.path and framework.is_own(f.path)), "")
 
 
 def smallest_code(fracture: Fracture) -> str:
@@ -95,12 +87,10 @@ def difference(before: str, after: str) -> str:
 
 
 def actual(fracture: Fracture, problem: Text) -> Text:
-    failure = next(
-        (item for item in fracture.occurrences[0].shown_by if isinstance(item, Failure)), None
-    )
-    if failure is None:
+    shown_by = fracture.occurrences[0].shown_by
+    error = next((item.error for item in shown_by if isinstance(item, Failure)), None)
+    if error is None:
         return problem
-    error = failure.error
     if error.name or error.message:
         words = ": ".join(filter(None, (error.name, " ".join(error.message.split("\n")[:3]))))
         return say("The run fails with `{message}`.", message=_short(words))

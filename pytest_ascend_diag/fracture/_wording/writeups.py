@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel
 
-from ..._model.results import Finding, Source
+from ..._model.results import Finding
 from ..._model.text import Text, say
 from .._analysis.catalogue import labels
 from .._analysis.findings import Fracture, event_of
 from .._analysis.framework import short_name
-from .._analysis.history import Failure
+from .._analysis.history import Activity, Failure
 from . import descriptions, steps
 from .names import TYPE_NAMES
-from .quotes import quotes, safe, source_of
+from .quotes import Evidence, quotes, safe
 
 if TYPE_CHECKING:
     from .._investigation import Investigation
@@ -22,15 +22,7 @@ if TYPE_CHECKING:
 _MOST_LINKS = 4
 
 
-class Evidence(BaseModel):
-    caption: Text
-    text: str
-    source: Source
-
-
 class Writeup(BaseModel):
-    # Its place among all findings of the case, the most urgent first.
-    rank: int
     status: str
     id: str
     type: str
@@ -70,8 +62,12 @@ class Writeup(BaseModel):
     workaround: str
     links: list[str]
 
+    @property
+    def key(self) -> str:
+        """As `confirm` and `dismiss` name it."""
+        return f"{self.type} {self.entity or ''}".strip()
+
     def finding(self) -> Finding:
-        sources = [evidence.source for evidence in self.evidence[:1]]
         text = say(
             "{id} {type} ({name}): {problem}",
             id=self.id,
@@ -79,35 +75,32 @@ class Writeup(BaseModel):
             name=TYPE_NAMES[self.type],
             problem=self.problem,
         )
-        if self.status == "model_fault":
-            return Finding(
-                id=f"model_fault_{self.type}", text=text, sources=sources, remedy=self.checked
-            )
+        remedy = self.checked if self.status == "model_fault" else self.advice
         if self.status == "uncertain":
-            key = f"{self.type} {self.entity}"
             remedy = say(
                 "The transcript does not show that this API was at fault. If it was, add `{key}` "
                 "to `confirm` in case.yaml.",
-                key=key,
+                key=self.key,
             )
-            return Finding(id=f"uncertain_{self.type}", text=text, sources=sources, remedy=remedy)
-        return Finding(id=self.type, text=text, sources=sources, remedy=self.advice)
+        prefix = f"{self.status}_" if self.status in ("model_fault", "uncertain") else ""
+        sources = [evidence.source for evidence in self.evidence[:1]]
+        return Finding(id=prefix + self.type, text=text, sources=sources, remedy=remedy)
 
 
 def writeups(found: Investigation) -> list[Writeup]:
     """Findings that meet no condition of confidence are dropped."""
-    kept = [fracture for fracture in found.findings if fracture.status != "dropped"]
-    return [_writeup(fracture, rank, found) for rank, fracture in enumerate(kept)]
+    return [_writeup(f, found) for f in found.findings if f.status != "dropped"]
 
 
-def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
+def _writeup(fracture: Fracture, found: Investigation) -> Writeup:
     entity, items = fracture.entity, fracture.shown_by
     activity = found.history.activities.get(entity or "")
-    failure = next((item for item in items if isinstance(item, Failure)), None)
-    page, source = _page(fracture, found), _raising_file(failure, found)
+    failure = next(iter(fracture.failures), None)
+    page = _page(fracture, activity, found)
+    source = _raising_file(failure, found) if failure else None
     name = safe(entity or "", 300)
     message = failure.error.message if failure else ""
-    reason = safe(found.framework.reason(message), 500)
+    reason, code = safe(found.framework.reason(message), 500), found.framework.error_code(message)
     description, in_short = descriptions.description(
         fracture.occurrences[0], name, page, source, reason
     )
@@ -116,15 +109,9 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
     if answer:
         checked = "answered" if answer.blames_model else "reference_only"
     examples = fracture.occurrences[0].names if fracture.kind.code == "D6" else ()
-    links = [
-        *map(safe, examples),
-        page,
-        source,
-        *_error_pages(failure, found),
-        answer and answer.path,
-    ]
+    on_the_code = [document.path for document, _ in found.library.mentioning(code)] if code else []
+    links = [*map(safe, examples), page, source, *on_the_code[:1], answer and answer.path]
     return Writeup(
-        rank=rank,
         status=fracture.status,
         id=fracture.id,
         type=fracture.kind.code,
@@ -132,12 +119,7 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
         priority=fracture.kind.priority,
         confidence=fracture.confidence,
         root_cause=fracture.root_cause,
-        evidence=[
-            Evidence(
-                caption=quote.caption, text=quote.text, source=source_of(quote.event, found.files)
-            )
-            for quote in quotes(items, entity)
-        ],
+        evidence=quotes(items, entity, found.files),
         conditions=fracture.conditions,
         signals=fracture.signals,
         nominated=fracture.kind.nominated and not fracture.confirmed,
@@ -152,7 +134,7 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
         torch_calls=activity.torch_calls if activity else None,
         cost=activity.cost if activity else 0,
         blamed_by=failure.blame.by if failure else None,
-        error_code=found.framework.error_code(message),
+        error_code=code,
         error_reason=reason,
         **description._asdict(),
         in_short=in_short,
@@ -165,27 +147,19 @@ def _writeup(fracture: Fracture, rank: int, found: Investigation) -> Writeup:
     )
 
 
-def _page(fracture: Fracture, found: Investigation) -> str | None:
-    activity = found.history.activities.get(fracture.entity or "")
-    read = activity and (
-        activity.page or (activity.tutorial if fracture.kind.code == "D3" else None)
-    )
+def _page(fracture: Fracture, activity: Activity | None, found: Investigation) -> str | None:
+    tutorial = activity.tutorial if activity and fracture.kind.code == "D3" else None
+    read = activity and (activity.page or tutorial)
     page = read.page if read else found.library.page(fracture.entity or "")
     return safe(page.path) if page else None
 
 
-def _raising_file(failure: Failure | None, found: Investigation) -> str | None:
-    frames = failure.error.frames if failure else ()
-    framework = found.framework
+def _raising_file(failure: Failure, found: Investigation) -> str | None:
+    framework, frames = found.framework, failure.error.frames
     inside = [
         f for f in frames if framework.is_source(f.path) and not framework.is_internal(f.path)
     ]
-    named = [f for f in inside if failure and f.function == short_name(failure.blame.entity)]
+    named = [frame for frame in inside if frame.function == short_name(failure.blame.entity)]
     workspace = f"{found.transcript.root.directory}/"
     path = (named or inside)[-1].path if inside else ""
     return safe(path.removeprefix(workspace).rpartition("-packages/")[2]) or None
-
-
-def _error_pages(failure: Failure | None, found: Investigation) -> list[str]:
-    code = found.framework.error_code(failure.error.message) if failure else ""
-    return [document.path for document, _ in found.library.mentioning(code)][:1] if code else []

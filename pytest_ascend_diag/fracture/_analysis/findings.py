@@ -1,4 +1,4 @@
-"""From candidates to findings: the second check, merging, confidence and the user's decisions."""
+"""From occurrences to findings: the second check, merging, confidence and the user's decisions."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from .catalogue import PRIORITIES, TYPES, FractureType, issue_type
 from .framework import Framework, short_name
 from .history import Activity, Failure, History, Remark
 from .rules import behaviour
-from .rules.candidates import Candidate
 from .rules.documentation import from_searches, signatures
 from .rules.failures import from_failures
+from .rules.occurrences import Answer, Occurrence
 from .rules.probes import from_probes
-from .rules.second_check import Answer, SecondCheck
+from .rules.second_check import SecondCheck
 from .rules.session import from_session
 
 Key = tuple[str, str | None]
@@ -29,9 +29,7 @@ class Fracture:
 
     kind: FractureType
     entity: str | None
-    occurrences: list[Candidate]
-    # What the second check found.
-    answer: Answer | None = None
+    occurrences: list[Occurrence]
     # The conditions of confidence that it meets.
     conditions: list[str] = field(default_factory=list)
     decision: Decision | None = None
@@ -43,6 +41,10 @@ class Fracture:
     @property
     def key(self) -> Key:
         return self.kind.code, self.entity
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.occurrences[0].answer
 
     @property
     def confirmed(self) -> bool:
@@ -97,12 +99,12 @@ def find(
     dismissed: list[Decision],
 ) -> list[Fracture]:
     """Most urgent first, in every status."""
-    grouped: dict[Key, list[tuple[Candidate, Answer | None]]] = defaultdict(list)
-    for candidate, answer in _checked(history, root, framework, check):
-        grouped[candidate.type, candidate.entity].append((candidate, answer))
+    grouped: dict[Key, list[Occurrence]] = defaultdict(list)
+    for occurrence in _checked(history, root, framework, check):
+        grouped[occurrence.type, occurrence.entity].append(occurrence)
     decisions = {d.key: (d, "fracture") for d in confirmed}
     decisions |= {d.key: (d, "dismissed") for d in dismissed}
-    found = [_merged(key, occurrences, history) for key, occurrences in grouped.items()]
+    found = [_merged(occurrences, history) for occurrences in grouped.values()]
     for fracture in found:
         fracture.decision, fracture.status = decisions.get(fracture.key, (None, fracture.status))
     order = list(TYPES)
@@ -126,36 +128,39 @@ def event_of(item: Failure | Remark | Event) -> Event:
 
 def _checked(
     history: History, root: str, framework: Framework, check: SecondCheck
-) -> Iterator[tuple[Candidate, Answer | None]]:
+) -> Iterator[Occurrence]:
     defined = signatures(history)
     for activity in history.activities.values():
-        candidates = [
+        occurrences = [
             *from_failures(activity, framework),
             *from_searches(activity, defined.get(short_name(activity.entity))),
             *from_probes(activity, history),
             *behaviour.wavering(activity),
             *behaviour.exploration(activity),
         ]
-        yield from ((candidate, check.answer(candidate)) for candidate in candidates)
-        yield from _retries(activity, behaviour.counted(activity, candidates), check)
-    yield from ((candidate, None) for candidate in from_session(history, root))
+        for occurrence in occurrences:
+            occurrence.answer = check.answer(occurrence)
+        yield from occurrences
+        yield from _retries(activity, behaviour.counted(activity, occurrences), check)
+    yield from from_session(history, root)
 
 
 def _retries(
     activity: Activity, failures: list[Failure], check: SecondCheck
-) -> Iterator[tuple[Candidate, Answer | None]]:
+) -> Iterator[Occurrence]:
     """Runs that failed by the model's own fault do not count against the framework."""
     excuses = {f: a for f in failures if (a := check.excuse(f)) and a.blames_model}
     if genuine := behaviour.retries(activity, [f for f in failures if f not in excuses]):
-        yield genuine, None
+        yield genuine
     elif overall := behaviour.retries(activity, failures):
-        yield overall, next(iter(excuses.values()))
+        overall.answer = next(iter(excuses.values()))
+        yield overall
 
 
-def _merged(key: Key, checked: list[tuple[Candidate, Answer | None]], history: History) -> Fracture:
-    unexcused = [(c, a) for c, a in checked if not (a and a.blames_model)]
-    kept = unexcused or checked
-    fracture = Fracture(TYPES[key[0]], key[1], [candidate for candidate, _ in kept], kept[0][1])
+def _merged(occurrences: list[Occurrence], history: History) -> Fracture:
+    unexcused = [o for o in occurrences if not (o.answer and o.answer.blames_model)]
+    first = occurrences[0]
+    fracture = Fracture(TYPES[first.type], first.entity, unexcused or occurrences)
     fracture.conditions = _conditions(fracture, history)
     if not fracture.conditions:
         fracture.status = "dropped"

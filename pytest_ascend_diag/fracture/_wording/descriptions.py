@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._model.text import Text, say
-from .._analysis.rules.candidates import Candidate
+from .._analysis.rules.occurrences import Occurrence
 from .names import TOPIC_NAMES
 from .quotes import safe
 from .types import DESCRIPTIONS, GAPS, IN_SHORT, PROBLEMS, Description
@@ -14,7 +14,7 @@ _Values = dict[str, Text | str | list[Text | str]]
 
 
 def description(
-    first: Candidate, entity: str, page: str | None, source: str | None, reason: str
+    first: Occurrence, entity: str, page: str | None, source: str | None, reason: str
 ) -> tuple[Description, Text]:
     """Also the finding in one short sentence.
 
@@ -48,7 +48,7 @@ def description(
     return filled, _filled(in_short, values) if in_short else filled.problem
 
 
-def _values(first: Candidate) -> _Values:
+def _values(first: Occurrence) -> _Values:
     error = first.failure.error if first.failure else None
     message = safe(" ".join((error.message or error.name).split()), _LONGEST_VALUE) if error else ""
     names: list[Text | str] = [safe(name, _LONGEST_VALUE) for name in first.names]

@@ -11,7 +11,7 @@ from ..._model.text import Text, say
 from .._analysis.findings import Fracture, event_of
 from .._analysis.framework import Framework
 from .._analysis.history import Failure, Remark
-from .._analysis.rules.second_check import Answer
+from .._analysis.rules.occurrences import Answer
 from .._readers.events import Event
 from .quotes import safe
 

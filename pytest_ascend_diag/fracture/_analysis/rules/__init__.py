@@ -1,1 +1,1 @@
-"""From what happened around an entity to candidates for each type of fracture."""
+"""From what happened around an entity to the occurrences of each type of fracture."""

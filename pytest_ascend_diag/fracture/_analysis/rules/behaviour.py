@@ -6,36 +6,36 @@ import bisect
 from collections.abc import Iterator
 
 from ..history import Activity, Failure
-from .candidates import Candidate, Signal
+from .occurrences import Occurrence, Signal
 
 
-def counted(activity: Activity, candidates: list[Candidate]) -> list[Failure]:
+def counted(activity: Activity, occurrences: list[Occurrence]) -> list[Failure]:
     """Wrong results that the agent mended, with nothing pointing at the API, were its own bugs."""
     mended = activity.failures and activity.failures[-1].passed
-    if not mended or any(candidate.type in ("A2", "D3") for candidate in candidates):
+    if not mended or any(occurrence.type in ("A2", "D3") for occurrence in occurrences):
         return activity.failures
     return [failure for failure in activity.failures if failure.error.nature != "mismatch"]
 
 
-def retries(activity: Activity, failures: list[Failure]) -> Candidate | None:
+def retries(activity: Activity, failures: list[Failure]) -> Occurrence | None:
     """`failures` are those of the activity that count."""
     failures = [failure for failure in failures if not failure.slip]
     count, least = len(failures), activity.limits.failures
     if count < least:
         return None
     signals: tuple[Signal, ...] = ("repeated", "operation_failed")
-    return Candidate("C1", activity.entity, signals, failures, count=count, threshold=least)
+    return Occurrence("C1", activity.entity, signals, failures, count=count, threshold=least)
 
 
-def wavering(activity: Activity) -> Iterator[Candidate]:
+def wavering(activity: Activity) -> Iterator[Occurrence]:
     signals: tuple[Signal, ...] = ("oscillation", "operation_failed")
     for left, back, others in () if activity.cleared else activity.returns:
         at = bisect.bisect(activity.failures, left.index, key=lambda failure: failure.run.index)
         cause = activity.failures[max(at - 1, 0) : at]
-        yield Candidate("C2", activity.entity, signals, [*cause, left, back], names=sorted(others))
+        yield Occurrence("C2", activity.entity, signals, [*cause, left, back], names=sorted(others))
 
 
-def exploration(activity: Activity) -> Iterator[Candidate]:
+def exploration(activity: Activity) -> Iterator[Occurrence]:
     searches = [search.event for search in activity.searches if search.event.kind == "search"]
     signals: tuple[Signal, ...] = ("over_explored",)
     if any(search.empty for search in activity.searches):
@@ -45,6 +45,6 @@ def exploration(activity: Activity) -> Iterator[Candidate]:
         ("reads", activity.reads, activity.limits.reads),
     ):
         if len(events) > most:
-            yield Candidate(
+            yield Occurrence(
                 "C4", activity.entity, signals, events, form=form, count=len(events), threshold=most
             )

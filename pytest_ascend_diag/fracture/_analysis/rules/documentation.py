@@ -9,7 +9,7 @@ from ..framework import in_docs, in_examples, short_name
 from ..history import Activity, History, Reading, Remark
 from ..pages import parameters_in
 from ..searches import Search
-from .candidates import Candidate, Signal
+from .occurrences import Occurrence, Signal
 
 _HIT = re.compile(r"^[^\s:]+\.\w+", re.M)
 _DEFINITION = re.compile(r"def (\w+)\([^)\n]*\)")
@@ -24,7 +24,7 @@ def signatures(history: History) -> dict[str, Remark]:
     }
 
 
-def from_searches(activity: Activity, signature: Remark | None) -> Iterator[Candidate]:
+def from_searches(activity: Activity, signature: Remark | None) -> Iterator[Occurrence]:
     missing = _missing_docs(activity)
     # Where there are no docs, the lack of an example is no news.
     example = None if missing and missing.complete else _missing_example(activity)
@@ -36,7 +36,7 @@ def _hits(search: Search) -> list[str]:
     return [] if search.empty else _HIT.findall(search.event.output[:_HITS_CHARS])
 
 
-def _missing_docs(activity: Activity) -> Candidate | None:
+def _missing_docs(activity: Activity) -> Occurrence | None:
     asked = [search for search in activity.searches if search.scope in ("docs", "everywhere")]
     empty = [search for search in asked if search.empty]
     if not empty or activity.page or any(_answered(activity, s, empty[-1]) for s in asked):
@@ -46,7 +46,7 @@ def _missing_docs(activity: Activity) -> Candidate | None:
     # One fruitless search is everyday work. It takes two reasons to believe in a gap.
     reasons = named + any(search.scope == "docs" for search in empty) + (len(empty) > 1)
     absent = any(failure.blame.missing for failure in activity.failures)
-    return Candidate(
+    return Occurrence(
         "D1",
         activity.entity,
         ("search_failed", "operation_failed") if absent else ("search_failed",),
@@ -67,7 +67,7 @@ def _answered(activity: Activity, search: Search, last_empty: Search) -> bool:
     return (search.scope == "docs" or bool(pages)) and search.event.index > last_empty.event.index
 
 
-def _missing_example(activity: Activity) -> Candidate | None:
+def _missing_example(activity: Activity) -> Occurrence | None:
     page = [activity.page.event] if activity.page else []
     # With the page read, a search of everything is a search for the API in use.
     wide = [s for s in activity.searches if s.scope == "everywhere"]
@@ -80,7 +80,7 @@ def _missing_example(activity: Activity) -> Candidate | None:
         return None
     signals: tuple[Signal, ...] = ("search_failed",) if empty else ()
     named = activity.kind == "api" and not any(search.presumed for search in empty)
-    return Candidate(
+    return Occurrence(
         "D5",
         activity.entity,
         (*signals, "docs_problem") if page else signals,
@@ -90,7 +90,9 @@ def _missing_example(activity: Activity) -> Candidate | None:
     )
 
 
-def _incomplete(activity: Activity, reading: Reading, signature: Remark | None) -> Candidate | None:
+def _incomplete(
+    activity: Activity, reading: Reading, signature: Remark | None
+) -> Occurrence | None:
     """A gap in a page is a fracture only if it cost the agent something."""
     page, read_at = reading.page, reading.event.index
     later = [s for s in activity.searches if s.event.index > read_at and s.scope != "examples"]
@@ -107,7 +109,7 @@ def _incomplete(activity: Activity, reading: Reading, signature: Remark | None) 
         return None
     prototype = Remark(reading.event, page.prototype.text) if page.prototype else reading.event
     signals: tuple[Signal, ...] = ("docs_problem",)
-    return Candidate(
+    return Occurrence(
         "D2",
         activity.entity,
         (*signals, "search_failed") if any(search.empty for search in later) else signals,

@@ -15,7 +15,7 @@ from ..framework import Framework, short_name
 from ..history import Activity, Failure, Reading, Remark
 from ..messages import Traits, traits
 from ..pages import Page
-from .candidates import Candidate, Signal
+from .occurrences import Occurrence, Signal
 
 _BOUNDARY_INPUT = re.compile(
     r"(?:tensor|zeros|empty|ones|randn?)\(\s*[\[(]\s*(?:\d+, ?)*0\s*[,\])]"
@@ -38,7 +38,7 @@ def claim_on(failure: Failure, page: Page, framework: Framework) -> Claim | None
     return claim(page, failure.error.message, used)
 
 
-def from_failures(activity: Activity, framework: Framework) -> Iterator[Candidate]:
+def from_failures(activity: Activity, framework: Framework) -> Iterator[Occurrence]:
     misleading = {f.error.message: f for f in activity.failures if _misled(f, activity)}
     for failure in activity.failures:
         found = list(_from_failure(failure, misleading, activity, framework))
@@ -46,9 +46,9 @@ def from_failures(activity: Activity, framework: Framework) -> Iterator[Candidat
         yield from found
 
 
-def _shows_a_fault(failure: Failure, found: list[Candidate]) -> bool:
+def _shows_a_fault(failure: Failure, found: list[Occurrence]) -> bool:
     """A call that the agent corrected was most likely wrong, unless something says otherwise."""
-    if any(candidate.type in _EVIDENT for candidate in found) or "docs_gap" in failure.remarks:
+    if any(occurrence.type in _EVIDENT for occurrence in found) or "docs_gap" in failure.remarks:
         return True
     error, blame = failure.error, failure.blame
     unchanged = failure.cure and failure.cure[0] == failure.cure[1]
@@ -62,7 +62,7 @@ def _shows_a_fault(failure: Failure, found: list[Candidate]) -> bool:
 
 def _from_failure(
     failure: Failure, misleading: dict[str, Failure], activity: Activity, framework: Framework
-) -> Iterator[Candidate]:
+) -> Iterator[Occurrence]:
     readings = filter(None, (activity.page, activity.tutorial))
     page = next((r for r in readings if r.event.index < failure.run.index), None)
     if failure.misled:
@@ -82,7 +82,7 @@ def _from_failure(
 
 def _by_nature(
     failure: Failure, page: Reading | None, activity: Activity, framework: Framework
-) -> Iterator[Candidate]:
+) -> Iterator[Occurrence]:
     if failure.blame.missing:
         yield _of("A1", failure)
         if page and not failure.example:
@@ -102,8 +102,8 @@ def _of(
     also: tuple[Remark | Event | None, ...] = (),
     form: str = "",
     names: Sequence[str] = (),
-) -> Candidate:
-    return Candidate(
+) -> Occurrence:
+    return Occurrence(
         code,
         failure.blame.entity,
         ("operation_failed", *signals),
@@ -129,7 +129,7 @@ def _default_spelt_out(failure: Failure, page: Reading) -> str:
 
 def _raised(
     failure: Failure, page: Reading | None, own_page: Reading | None, framework: Framework
-) -> Iterator[Candidate]:
+) -> Iterator[Occurrence]:
     error = failure.error
     promise = page and claim_on(failure, page.page, framework)
     contradicted = page and ((promise and not promise.forbids) or "docs_wrong" in failure.remarks)
@@ -170,7 +170,7 @@ def _at_boundary(failure: Failure) -> bool:
     )
 
 
-def _wordless(failure: Failure) -> Iterator[Candidate]:
+def _wordless(failure: Failure) -> Iterator[Occurrence]:
     nature = failure.error.nature
     # A run that passes unchanged when it is given more time was only slow.
     if nature == "unseen" or (nature == "hang" and failure.passed and not failure.fix):
@@ -182,7 +182,7 @@ def _wordless(failure: Failure) -> Iterator[Candidate]:
 
 def _wrong_result(
     failure: Failure, page: Reading | None, activity: Activity
-) -> Iterator[Candidate]:
+) -> Iterator[Occurrence]:
     """A failed assertion is usually the agent's own bug, so something must point at the API."""
     if activity.kind != "api" or failure.example:
         return
@@ -209,7 +209,7 @@ def _only_retiled(failure: Failure) -> bool:
     return bool(changed) and all("tile" in topics.topics(line) for line in changed)
 
 
-def _contradicted(failure: Failure, page: Reading, sentence: str = "") -> Candidate:
+def _contradicted(failure: Failure, page: Reading, sentence: str = "") -> Occurrence:
     said = failure.remarks.get("docs_wrong")
     if not sentence:
         return _of("D3", failure, "docs_problem", also=(page.event, said))
@@ -217,7 +217,7 @@ def _contradicted(failure: Failure, page: Reading, sentence: str = "") -> Candid
     return _of("D3", failure, "docs_problem", also=also, form="promise", names=[sentence])
 
 
-def _broken_example(failure: Failure, framework: Framework) -> Candidate:
+def _broken_example(failure: Failure, framework: Framework) -> Occurrence:
     source = failure.example
     if not isinstance(source, Reading):
         return _of("D6", failure, "docs_problem", form="sample", names=[str(source)])
@@ -225,12 +225,12 @@ def _broken_example(failure: Failure, framework: Framework) -> Candidate:
     calling = [line for line in lines if failure.blame.entity in line]
     closest = difflib.get_close_matches(failure.call[:_COMPARED_CHARS], calling, 1, 0)
     shown = Remark(source.event, closest[0]) if closest else source.event
-    candidate = _of("D6", failure, "docs_problem", also=(shown,), names=[source.page.path])
+    occurrence = _of("D6", failure, "docs_problem", also=(shown,), names=[source.page.path])
     # An example that was taken with its page's API is that API's, whichever of its calls fails.
     api = framework.page_api(source.page.path)
     if api and (not failure.code or f"{short_name(api)}(" in failure.code):
-        candidate.entity = api
-    return candidate
+        occurrence.entity = api
+    return occurrence
 
 
 def _misled(failure: Failure, activity: Activity) -> bool:
@@ -266,13 +266,13 @@ def _cured_by(failure: Failure) -> set[str]:
     return {t for old, write in failure.fix for t in topics.changed_topics(old, write.text)}
 
 
-def _misleading_ending(failure: Failure) -> Candidate:
+def _misleading_ending(failure: Failure) -> Occurrence:
     last = failure.error.ending.rpartition("\n")[2]
     quoted = Remark(failure.run, last)
     return _of("E3", failure, "error_keywords", also=(quoted,), form="chain", names=[last])
 
 
-def _misleading(failure: Failure) -> Candidate:
+def _misleading(failure: Failure) -> Occurrence:
     fix = failure.fix[-1][1] if failure.fix else None
     also = fix, *map(failure.remarks.get, _ON_THE_CAUSE)
     return _of("E3", failure, "error_keywords", also=also, names=sorted(_cured_by(failure)))

@@ -7,23 +7,23 @@ from collections.abc import Iterator
 
 from ..._readers.events import Event
 from ..history import Activity, History, Remark
-from .candidates import Candidate
+from .occurrences import Occurrence
 
 _WITHIN_EVENTS = 3
 
 
-def from_probes(activity: Activity, history: History) -> Iterator[Candidate]:
+def from_probes(activity: Activity, history: History) -> Iterator[Occurrence]:
     if activity.kind != "api":
         return
     if activity.absent:
-        yield Candidate("A1", activity.entity, ("operation_failed",), [activity.absent])
+        yield Occurrence("A1", activity.entity, ("operation_failed",), [activity.absent])
     for run, remark in _observed(activity, history, "no_result"):
-        yield Candidate("E1", activity.entity, ("operation_failed",), [run, remark], form="silent")
+        yield Occurrence("E1", activity.entity, ("operation_failed",), [run, remark], form="silent")
     for run, remark in _observed(activity, history, "wrong_result"):
-        yield Candidate("A2", activity.entity, ("operation_failed",), [run, remark])
+        yield Occurrence("A2", activity.entity, ("operation_failed",), [run, remark])
     if activity.page and not activity.failures:
         for run, remark in _observed(activity, history, "docs_wrong"):
-            yield Candidate(
+            yield Occurrence(
                 "D3", activity.entity, ("docs_problem",), [activity.page.event, run, remark]
             )
 

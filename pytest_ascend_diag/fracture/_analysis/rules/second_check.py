@@ -1,4 +1,4 @@
-"""Reads the docs for each candidate. Where they held the answer, the fault is the model's."""
+"""Reads the docs for each occurrence. Where they held the answer, the fault is the model's."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import functools
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
 
 from ..._readers.documents import Document
 from ..._readers.events import Event
@@ -19,28 +18,14 @@ from ..library import Library
 from ..messages import traits
 from ..pages import Page, Statement
 from ..topics import name_topics, topics
-from .candidates import Candidate
 from .failures import claim_on
+from .occurrences import Answer, Occurrence, Reason
 
-Reason = Literal["not_found", "not_followed", "not_read", "misspelt", "admitted", "hard_to_find"]
 # Settings that a page can demand, and that a fix can be seen to add.
 _PRECONDITIONS = ("tile", "contiguous")
 _SIMILAR_NAMES = 0.75
 _EVENTS_TO_FIND_IT = 4
 _QUOTABLE = 30
-
-
-class Answer(NamedTuple):
-    reason: Reason
-    # The document and its words; for `admitted`, only the agent's words.
-    path: str = ""
-    line: int = 0
-    text: str = ""
-
-    @property
-    def blames_model(self) -> bool:
-        """A reference file that the agent was never told of is not its fault."""
-        return self.reason != "hard_to_find"
 
 
 class SecondCheck:
@@ -52,13 +37,15 @@ class SecondCheck:
         self._last = {_likeness(failure): failure for failure in history.failures()}
         self.excuse = functools.cache(self._excuse)
 
-    def answer(self, candidate: Candidate) -> Answer | None:
-        if candidate.failure:
+    def answer(self, occurrence: Occurrence) -> Answer | None:
+        if occurrence.failure:
             # A broken example or a misleading message stays one, whatever the agent knew.
-            return None if candidate.type in ("D6", "E3") else self.excuse(candidate.failure)
+            return None if occurrence.type in ("D6", "E3") else self.excuse(occurrence.failure)
         finders = {"D1": self._documentation, "D5": self._example, "D2": self._explanation}
-        finder = finders.get(candidate.type)
-        return _best(finder(candidate, candidate.entity)) if finder and candidate.entity else None
+        finder = finders.get(occurrence.type)
+        return (
+            _best(finder(occurrence, occurrence.entity)) if finder and occurrence.entity else None
+        )
 
     def _excuse(self, failure: Failure) -> Answer | None:
         """Why this failure is the model's own, if it is."""
@@ -146,7 +133,7 @@ class SecondCheck:
         called = any(on_variable.search(document.text) for document, _ in naming)
         return called or bool(self._library.mentioning(api))
 
-    def _documentation(self, candidate: Candidate, entity: str) -> Iterator[Answer]:
+    def _documentation(self, occurrence: Occurrence, entity: str) -> Iterator[Answer]:
         if page := self._library.page(entity):
             yield Answer("not_found", page.path, page.line, page.text.strip().partition("\n")[0])
         yield from self._by_its_real_name(entity)
@@ -155,7 +142,7 @@ class SecondCheck:
         for document, position in self._library.mentioning(name):
             # An API is documented by a heading, and not by standing in some code.
             titled, lowered = heading.search(document.text), document.text.lower()
-            if titled if is_api else all(word.lower() in lowered for word in candidate.names):
+            if titled if is_api else all(word.lower() in lowered for word in occurrence.names):
                 place = titled.start() if titled else position
                 yield self._in(document, "not_found", *document.line_of(place))
         for document, excerpt in self._library.statements_on(entity) if is_api else ():
@@ -183,7 +170,7 @@ class SecondCheck:
         said = (e.text for e in self._history.events if e.kind in ("human", "prompt"))
         return "\n".join(said).lower()
 
-    def _example(self, candidate: Candidate, entity: str) -> Iterator[Answer]:
+    def _example(self, occurrence: Occurrence, entity: str) -> Iterator[Answer]:
         call = re.compile(rf"{re.escape(entity)}\(|^\W*(\w+ = )?{re.escape(short_name(entity))}\(")
         for document, position in self._library.mentioning(entity):
             if document.path.endswith(".py"):
@@ -193,17 +180,17 @@ class SecondCheck:
                     if call.search(line):
                         yield self._in(document, "not_found", number, line.strip())
 
-    def _explanation(self, candidate: Candidate, entity: str) -> Iterator[Answer]:
+    def _explanation(self, occurrence: Occurrence, entity: str) -> Iterator[Answer]:
         own = self._library.page(entity)
-        if candidate.form == "returns" and own and own.has("returns"):
+        if occurrence.form == "returns" and own and own.has("returns"):
             said = next(s for s in own.statements if s.section == "returns")
             yield Answer("not_found", own.path, said.line, said.text)
-        for document, _ in self._library.mentioning(entity) if candidate.names else ():
+        for document, _ in self._library.mentioning(entity) if occurrence.names else ():
             page = self._library.parsed(document)
             # Another API's table explains its own parameter of that name.
             if page.prototype and not (own and own.path == document.path):
                 continue
-            explained = [page.explanation(name) for name in candidate.names]
+            explained = [page.explanation(name) for name in occurrence.names]
             if all(explained) and explained[0]:
                 yield self._in(document, "not_found", explained[0].line, explained[0].text)
 

@@ -10,19 +10,19 @@ from .. import cues
 from ..catalogue import CORRECTIONS_FOR_C6
 from ..history import History, Remark
 from ..words import remark_with
-from .candidates import Candidate, Signal
+from .occurrences import Occurrence, Signal
 
 _TASK_RUN = re.compile(r"test|build|compile|\bmake\b|ninja", re.I)
 
 
-def from_session(history: History, root: str) -> Iterator[Candidate]:
+def from_session(history: History, root: str) -> Iterator[Occurrence]:
     said, least = history.corrections, CORRECTIONS_FOR_C6
     if len(said) >= least:
-        yield Candidate("C6", None, ("user_intervened",), said, count=len(said), threshold=least)
+        yield Occurrence("C6", None, ("user_intervened",), said, count=len(said), threshold=least)
     yield from _unfinished(history, [event for event in history.events if event.session == root])
 
 
-def _unfinished(history: History, main: list[Event]) -> Iterator[Candidate]:
+def _unfinished(history: History, main: list[Event]) -> Iterator[Occurrence]:
     last_pass, failing = _last_state(history)
     since = [event for event in main if event.index > last_pass]
     failed = [failing] if failing else []
@@ -30,18 +30,20 @@ def _unfinished(history: History, main: list[Event]) -> Iterator[Candidate]:
     signals: tuple[Signal, ...] = ("unfinished", "operation_failed") if failing else ("unfinished",)
     for event in [e for e in since if e.kind == "human" and e is not main[0]][-2:]:
         if remark := _gave_up(event, since, bool(failing)):
-            yield Candidate("C5", None, signals, [remark, *failed], form="gave_up", names=obstacles)
+            yield Occurrence(
+                "C5", None, signals, [remark, *failed], form="gave_up", names=obstacles
+            )
     final = next((event for event in reversed(since) if event.kind != "prompt"), None)
     admitted = remark_with(cues.UNFINISHED, final) if final and final.kind == "agent" else None
     if failing and (admitted or _is_last_word(failing, history)):
         shown: list[Event | Remark] = [failing, admitted] if admitted else [failing]
-        yield Candidate("C5", None, signals, shown, form="failing", names=obstacles)
+        yield Occurrence("C5", None, signals, shown, form="failing", names=obstacles)
     elif admitted and history.failed and last_pass < max(history.failed):
         complete = history.uses_framework
-        yield Candidate("C5", None, signals, [admitted], form="admitted", complete=complete)
+        yield Occurrence("C5", None, signals, [admitted], form="admitted", complete=complete)
     elif final and final.kind == "stop":
         form = "broke_off" if final.status == "error" else "interrupted"
-        yield Candidate("C5", None, signals, [final, *failed], form=form, complete=False)
+        yield Occurrence("C5", None, signals, [final, *failed], form=form, complete=False)
 
 
 def _gave_up(said: Event, since_pass: list[Event], failing: bool) -> Remark | None:

@@ -1,10 +1,10 @@
-"""What a rule proposes: one occurrence of a fracture, before the second check and merging."""
+"""What a rule proposes: one occurrence of a fracture, before it is merged with its like."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..._readers.events import Event
 from ..history import Failure, Remark
@@ -21,10 +21,26 @@ Signal = Literal[
     "type_or_parameter",
     "oscillation",
 ]
+Reason = Literal["not_found", "not_followed", "not_read", "misspelt", "admitted", "hard_to_find"]
+
+
+class Answer(NamedTuple):
+    """What the second check found that would have prevented it."""
+
+    reason: Reason
+    # The document and its words; for `admitted`, only the agent's words.
+    path: str = ""
+    line: int = 0
+    text: str = ""
+
+    @property
+    def blames_model(self) -> bool:
+        """A reference file that the agent was never told of is not its fault."""
+        return self.reason != "hard_to_find"
 
 
 @dataclass(slots=True, eq=False)
-class Candidate:
+class Occurrence:
     type: str
     entity: str | None
     signals: tuple[Signal, ...]
@@ -40,3 +56,4 @@ class Candidate:
     form: str = ""
     count: int = 0
     threshold: int = 0
+    answer: Answer | None = None

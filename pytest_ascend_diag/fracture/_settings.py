@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from importlib import resources
 from typing import Annotated, Any, Literal
@@ -15,6 +16,8 @@ from .._model.text import say
 
 _DECISION = re.compile(r"(D[12356]|A[1-5]|E[1-4]|C[124])\s+(.+)|(C[56])", re.I)
 _Module = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*(\.\w+)*$")]
+# Parsing a profile takes as long as analysing a short session, so the cases of a run share it.
+_parsed_yaml = functools.cache(yaml.safe_load)
 
 
 class ErrorLayout(Keys):
@@ -51,7 +54,7 @@ class Profile(Keys):
         files = (resources.files(__name__.rpartition(".")[0]) / "profiles").iterdir()
         bundled = {file.name.removesuffix(".yaml"): file for file in files}
         if file := bundled.get(str(keys.get("name", "")).lower()):
-            profile = yaml.safe_load(file.read_text("utf-8"))
+            profile: dict[str, Any] = _parsed_yaml(file.read_text("utf-8"))
             return profile | keys | {"name": profile["name"]}
         if "modules" not in keys:
             raise ValueError(

@@ -184,6 +184,14 @@ def test_a_dangling_link_is_named(tmp_path):
     assert "gone.jsonl" in FractureCase(tmp_path).failed()["intake::transcript_readable"]
 
 
+@pytest.mark.parametrize("form", ["claude", "opencode-1"])
+def test_a_chore_has_its_time_and_place_like_any_other_call(form, tmp_path):
+    events = diagnose(Work().run("ls ops", "demo").passes().case(tmp_path, form).path).events
+    assert list(events.kind) == ["human", "other", "run"]
+    assert list(events.time.dt.second) == [40, 41, 42]
+    assert events.place.nunique() == 3
+
+
 def test_the_evidence_as_tables(tmp_path):
     found = diagnose(broken().case(tmp_path).path)
     assert list(found.events.kind) == ["human", "write", "run", "write", "run"]

@@ -81,7 +81,11 @@ def _parts(event: Event, workspace: str, logs: dict[str, Event]) -> list[Event]:
     if run and run.exit in (0, None) and any(map(_shows_a_document, parts)):
         # An error in the output may stand in that document.
         run.output, run.redirected = "", True
-    return parts or [Event("other", command=event.text, status=event.status)]
+    if parts:
+        return parts
+    chore = Event("other", command=event.text, status=event.status)
+    chore.time, chore.place = event.time, event.place
+    return [chore]
 
 
 def _split_by_title(pages: list[Event], output: str) -> None:

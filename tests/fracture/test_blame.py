@@ -33,7 +33,7 @@ def standing(work, folder):
         (f"RuntimeError: {VAGUE}", "fracture"),
     ],
 )
-def test_a_corrected_call_counts_only_if_the_error_owns_up(error, expected, tmp_path):
+def test_a_corrected_call_counts_only_if_the_error_admits_a_fault(error, expected, tmp_path):
     work = Kernel().has(scan(3)).is_refused(error, "scan").is_mended(scan(4))
     assert standing(work, tmp_path) == expected
 

@@ -19,23 +19,13 @@ SKILL = registry().skills["fracture"]
 
 
 def report_of(case, language="en"):
-    records, folder = case.records(), case.path
-    view, evidence = case.view(), case.evidence()
-    verdict = published_verdict(SKILL, records, view)
-    return Report(
-        "a/b",
-        folder,
-        folder,
-        folder,
-        "fracture",
-        records,
-        verdict,
-        True,
-        language,
-        (),
-        view,
-        evidence,
-    )
+    # Asking `case` for each part would run the checks three times.
+    with case._running() as run:
+        records = run._all_records()
+        view, evidence = run._view(), run._evidence_entries()
+    assert [record.traceback for record in records.values() if record.traceback] == []
+    places, verdict = [case.path] * 3, published_verdict(SKILL, records, view)
+    return Report("a/b", *places, "fracture", records, verdict, True, language, (), view, evidence)
 
 
 def published(case, language="en"):
@@ -257,8 +247,7 @@ def test_many_cases_rank_their_entities(workers, pytester):
         work.recovers().case(pytester.path / "c" / name)
     eventful().grep("pypto.erf", "docs").case(pytester.path / "c/c", dismiss=["A1 pypto.lerp"])
     FractureCase(pytester.path / "c/unread")
-    run = pytester.runpytest_subprocess if workers else pytester.runpytest_inprocess
-    result = run("--case=c", "--diag-out=out", *workers)
+    result = pytester.runpytest_inprocess("--case=c", "--diag-out=out", *workers)
     result.stdout.fnmatch_lines(
         [
             "What cost agents the most work, over 3 fracture cases",

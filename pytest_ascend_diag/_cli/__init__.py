@@ -87,18 +87,17 @@ def _parser(with_skills: bool) -> argparse.ArgumentParser:
     )
     parser = argparse.ArgumentParser(prog="ascend-diag", description=words(description))
     version, shows_it = metadata.version("pytest-ascend-diag"), say("show the version and exit")
-    parser.add_argument("--version", action="version", version=version, help=words(shows_it))
+    console.add(parser, "--version", shows_it, action="version", version=version)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (diagnose, run, demo, agents):
         module.add_commands(commands)
-    new = commands.add_parser("new", help=words(say("create a case that points at your evidence")))
     if with_skills:
         from .._runner.registry import standalone_registry
         from .new import add_skill_commands
         from .reference import add_reference_commands
 
         registry = standalone_registry(installed_plugins=True)
-        add_skill_commands(new, registry.skills.values())
+        add_skill_commands(commands, registry.skills.values())
         add_reference_commands(commands, registry)
         for skill in registry.skills.values():
             if skill.commands:

@@ -5,29 +5,26 @@ from __future__ import annotations
 import argparse
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
 from .._files.writing import write_atomically
 from .._model.errors import InputError
 from .._model.text import say
-from .console import tell, words
+from .console import Commands, add, add_command, tell
 
 # Below a project, or below the home folder. opencode reads both.
 _FOLDERS = {"claude": ".claude/skills", "codex": ".agents/skills", "opencode": ".agents/skills"}
 
 
-def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    purpose = words(say("teach Claude Code, Codex and opencode to use this tool"))
-    sub = commands.add_parser("install-skills", help=purpose, description=purpose)
-    sub.add_argument("--agent", choices=list(_FOLDERS), help=words(say("default: all")))
+def add_commands(commands: Commands) -> None:
+    purpose = say("teach Claude Code, Codex and opencode to use this tool")
+    sub = add_command(commands, "install-skills", purpose, _install)
+    add(sub, "--agent", say("default: all"), choices=list(_FOLDERS))
     where = sub.add_mutually_exclusive_group()
     everywhere = say("for all your projects, not only the one in this folder")
-    where.add_argument("--user", action="store_true", help=words(everywhere))
+    add(where, "--user", everywhere, action="store_true")
     elsewhere = say("into this folder of skills, for another agent")
-    where.add_argument("--to", type=Path, metavar="DIR", help=words(elsewhere))
-    replace = say("replace files that differ, as after an upgrade")
-    sub.add_argument("--force", action="store_true", help=words(replace))
-    sub.set_defaults(command=_install)
+    add(where, "--to", elsewhere, type=Path, metavar="DIR")
+    add(sub, "--force", say("replace files that differ, as after an upgrade"), action="store_true")
 
 
 def _install(args: argparse.Namespace) -> int:

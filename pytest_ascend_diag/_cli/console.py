@@ -5,9 +5,10 @@ from __future__ import annotations
 import argparse
 import itertools
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from typing import Any, TypeAlias
 
 from .._files.secrets import masked_text
 from .._model.errors import InputError
@@ -15,6 +16,8 @@ from .._model.text import Text, say
 from .._model.translation import translate
 from ..plugin import LANGUAGES, language_of_locale
 
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Command = Callable[[argparse.Namespace], int]
 _OPTION = "--diag-lang"
 _language: ContextVar[str] = ContextVar("language", default="en")
 
@@ -39,12 +42,29 @@ def object_to(error: InputError) -> None:
     complain(say("{problem} {remedy}", problem=error.finding().text, remedy=error.remedy))
 
 
+def add_command(
+    commands: Commands, name: str, purpose: Text, command: Command | None = None, **options: Any
+) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=words(purpose), description=words(purpose), **options)
+    parser.set_defaults(command=command)
+    return parser
+
+
+def add_verbs(commands: Commands, name: str, purpose: Text, metavar: str = "VERB") -> Commands:
+    """A command that only groups others."""
+    return add_command(commands, name, purpose).add_subparsers(required=True, metavar=metavar)
+
+
+def add(parser: argparse._ActionsContainer, names: str, meaning: Text, **options: Any) -> None:
+    parser.add_argument(*names.split(), help=words(meaning), **options)
+
+
 def mention_language(parser: argparse.ArgumentParser) -> None:
     """For every command's help: `speaking` has taken the option out."""
     meaning = say("the language of messages and reports; default: the locale's")
     # A plugin's command may have declared it already.
     with suppress(argparse.ArgumentError):
-        parser.add_argument(_OPTION, choices=LANGUAGES, help=words(meaning))
+        add(parser, _OPTION, meaning, choices=LANGUAGES)
     parser.set_defaults(diag_lang=language())
     for command in commands_of(parser).values():
         mention_language(command)

@@ -6,18 +6,15 @@ import argparse
 import shutil
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
 from .._model.text import say
-from .console import words
+from .console import Commands, add_command
 from .run import run_cases
 
 
-def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    purpose = words(say("copy the bundled cases to OUT and diagnose them"))
-    demo = commands.add_parser("demo", help=purpose, description=purpose)
-    demo.add_argument("out", type=Path, metavar="OUT")
-    demo.set_defaults(command=_demo)
+def add_commands(commands: Commands) -> None:
+    purpose = say("copy the bundled cases to OUT and diagnose them")
+    add_command(commands, "demo", purpose, _demo).add_argument("out", type=Path, metavar="OUT")
 
 
 def _demo(args: argparse.Namespace) -> int:

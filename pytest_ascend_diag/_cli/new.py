@@ -17,24 +17,21 @@ from .._model.errors import InputError
 from .._model.skills import Skill
 from .._model.text import as_text, say
 from .._model.translation import translate
-from .console import language, tell, words
+from .console import Commands, add, add_command, add_verbs, language, tell, words
 
 
-def add_skill_commands(parser: argparse.ArgumentParser, skills: Iterable[Skill]) -> None:
-    commands = parser.add_subparsers(required=True, metavar="SKILL")
+def add_skill_commands(commands: Commands, skills: Iterable[Skill]) -> None:
+    kinds = add_verbs(commands, "new", say("create a case that points at your evidence"), "SKILL")
     for skill in skills:
-        sub = commands.add_parser(
-            skill.name, help=words(say("a `{skill}` case", skill=skill.name)), allow_abbrev=False
-        )
+        purpose = say("a `{skill}` case", skill=skill.name)
+        sub = add_command(kinds, skill.name, purpose, _create, allow_abbrev=False)
         sub.add_argument("folder", type=Path, metavar="DIR")
-        for key, purpose in skill.evidence.items():
+        for key, meaning in skill.evidence.items():
             option = "--" + key.replace(".", "-").replace("_", "-")
-            sub.add_argument(
-                option, dest=f"key {key}", type=Path, metavar="PATH", help=words(as_text(purpose))
-            )
+            add(sub, option, as_text(meaning), dest=f"key {key}", type=Path, metavar="PATH")
         if "symptom" in skill.settings.model_fields:
-            sub.add_argument("--symptom", help=words(say("what went wrong, in your words")))
-        sub.set_defaults(command=_create, skill=skill)
+            add(sub, "--symptom", say("what went wrong, in your words"))
+        sub.set_defaults(skill=skill)
 
 
 def _create(args: argparse.Namespace) -> int:

@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import argparse
 import importlib
-from typing import Any
 
 from .._model.checks import Check
 from .._model.text import say
 from .._runner.case import ALL_READ, CASE_FILE_GATE
 from .._runner.known import REGRESSION
 from .._runner.registry import Registry
-from .console import words
+from .console import Commands, add, add_command, words
 
 
-def add_reference_commands(commands: argparse._SubParsersAction[Any], registry: Registry) -> None:
-    checks = commands.add_parser("checks", help=words(say("list every check with its purpose")))
-    checks.add_argument(
-        "skill", nargs="?", choices=list(registry.skills), help=words(say("default: all"))
-    )
-    checks.set_defaults(command=_list_checks, registry=registry)
-    schema = commands.add_parser("schema", help=words(say("print the JSON Schema of a file")))
+def add_reference_commands(commands: Commands, registry: Registry) -> None:
+    checks = add_command(commands, "checks", say("list every check with its purpose"), _list_checks)
+    add(checks, "skill", say("default: all"), nargs="?", choices=list(registry.skills))
+    schema = add_command(commands, "schema", say("print the JSON Schema of a file"), _print_schema)
     schema.add_argument("file", choices=["case", "expected", "result"])
-    schema.set_defaults(command=_print_schema, registry=registry)
+    for parser in (checks, schema):
+        parser.set_defaults(registry=registry)
 
 
 def _list_checks(args: argparse.Namespace) -> int:

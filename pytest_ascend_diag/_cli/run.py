@@ -8,31 +8,27 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from .._model.text import say
 from . import console
-from .console import words
+from .console import Commands, add, add_command, words
 from .running import run_pytest
 
 # Options that ask for something which only pytest's own output shows.
 _WANTS_PYTEST = re.compile(r"-[qxl]*[vsr].*|--(verbos|tb|durations|pdb|trace|capture|log-cli).*")
 
 
-def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
+def add_commands(commands: Commands) -> None:
     epilog = say(
         "Options after the folders go to pytest, such as `--diag-out=OUT`. `-v` shows pytest's "
         "own output."
     )
-    for name, command, text in (
+    for name, command, purpose in (
         ("run", _run, say("run cases, obeying no configuration inside them")),
         ("accept", _accept, say("run cases and pin their verdicts in expected.yaml")),
     ):
-        purpose = words(text)
-        sub = commands.add_parser(name, help=purpose, description=purpose, epilog=words(epilog))
-        meaning = words(say("a case, or a folder or archive of cases"))
-        sub.add_argument("cases", nargs="+", metavar="DIR", help=meaning)
-        sub.set_defaults(command=command)
+        sub = add_command(commands, name, purpose, command, epilog=words(epilog))
+        add(sub, "cases", say("a case, or a folder or archive of cases"), nargs="+", metavar="DIR")
 
 
 def run_cases(cases: Sequence[str], options: Sequence[str], *, remembers: bool = False) -> int:

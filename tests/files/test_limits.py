@@ -38,7 +38,7 @@ def test_each_limit_is_named_and_other_cases_still_run(tmp_path):
         return tmp_path / name
 
     case("aliases", ALIASES)
-    case("nesting", "skill: perf\nnotes: " + "[" * 5000)
+    case("nesting", "skill: perf\nnotes:\n" + "- " * 5000)
     sparse(case("size", "") / "case.yaml", "skill: perf\n#" + "x" * (2 << 20), 4000)
     sparse(case("line", "skill: perf") / "kernel_details.csv", "x" * (2 << 20), 4000)
     table = "Name,Start Time(us),Duration(us)\n"

@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -21,7 +20,7 @@ from ..._progress import shown_on_a_terminal
 from ..._runner.discovery import Location
 from ..._runner.registry import standalone_registry
 from .. import console
-from ..console import words
+from ..console import Commands, add, add_command
 from ..running import Run, run_pytest
 from .choosing import Request, UndecidedError, choose
 from .offers import Offer
@@ -34,27 +33,22 @@ _REFERENCES = {
 }
 
 
-def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    purpose = words(say("diagnose files as they are; this is the default command"))
-    sub = commands.add_parser("diagnose", help=purpose, description=purpose, allow_abbrev=False)
-
-    def add(*names: str, meaning: Any, **options: Any) -> None:
-        sub.add_argument(*names, help=words(meaning), **options)
-
+def add_commands(commands: Commands) -> None:
+    purpose = say("diagnose files as they are; this is the default command")
+    sub = add_command(commands, "diagnose", purpose, _diagnose, allow_abbrev=False)
     evidence = say("a log, a dump, a profile or a transcript, or a folder or archive of them")
-    add("paths", nargs="+", type=Path, metavar="PATH", meaning=evidence)
+    add(sub, "paths", evidence, nargs="+", type=Path, metavar="PATH")
     skills = say("precision, triage, perf, fracture or a plugin's; default: by the content")
-    add("--skill", meaning=skills)
+    add(sub, "--skill", skills)
     for option, meaning in _REFERENCES.items():
-        add(f"--{option}", type=Path, metavar="PATH", meaning=meaning)
-    add("--symptom", metavar="TEXT", meaning=say("what went wrong, in your words"))
+        add(sub, f"--{option}", meaning, type=Path, metavar="PATH")
+    add(sub, "--symptom", say("what went wrong, in your words"), metavar="TEXT")
     out = say("where the reports go; default: `{folder}`", folder=OUTPUT_FOLDER)
-    add("--diag-out", type=Path, metavar="OUT", meaning=out)
+    add(sub, "--diag-out", out, type=Path, metavar="OUT")
     keep = say("keep the run as a case in DIR, to answer its questions or pin its verdict")
-    add("--keep", type=Path, metavar="DIR", meaning=keep)
-    add("--json", action="store_true", meaning=say("print result.json and nothing else"))
-    add("-v", "--verbose", action="count", default=0, meaning=say("show pytest's own output"))
-    sub.set_defaults(command=_diagnose)
+    add(sub, "--keep", keep, type=Path, metavar="DIR")
+    add(sub, "--json", say("print result.json and nothing else"), action="store_true")
+    add(sub, "-v --verbose", say("show pytest's own output"), action="count", default=0)
 
 
 def _diagnose(args: argparse.Namespace) -> int:

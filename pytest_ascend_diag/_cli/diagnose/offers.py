@@ -15,7 +15,7 @@ from ..._model.text import say
 from .sorting import Files
 
 # These names say what a folder holds, so they are never taken for an archive's wrapper.
-_TELLING_NAMES = ("target", "logs")
+_EVIDENCE_FOLDERS = ("target", "logs")
 
 
 class Offer:
@@ -62,5 +62,7 @@ class Offer:
 
 def _inside_wrappers(folder: Path) -> Path:
     entries = [path for path in folder.iterdir() if not is_hidden(path)]
-    is_wrapper = len(entries) == 1 and entries[0].is_dir() and entries[0].name not in _TELLING_NAMES
-    return _inside_wrappers(entries[0]) if is_wrapper and not entries[0].is_symlink() else folder
+    is_wrapper = len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink()
+    if is_wrapper and entries[0].name not in _EVIDENCE_FOLDERS:
+        return _inside_wrappers(entries[0])
+    return folder

@@ -234,3 +234,13 @@ def test_archives_nest_three_deep_and_other_kinds_are_named(case):
     said = reasons(logs_read(case)[0])
     assert "inside 3 other archives" in said
     assert "c.7z: is a kind of archive that is not read" in said
+
+
+def test_a_named_archive_comes_unpacked_and_a_lone_file_as_itself(case):
+    pack(case.write("one.txt", "3").path / "one.txt")
+    pack(case.path / "logs", "zip")
+    inventory = Inventory(case.write("cut.zip", "PK").path)
+    assert sorted(path.name for path in inventory.named("logs.zip", "key").iterdir()) == ["a", "b"]
+    assert inventory.named("one.txt.tar.gz", "key").read_text() == "3"
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        inventory.named("cut.zip", "key")

@@ -11,7 +11,7 @@ import yaml
 
 from ..bundled import FIXTURES
 from ..cases import megatron
-from ..dumps import NAN
+from ..dumps import NAN, network
 
 KERNEL = FIXTURES / "precision_diagnosis/forward_kernel"
 OOM = FIXTURES / "triage/oom_on_one_rank"
@@ -215,3 +215,21 @@ def test_a_second_run_does_not_read_the_first_ones_output(answer):
     first, second = answer("."), answer(".")
     assert second["evidence"] == first["evidence"]
     assert skills_run(second) == ["precision", "triage"]
+
+
+@pytest.mark.parametrize("paths", [["job"], ["job/monitor", "job/train.log"]])
+def test_a_monitors_output_is_a_run(answer, paths):
+    rows = [f"0,fc.output,{step},0,{norm}\n" for step, norm in enumerate([1, 1.2, 0.9, 1.1, 90])]
+    header = "vpp_stage,name,step,micro_step,norm\n"
+    written("job/monitor/Jan05_10-00-00-rank0-ab12/actv_0-4.csv", header + "".join(rows))
+    written("job/train.log", megatron([4.0, 3.9, 3.8, 3.7, 9.0]))
+    (leap,) = answer(*paths)["verdict"]["anomalies"]
+    assert (leap["kind"], leap["step"], leap["module"]) == ("spike", 4, "fc")
+
+
+def test_the_dumps_of_two_nodes_are_one_run(answer):
+    for rank in (0, 1):
+        network().write(Path(f"job/node{rank}/step0/rank{rank}"))
+    result = answer("job")
+    assert result["skill"] == "precision"
+    assert {entry["use"] for entry in result["evidence"]} == {"read"}

@@ -20,7 +20,7 @@ from .._readers.records import MODULES, Record, Tensor
 from .._settings import Mapping
 from . import operators
 from .noise import statistics_gap
-from .passes import Passes
+from .passes import Passes, weight_of
 from .pooling import blank, pooled
 from .structure import Trace, fingerprint
 
@@ -224,7 +224,7 @@ class _Index:
     def signature(self, record: Record) -> Hashable:
         """Sizes, not shapes: fused kernels often want another layout."""
         # The weight's size if there is one, since an expert's number of tokens may differ.
-        if weight := _weight(record):
+        if weight := weight_of(record):
             return self.operator(record), weight.numel
         size = next((tensor.numel for tensor in operators.results(record).values()), 0)
         # Activations grow with the padding.
@@ -308,11 +308,6 @@ def _reals(record: Record) -> list[object]:
     return [value for value in record.scalars.values() if scales and type(value) is float]
 
 
-def _weight(record: Record) -> Tensor | None:
-    slots = operators.PARAMETER_SLOTS.get(operators.operator(record))
-    return record.inputs.get(slots[0]) if slots else None
-
-
 def _nearer_extreme(ours: Tensor, theirs: Tensor) -> float:
     """Of tensors that may be padded differently."""
     if ours.shape[-1:] != theirs.shape[-1:] and len(ours.shape) != len(theirs.shape):
@@ -343,7 +338,7 @@ def _distance(ours: Record, theirs: Record) -> float:
     ]
     distance = min(max(order, default=0.0) for order in levels)
     # The same weight identifies a call, whatever it is applied to.
-    weight, other = _weight(ours), _weight(theirs)
+    weight, other = weight_of(ours), weight_of(theirs)
     if weight and other and len(weight.shape) > 1:
         return 2 * statistics_gap(weight, other).level + min(distance, 1.0) / 100
     return distance

@@ -134,8 +134,7 @@ class Walk:
 
     def _misnormalised(self, index: int, suspect: Suspect) -> Pair | None:
         """Losses that are summed instead of averaged scale every gradient from the first on."""
-        bad = next(slot for slot in suspect.slots if slot.name == suspect.tensor)
-        moved = growth(bad.tensor, bad.other)
+        moved = growth(suspect.wrong_slot.tensor, suspect.wrong_slot.other)
         if not (self.levels.grain.pooled and moved and suspect.phase == "backward"):
             return None
         return self.levels.misnormalised(self.pairs[:index], 1 + moved[1])
@@ -200,8 +199,7 @@ class Walk:
         return found
 
     def _is_rescaled(self, found: Suspect) -> bool:
-        bad = next(slot for slot in found.slots if slot.name == found.tensor)
-        return is_rescaled(bad.tensor, bad.other, self._extreme_noise)
+        return is_rescaled(found.wrong_slot.tensor, found.wrong_slot.other, self._extreme_noise)
 
     def _stands(self, index: int) -> bool:
         pair = self.pairs[index]
@@ -301,7 +299,7 @@ class Walk:
         return not ours.requires_grad and parameters.differs_as_loaded(ours, theirs)
 
     def _diverges(self, pair: Pair, found: noise.Gap) -> bool:
-        if self.floor.may_exceed(pair, found) and self.floor.excess(pair, found) > 1:
+        if self.floor.may_exceed(found) and self.floor.excess(pair, found) > 1:
             return True
         takes_batch = self.levels.grain.is_exact and operators.takes_the_batch(pair.ours)
         if takes_batch and pair.firm and differing_indices(pair):

@@ -14,6 +14,7 @@ from .alignment import Pair
 from .floor import Floor
 from .levels import Levels
 from .noise import MASK_FILL, NO_GAP, digests_differ, files_differ
+from .passes import weight_of
 from .structure import Trace, fingerprint
 from .suspects import Cause, Deviation, Slot, Suspect, suspect
 from .unpaired import Unpaired
@@ -128,11 +129,8 @@ class Explainer:
             return self._suspect(pair, "weights", slot, set(bad))
         if operators.takes_norm(record) and self._target.phase(record) == "backward":
             return self.explain_reduction(pair, slot)
-        found, tensor = (
-            self._suspect(pair, "input", slot, set(bad)),
-            self._target.inputs(record)[slot],
-        )
-        if found.position == 0 and not tensor.requires_grad:
+        found = self._suspect(pair, "input", slot, set(bad))
+        if found.position == 0 and not self._target.inputs(record)[slot].requires_grad:
             return dataclasses.replace(found, cause="data")
         if "mask" in slot:
             return dataclasses.replace(found, cause="mask")
@@ -198,17 +196,11 @@ class Explainer:
 
     def _is_table(self, module: Record) -> bool:
         """It has no weight and passes no gradient on, so it works from a buffer of its own."""
-        made = [tensor for tensor in module.outputs.values() if tensor.is_float]
-        is_constant = not any(tensor.requires_grad for tensor in made)
-        has_weight = any(slot.startswith("parameters.") for slot in module.inputs)
+        if module.kind != "forward" or weight_of(module):
+            return False
+        is_constant = not any(t.requires_grad for t in module.outputs.values() if t.is_float)
         named = any(word in module.name.lower() for word in ("rotary", "rope", "posit"))
-        takes_gradient = any(tensor.requires_grad for tensor in module.inputs.values())
-        return (
-            module.kind == "forward"
-            and is_constant
-            and not has_weight
-            and (named or takes_gradient)
-        )
+        return is_constant and (named or any(t.requires_grad for t in module.inputs.values()))
 
     def _is_untied(self, pair: Pair) -> bool:
         """Only one run gives this gradient to a second module too."""
@@ -235,9 +227,9 @@ class Explainer:
         alike = pair and all(_is_verified(t, pair.theirs.inputs.get(s)) for s, t in ours.items())
         unverified = [] if alike and bool(ours) == bool(theirs) else [*(ours or theirs)]
         if pair and operators.is_loss_or_its_mean(record) and not operators.is_loss(record):
-            unverified += [s for s, (a, _) in self._levels.inputs(pair).items() if a.max is None][
-                1:
-            ]
+            # The first is the loss itself; the rest is what it is divided by.
+            blanks = [s for s, (a, _) in self._levels.inputs(pair).items() if a.max is None]
+            unverified += blanks[1:]
         elif pair and operators.is_loss(record):
             unverified += self._unverified_integers(pair)
         elif pair and record.is_module:
@@ -268,14 +260,10 @@ class Explainer:
             return None
         results = self._target.results(call)
         same = (s for s, t in results.items() if fingerprint(t) == fingerprint(bad.tensor))
-        output = next(same, None)
+        # If the call did not make it, the report shows the tensor in which the difference was seen.
+        output = next(same, f"{record.key}.{slot}")
         slots = [Slot(name, t) for name, t in operators.read_inputs(call).items()]
-        if output:
-            slots.append(Slot(output, bad.tensor, bad.other, bad=True))
-        else:
-            # The report then shows the tensor in which the difference was seen.
-            output = f"{record.key}.{slot}"
-            slots.append(Slot(output, bad.tensor, bad.other, bad=True))
+        slots.append(Slot(output, bad.tensor, bad.other, bad=True))
         return self._elsewhere(found, call, "kernel", output, slots)
 
     def _enclosing(self, calls: Sequence[Record]) -> Record | None:

@@ -13,6 +13,7 @@ from .alignment import Pair
 from .levels import Levels
 from .noise import NO_GAP, Gap, epsilon, hidden_noise, outlier_factor, rounding_floor
 from .parameters import Parameters, drift, fresh
+from .passes import weight_of
 from .structure import Trace
 from .thresholds import (
     AFTER_A_FLIP,
@@ -106,8 +107,8 @@ class Floor:
             setattr(other, name, copy.deepcopy(getattr(self, name)))
         return other
 
-    def may_exceed(self, pair: Pair, found: Gap) -> bool:
-        """A quick test."""
+    def may_exceed(self, found: Gap) -> bool:
+        """Whether `excess`, which is slower, is worth asking."""
         is_tighter = self.coarse or bool(self.measured)
         return found.level > (rounding_floor(0) if is_tighter else self.base)
 
@@ -213,13 +214,11 @@ class Floor:
         if self.coarse and not self._routed:
             selects = operators.operator(ours) in operators.SELECTING
             self._routed = selects or "expert" in ours.name.lower()
+        if not self._gaps.grain.is_exact:
+            return
         for own, other in ((ours.inputs, theirs.inputs), (ours.outputs, theirs.outputs)):
             for slot, tensor in own.items():
-                if (
-                    slot in other
-                    and tensor.shape != other[slot].shape
-                    and self._gaps.grain.is_exact
-                ):
+                if slot in other and tensor.shape != other[slot].shape:
                     noise = max(self.worst["forward"], self.inherited)
                     self.rerouted |= _few_rows_apart(tensor, other[slot], noise)
 
@@ -239,8 +238,7 @@ class Floor:
             return False
         if record.kind == "backward" and record.is_module:
             # A module with parameters of its own is a plain layer; any other may hide a kink.
-            slots = self._target.twin(record).inputs
-            return self._flipped or not any(slot.startswith("parameters.") for slot in slots)
+            return self._flipped or not weight_of(self._target.twin(record))
         return (
             self._flipped
             or operators.communicates(record)

@@ -41,7 +41,6 @@ class Joined:
     # The samples in the step, and how many ranks share a stage.
     rows: int
     stage_size: int
-    micro_batches: int
 
 
 @dataclass
@@ -141,12 +140,11 @@ def _is_partial(gradient: Pool, given: Sequence[Pool]) -> bool:
 def join(folders: Mapping[int, Path], read: Callable[[Path], Dump]) -> Joined:
     """`folders` has every rank. Stages hold consecutive ranks, as in Megatron and DeepSpeed."""
     parts: dict[tuple[int, int], _Part] = {}
-    stage_size, micro_batches = 0, 1
+    stage_size = 0
     for index, (rank, folder) in enumerate(sorted(folders.items())):
         trace = Trace(dump := read(folder))
         if index == stage_size and (index == 0 or Passes(trace).takes_data):
             stage_size += 1
-            micro_batches = len(Passes(trace).starts)
         chunks = by_chunk(dump.records) if len(chunk_indices(dump.records)) > 1 else {}
         traces = {c: Trace(Dump(dump.file, records)) for c, records in chunks.items()}
         for chunk, own in (traces or {0: trace}).items():
@@ -155,7 +153,7 @@ def join(folders: Mapping[int, Path], read: Callable[[Path], Dump]) -> Joined:
     records, origins = _end_to_end(ordered)
     file = next(iter(ordered[0].ranks.values()))
     rows = sum(ordered[0].rows.values())
-    return Joined(Trace(Dump(file, records)), origins, rows, stage_size, micro_batches)
+    return Joined(Trace(Dump(file, records)), origins, rows, stage_size)
 
 
 def _end_to_end(parts: Sequence[_Part]) -> tuple[list[Record], dict[str, Origin]]:

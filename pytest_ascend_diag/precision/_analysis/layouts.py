@@ -16,6 +16,7 @@ from .._settings import PrecisionSettings
 from .alignment import align
 from .joining import Joined, Origin, join
 from .mismatch import Comparison, History, compare_with_golden
+from .noise import peak_of
 from .pooling import scaled
 from .structure import Trace
 from .summaries import read_dump
@@ -70,11 +71,11 @@ def _match_gradient_scale(
     factors = {a / b for a in _divisors(target.stage_size) for b in _divisors(golden.stage_size)}
     # By the peaks, since pieces that happen to be alike count once in Norm.
     ratios = (
-        _peak(ours) / _peak(theirs)
+        peak_of(ours) / peak_of(theirs)
         for pair in align(target.trace, golden.trace, settings.mapping, closeness=0.02)
         if pair.ours.kind == "backward"
         for slot, ours in pair.ours.inputs.items()
-        if (theirs := pair.theirs.inputs.get(slot)) and _peak(theirs)
+        if (theirs := pair.theirs.inputs.get(slot)) and peak_of(theirs)
     )
     ratio = next((ratio for ratio in ratios if 0 < ratio < math.inf), 1.0)
     factor = min(factors, key=lambda factor: abs(math.log(ratio / factor)))
@@ -89,10 +90,6 @@ def _match_gradient_scale(
     # What a trace has worked out from the values no longer holds.
     for other in others:
         other.trace = Trace(other.trace.dump)
-
-
-def _peak(tensor: Tensor) -> float:
-    return max(abs(tensor.max or 0.0), abs(tensor.min or 0.0))
 
 
 def _divisors(number: int) -> list[int]:

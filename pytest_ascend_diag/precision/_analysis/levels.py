@@ -52,7 +52,7 @@ def _is_sequence_first(*tensors: Tensor) -> bool:
 
 
 class Levels:
-    def __init__(self, target: Trace, golden: Trace, pairs: Sequence[Pair], grain: Grain) -> None:
+    def __init__(self, target: Trace, pairs: Sequence[Pair], grain: Grain) -> None:
         self._target, self.grain = target, grain
         self.pairs = {pair.ours.key: pair for pair in pairs}
 
@@ -145,8 +145,10 @@ class Levels:
         if self.grain.pooled and ours.max is not None and _is_pooled_loss(record):
             return _pooled_loss_gap(record, ours, theirs)
         found = self._gap(pair, ours, theirs)
-        if not found.level or _covers_other_nodes(pair):
-            return NO_GAP if found.level else found
+        if not found.level:
+            return found
+        if _covers_other_nodes(pair):
+            return NO_GAP
         op = operators.operator(record)
         if record.kind == "forward" and ours.numel == 1 and operators.is_loss(record):
             terms = min((tensor.numel for tensor in record.inputs.values()), default=1)
@@ -193,7 +195,7 @@ class Levels:
         if record.kind != "forward":
             # The gradient of a bias, or of anything else that was broadcast.
             broadcast = len(result.shape) < 2 or 1 in result.shape
-            if not broadcast or self._keeps_its_shape(record, result):
+            if not broadcast or _keeps_its_shape(record, result):
                 return 0.0
         elif self._target.phase(record) == "backward":
             return self._typical_gradient if len(result.shape) < 2 else 0.0
@@ -206,15 +208,16 @@ class Levels:
             return largest if result.numel < size / 2 else 0.0
         return largest * result.numel / size if op == "mean" else largest
 
-    def _keeps_its_shape(self, record: Record, result: Tensor) -> bool:
-        given = record.inputs.get("input.0") if len(record.inputs) == 1 else None
-        return record.kind == "backward" and given is not None and given.shape == result.shape
-
     @functools.cached_property
     def _typical_gradient(self) -> float:
         records = (record for record in self._target.dump._sample if record.kind == "backward")
         norms = [t.norm for r in records for t in r.inputs.values() if t.norm and t.norm < math.inf]
         return statistics.median(norms) if norms else 0.0
+
+
+def _keeps_its_shape(record: Record, result: Tensor) -> bool:
+    given = record.inputs.get("input.0") if len(record.inputs) == 1 else None
+    return record.kind == "backward" and given is not None and given.shape == result.shape
 
 
 def _covers_other_nodes(pair: Pair) -> bool:

@@ -65,7 +65,7 @@ def compare_with_golden(
     base = settings.tolerance.noise or noise.rounding_floor(noise.epsilon(dtype))
     pairs = align(target, golden, settings.mapping, closeness=max(base, 0.02))
     weights = parameters.paired_parameters(target, pairs) if step or history.goes_on else {}
-    levels = Levels(target, golden, pairs, grain_of(target, golden, pooled_rows))
+    levels = Levels(target, pairs, grain_of(target, golden, pooled_rows))
     floor = Floor(target, levels, base, weights if step else {}, history.rerouted)
     floor.by_dtype = not settings.tolerance.noise
     floor.measured = responses(golden, perturbed) if perturbed else {}
@@ -80,18 +80,9 @@ def compare_with_golden(
     found = walk.first_divergence(_parameter_fault(weights, step, history, base))
     history.step, history.parameters = step, weights
     history.gradient_noise, history.rerouted = floor.worst["backward"], floor.rerouted
-    sampled = [r for r in target.dump._sample if r.key in levels.pairs]
-    compared = (
-        len(pairs)
-        * sum(levels.is_compared(r, in_full=False) for r in sampled)
-        // (len(sampled) or 1)
-    )
-    # An optimizer makes several calls for each weight, and a dump may lack them all.
-    updates = itertools.takewhile(lambda r: target.phase(r) == "update", reversed(target.records))
-    counts = len(target.records) - sum(r.key not in levels.pairs for r in updates), compared
     return Comparison(
         found,
-        *counts,
+        *_coverage(target, levels),
         dtype,
         base,
         history.rerouted,
@@ -100,6 +91,16 @@ def compare_with_golden(
         walk.harmless,
         bool(perturbed),
     )
+
+
+def _coverage(target: Trace, levels: Levels) -> tuple[int, int]:
+    """How many records count, and how many were compared; in a large dump, by a sample."""
+    sampled = [r for r in target.dump._sample if r.key in levels.pairs]
+    compared = sum(levels.is_compared(r, in_full=False) for r in sampled)
+    # An optimizer makes several calls for each weight, and a dump may lack them all.
+    updates = itertools.takewhile(lambda r: target.phase(r) == "update", reversed(target.records))
+    records = len(target.records) - sum(r.key not in levels.pairs for r in updates)
+    return records, len(levels.pairs) * compared // (len(sampled) or 1)
 
 
 def _parameter_fault(

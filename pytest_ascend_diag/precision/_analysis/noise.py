@@ -28,6 +28,8 @@ _EPSILONS = {"float64": 2.0**-52, "float32": 2.0**-23, "float16": 2.0**-10, "bfl
 _EPSILON_OF_FP8 = 2.0**-3
 # Small float16 numbers are subnormal, and move in steps of this size whatever their own.
 _FLOAT16_QUANTUM = 2.0**-24
+LARGEST = {"float16": 65504.0, "bfloat16": 3.38e38, "float32": 3.4e38}
+# The mildest stand-in for -inf is BERT's -10000, which bfloat16 rounds to -9984.
 MASK_FILL = -9e3
 _CHUNK = 1 << 22
 
@@ -56,6 +58,10 @@ def epsilon(dtype: str) -> float:
 
 def rounding_floor(machine_epsilon: float) -> float:
     return GAIN * max(machine_epsilon, SUMMATION_ERROR)
+
+
+def peak_of(tensor: Tensor) -> float:
+    return max(abs(tensor.max or 0.0), abs(tensor.min or 0.0))
 
 
 def is_masked(tensor: Tensor) -> bool:
@@ -209,7 +215,7 @@ def _distance(ours: Path, theirs: Path, quantum: float) -> float:
     with np.errstate(all="ignore"):
         for start in range(0, first.size, _CHUNK):
             a, b = (x[start : start + _CHUNK].real.astype(np.float64) for x in (first, second))
-            usable = np.isfinite(a) & np.isfinite(b) & ((a > -9e3) | (b > -9e3))
+            usable = np.isfinite(a) & np.isfinite(b) & ((a > MASK_FILL) | (b > MASK_FILL))
             a, b = a[usable], b[usable]
             apart += float(np.square(np.maximum(abs(a - b) - 2 * quantum, 0)).sum())
             size += float(np.maximum(a * a, b * b).sum())

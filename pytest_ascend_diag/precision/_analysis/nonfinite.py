@@ -8,12 +8,11 @@ from dataclasses import dataclass
 
 from .._readers.records import Record, Tensor
 from . import operators
-from .noise import is_masked
+from .noise import LARGEST, MASK_FILL, is_masked
 from .series import Series, around
 from .structure import Fingerprint, Trace, fingerprint
 from .suspects import Cause, Slot, Suspect, suspect
 
-_LARGEST = {"float16": 65504.0, "bfloat16": 3.38e38, "float32": 3.4e38}
 # Past this many non-finite records, all that is left to learn is whether they last.
 _PLENTY = 2000
 
@@ -93,7 +92,7 @@ class Scanner:
         """By the extremes: a half-precision Norm overflows while every element is finite."""
         if tensor.max is None or not tensor.is_float:
             return False
-        ceiling = _LARGEST.get(tensor.dtype, math.inf) if self._saturating else math.inf
+        ceiling = LARGEST.get(tensor.dtype, math.inf) if self._saturating else math.inf
         return not tensor.max < ceiling or math.isnan(tensor.min or 0.0)
 
     def _is_bad(self, record: Record, tensor: Tensor) -> bool:
@@ -106,7 +105,7 @@ class Scanner:
         incoming = [t for t in operators.read_inputs(record).values() if t.min == -math.inf]
         if not outputs or self._is_overflow_in(incoming):
             return
-        asked_for = any(type(v) is float and v <= -9e3 for v in record.scalars.values())
+        asked_for = any(type(v) is float and v <= MASK_FILL for v in record.scalars.values())
         handed_on = all(fingerprint(t) in self._masks for t in outputs)
         # A module takes a mask for its own use, and an overflow inside it is still one.
         ends_here = record.is_module or operators.operator(record) in operators.MASK_ENDING

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._readers.records import Tensor
 from . import thresholds
 from .alignment import Pair
-from .noise import epsilon, rounding_floor, statistics_gap
+from .noise import epsilon, peak_of, rounding_floor, statistics_gap
 from .structure import Trace, fingerprint
 
 
@@ -70,9 +70,8 @@ def buffers_differ(ours: Tensor, theirs: Tensor) -> bool:
 
 def fresh(parameters: Parameters) -> list[Parameter]:
     """Matrices that consist of updates alone. Adam's are signs, which noise can flip."""
-    matrices = [p for p in parameters.values() if p.is_matrix]
-    typical = statistics.median(_peak(p.ours) for p in matrices) if matrices else 0.0
-    return [p for p in matrices if _peak(p.ours) * thresholds.FRESH < typical]
+    limit = _typical_peak(parameters) / thresholds.FRESH
+    return [p for p in parameters.values() if p.is_matrix and peak_of(p.ours) < limit]
 
 
 def drift(parameters: Parameters) -> dict[str, float]:
@@ -81,15 +80,18 @@ def drift(parameters: Parameters) -> dict[str, float]:
     Adam turns a gradient that is only rounding noise, such as a key bias's, into full-sized
     steps. Such a parameter differs wholly but is tiny, so all are measured against a typical one.
     """
-    peaks = [_peak(p.ours) for p in parameters.values() if p.is_matrix]
-    typical = statistics.median(peaks) if peaks else 0.0
+    typical = _typical_peak(parameters)
     levels: dict[str, float] = {}
     for parameter in parameters.values():
-        share = min(1.0, _peak(parameter.ours) / typical) if typical else 1.0
+        share = min(1.0, peak_of(parameter.ours) / typical) if typical else 1.0
         key = parameter.pair.ours.key
         level = max(parameter.level * share, min(parameter.level, thresholds.LEAST_DRIFT))
         levels[key] = max(levels.get(key, 0.0), level)
     return levels
+
+
+def _typical_peak(parameters: Parameters) -> float:
+    return statistics.median([peak_of(p.ours) for p in parameters.values() if p.is_matrix] or [0.0])
 
 
 def already_apart(parameters: Parameters, floor: float) -> Parameter | None:
@@ -133,10 +135,7 @@ def _extremes_off(now: Parameter, before: Parameter) -> list[bool]:
             moved = max(abs(ours - our_last), abs(theirs - their_last))
             parted = abs(ours - theirs) - abs(our_last - their_last)
             off.append(
-                parted > max(thresholds.SHARE_OF_MOVE * moved, rounding_floor(0) * _peak(now.ours))
+                parted
+                > max(thresholds.SHARE_OF_MOVE * moved, rounding_floor(0) * peak_of(now.ours))
             )
     return off
-
-
-def _peak(tensor: Tensor) -> float:
-    return max(abs(tensor.max or 0), abs(tensor.min or 0))

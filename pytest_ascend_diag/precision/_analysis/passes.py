@@ -112,11 +112,9 @@ class Passes:
 
     def _identity(self, record: Record) -> Hashable:
         """By what it was given, so that a recomputation that goes wrong is still known as one."""
-        given, sizes = (
-            map(fingerprint, record.inputs.values()),
-            [t.shape for t in record.outputs.values()],
-        )
-        return record.name, self._trace.module(record), tuple(given), tuple(sizes)
+        given = tuple(map(fingerprint, record.inputs.values()))
+        sizes = tuple(t.shape for t in record.outputs.values())
+        return record.name, self._trace.module(record), given, sizes
 
     def _may_be_recomputed(self, record: Record) -> bool:
         return record.is_module or self._trace.position(record) < self._last_gradient

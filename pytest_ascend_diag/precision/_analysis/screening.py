@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import operators
 from .alignment import Pair
-from .noise import rounding_floor
+from .noise import MASK_FILL, rounding_floor
 from .series import stretch
 from .structure import Trace
 from .thresholds import RECENT_RECORDS, SHARED_IN_MEAN, SHARED_IN_NORM
@@ -38,9 +38,8 @@ def worth_a_look(
     )
     wanted[:_OPENING] = wanted[last_gradient:] = True
     watched = {name for name in target.names if operators.canonical(name) in _WATCHED}
-    wanted[[i for i, p in enumerate(pairs) if p.ours.name in watched or p.ours.key in always]] = (
-        True
-    )
+    singled_out = [i for i, p in enumerate(pairs) if p.ours.name in watched or p.ours.key in always]
+    wanted[singled_out] = True
     return np.flatnonzero(wanted).tolist()
 
 
@@ -67,7 +66,7 @@ def _row_bounds(ours: NDArray[np.float64], theirs: NDArray[np.float64]) -> NDArr
         apart = np.where(ours == theirs, 0, abs(ours - theirs)).T
         peak, norm = np.maximum(abs(ours[:, 0]), abs(ours[:, 1])), ours[:, 3]
         # A mask's fill value gives no scale.
-        peak = np.where(ours[:, 1] < -9e3, abs(ours[:, 0]), peak)
+        peak = np.where(ours[:, 1] < MASK_FILL, abs(ours[:, 0]), peak)
         terms = (
             np.maximum(apart[0], apart[1]) / peak,
             apart[3] / norm / SHARED_IN_NORM,

@@ -29,7 +29,7 @@ def fingerprint(tensor: Tensor) -> Fingerprint:
     return (tensor.numel, high, low, f"{tensor.norm or 0:.4g}")
 
 
-def _peak(tensor: Tensor) -> object:
+def _quick_key(tensor: Tensor) -> object:
     """Equal wherever the fingerprint is."""
     return tensor.digest if tensor.max is None else tensor.max if tensor.max == tensor.max else None
 
@@ -83,7 +83,7 @@ class Trace:
             return fingerprint(tensor) in map(fingerprint, own)
         if self._parameters:
             # Most tensors are told apart by their Max, without the cost of a fingerprint.
-            alike = self._parameters.get(_peak(tensor), ())
+            alike = self._parameters.get(_quick_key(tensor), ())
             return bool(alike) and fingerprint(tensor) in map(fingerprint, alike)
         op = operator(record)
         if slot in (*operators.PARAMETER_SLOTS.get(op, ()), "kwargs.weight", "kwargs.bias"):
@@ -159,7 +159,7 @@ class Trace:
             if record.is_module and record.kind == "forward":
                 for slot, tensor in record.inputs.items():
                     if slot.startswith("parameters."):
-                        found[_peak(tensor)].add(tensor)
+                        found[_quick_key(tensor)].add(tensor)
         return found
 
     def _producers_near(self, end: int) -> dict[Fingerprint, list[int]]:
@@ -198,9 +198,8 @@ class Trace:
             for index, record in enumerate(self.records):
                 # A launch for a gradient may name a forward call that is long over as its parent.
                 over = self.dump.positions.get(record.parent or "", index) < index
-                stated[index] = (
-                    "backward" if operators.is_triton(record) and over else stated[index]
-                )
+                if over and operators.is_triton(record):
+                    stated[index] = "backward"
         for index in self._received_gradients():
             stated[index] = "backward"
         following: list[str | None] = [None] * len(stated)

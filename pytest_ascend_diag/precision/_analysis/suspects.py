@@ -10,34 +10,21 @@ from .._readers.records import Record, Tensor
 from . import operators
 from .structure import Trace
 
-# kernel         its inputs are sound, its output is not
-# communication  the same, in a collective or a transfer
-# random         the same, in an operator that draws random numbers
-# unverified     the same, but an input such as a mask or the labels could not be compared
-# buffer         a buffer differs, such as `inv_freq`
-# labels, mask   those differ
-# untied         only one run shares this weight between two modules
-# unreduced      a gradient was not summed over the ranks
-# argument       a scalar argument differs
-# weights        a parameter is already wrong in the first dumped step
-# update         a parameter is wrong although the step before was sound
-# data           an input from outside the model differs
-# input          an input is already bad, and no record made it so
 Cause = Literal[
-    "kernel",
-    "communication",
-    "random",
-    "unverified",
-    "buffer",
+    "kernel",  # its inputs are sound, its output is not
+    "communication",  # the same, in a collective or a transfer
+    "random",  # the same, in an operator that draws random numbers
+    "unverified",  # the same, but an input such as a mask or the labels could not be compared
+    "buffer",  # a stored table differs, such as `inv_freq`
     "labels",
     "mask",
-    "untied",
-    "unreduced",
-    "argument",
-    "weights",
-    "update",
-    "data",
-    "input",
+    "untied",  # only one run shares this weight between two modules
+    "unreduced",  # a gradient was not summed over the ranks
+    "argument",  # a scalar argument differs
+    "weights",  # a parameter is already wrong in the first dumped step
+    "update",  # a parameter is wrong although the step before was sound
+    "data",  # an input from outside the model differs
+    "input",  # an input is already bad, and no record made it so
 ]
 
 
@@ -86,6 +73,10 @@ class Suspect:
     # Filled in by `summarise_rank`.
     step: int = 0
     rank: int = 0
+
+    @property
+    def wrong_slot(self) -> Slot:
+        return next(slot for slot in self.slots if slot.name == self.tensor)
 
     @property
     def blames_the_call(self) -> bool:

@@ -33,10 +33,8 @@ class Unpaired:
         for call in sorted(calls, key=self._target.position):
             pair = self._levels.pairs.get(call.key)
             if pair and pair.firm and call.kind == "backward":
-                moves = filter(
-                    None, (growth(*both) for both in self._levels.outputs(pair).values())
-                )
-                if any(min(map(abs, moved)) > noise for moved in moves):
+                moves = (growth(*both) for both in self._levels.outputs(pair).values())
+                if any(moved and min(map(abs, moved)) > noise for moved in moves):
                     return call
         return None
 

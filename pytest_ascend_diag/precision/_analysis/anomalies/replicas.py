@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..._readers.records import Dump, Tensor
-from ..noise import epsilon
+from ..noise import epsilon, peak_of
 from ..pooling import scaled
 from .sign import Place, Sign
 
@@ -90,7 +90,7 @@ def differing_replica(step: int, ranks: Mapping[int, Parameters], phase: str) ->
 
 
 def agree(ours: Tensor, theirs: Tensor) -> bool:
-    peak = max(abs(ours.max or 0), abs(ours.min or 0))
+    peak = peak_of(ours)
     scales = peak, peak, peak, ours.norm or 0
     pairs = zip(ours[2:6], theirs[2:6], scales, strict=True)
     # A value that is not finite is another analysis's, and compares as equal here.
@@ -146,7 +146,7 @@ def _is_distinctive(tensor: Tensor) -> bool:
     """Not constant, and not constant but for a few updates of equal size, as Adam's first are."""
     if tensor.max is None or tensor.min is None:
         return bool(tensor.norm) and len(tensor.shape) > 1
-    spread, peak = tensor.max - tensor.min, max(abs(tensor.max), abs(tensor.min))
+    spread, peak = tensor.max - tensor.min, peak_of(tensor)
     least = max(_DISTINCT_VALUES * epsilon(tensor.dtype), NEAR) * peak
     return spread > least and abs(tensor.max + tensor.min) > SAME * peak / epsilon("float16")
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..._readers.records import Record, Tensor
 from .. import operators
 from ..curves import Curve
-from ..noise import is_masked
+from ..noise import LARGEST, is_masked, peak_of
 from ..structure import Trace
 from .sign import Kind, Place, Sign
 
@@ -21,8 +21,6 @@ WINDOW, LEAST_HISTORY = 20, 3
 LEAP, PLAIN_LEAP = 3, 10
 # The same for the whole model's gradient norm, and for the loss.
 GRADIENT_LEAP, LOSS_LEAP = 2, 1.25
-# What a half-precision Norm is at least, when it overflows although every element is finite.
-_LARGEST_HALF = 65504.0
 
 # A tensor's place in every step: the call, the pass, the side and the slot.
 _Signal = tuple[str, str, bool, str]
@@ -162,7 +160,7 @@ def _innermost(module: _Leap, leaps: list[_Leap], records: Sequence[Record]) -> 
     """The first call that leapt since the module before this one ended."""
     start = module.position
     while start and not (
-        records[start - 1].is_module and records[start - 1].kind == module[1].kind
+        records[start - 1].is_module and records[start - 1].kind == module.record.kind
     ):
         start -= 1
     return next(leap for leap in leaps if leap.position >= start)
@@ -204,9 +202,10 @@ def _tensors(record: Record) -> Iterator[tuple[bool, str, Tensor]]:
 def _size(tensor: Tensor) -> _Size | None:
     if not tensor.is_float or is_masked(tensor):
         return None
-    peak = max(abs(tensor.max or 0.0), abs(tensor.min or 0.0))
+    peak = peak_of(tensor)
     if tensor.norm is None:
         return (peak, peak) if 0 < peak < math.inf else None
+    # A half-precision Norm can overflow although every element is finite.
     overflowed = tensor.norm == math.inf and 0 < peak < math.inf
-    norm = max(peak, _LARGEST_HALF) if overflowed else tensor.norm
+    norm = max(peak, LARGEST["float16"]) if overflowed else tensor.norm
     return (norm, norm / math.sqrt(tensor.numel or 1)) if 0 < norm < math.inf else None

@@ -24,7 +24,7 @@ levels = st.sampled_from([lambda step: step, Step.apis_only])
 def paired(target, golden, mapping=None):
     with tempfile.TemporaryDirectory() as scratch:
         traces = [Trace(read_msprobe(step.write(Path(scratch)))) for step in (target, golden)]
-    return align(*traces, mapping or Mapping(), 0.02)
+    return align(*traces, mapping or Mapping())
 
 
 @given(depths, extra_calls, levels)

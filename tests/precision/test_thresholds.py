@@ -1,135 +1,34 @@
-"""Where each verdict turns, and that every threshold is needed to put it there."""
+"""Every number in the analysis is a threshold that puts some verdict where it is, or is listed."""
 
+import ast
+import re
 import sys
 from pathlib import Path
 
 import pytest
 
-from pytest_ascend_diag.precision import Dump, Record, Tensor
 from pytest_ascend_diag.precision._analysis import noise, thresholds
-from pytest_ascend_diag.precision._analysis.mismatch import History, compare_with_golden
-from pytest_ascend_diag.precision._analysis.structure import Trace
-from pytest_ascend_diag.precision._settings import PrecisionSettings
+from pytest_ascend_diag.precision._analysis.mismatch import History
 
-F32, BF16 = "float32", "bfloat16"
-SETTINGS = PrecisionSettings(skill="precision")
+from .turns import golden, logs_and_lone_runs
+from .turns.golden import F32, cause, linear
 
-
-def tensor(dtype, size=1.0, top=0.0, low=0.0, norm=0.0, shift=0.0, peak=4.0, shape=(1024, 1024)):
-    """`top`, `low` and `norm` shrink Max, Min and Norm by that share; `shift` moves the Mean."""
-    root = (shape[0] * shape[-1] if shape[1:] else shape[0]) ** 0.5
-    figures = peak * (1 - top), -3 * (1 - low), shift, root * (1 - norm)
-    return Tensor(dtype, shape, *(size * figure for figure in figures), requires_grad=True)
-
-
-def call(name="Torch.tanh", kind="forward", given=None, weight=None, value=None, **made):
-    return name, kind, given or {}, weight, value, made
-
-
-def trace(dtype, calls, is_target):
-    def own(changes):
-        return {k: v for k, v in changes.items() if is_target or k in ("size", "peak", "shape")}
-
-    records = []
-    for index, (name, kind, given, weight, value, made) in enumerate([call(), *calls]):
-        inputs = {"input.0": tensor(dtype, 1 + index / 7, **own(given))}
-        inputs |= {"input.1": tensor(dtype, **own(weight))} if weight else {}
-        scalars = {"kwargs.p": 1.0 - value * is_target} if value else {}
-        outputs = {"output.0": tensor(dtype, 90 + index, **own(made))}
-        counter = index - (kind == "backward")
-        records.append(Record(f"{name}.{counter}.{kind}", inputs, outputs, scalars))
-    return Trace(Dump(Path("dump.json"), records))
-
-
-def cause(dtype, *calls, step=0, history=None, perturbed=None):
-    runs = [trace(dtype, calls, is_target) for is_target in (True, False)]
-    measured = perturbed and trace(dtype, perturbed, True)
-    found = compare_with_golden(*runs, step, history or History(), SETTINGS, perturbed=measured)
-    return found.suspect and found.suspect.cause
-
-
-def backward(name="Torch.tanh", **changes):
-    return call(name), call(name, "backward", **changes)
-
-
-def at_a_kink(**changes):
-    return cause(F32, call(top=1e-6), *backward("Functional.relu", **changes))
-
-
-def after_rerouting(share, **changes):
-    moved = {"top": share, "low": share, "norm": share} | changes
-    return cause(BF16, call(**moved), history=History(rerouted=True))
-
-
-def after_a_swing(norm):
-    return cause(BF16, *[call()] * 9, *backward(norm=0.012), *backward("Torch.sin", norm=norm))
-
-
-def linear(made=0.0, **weight):
-    return call("Functional.linear", weight={"size": 0.01} | weight, norm=made)
-
-
-def updated(parted):
-    """Every matrix's Max moves by a tenth, and by `parted` of that less in the target."""
-    history = History()
-    for step, (peak, top) in enumerate([(4.0, 0.0), (4.4, parted / 11)]):
-        calls = [linear(size=1 + n / 9, peak=peak, top=top) for n in range(5)]
-        runs = [trace(BF16, calls, is_target) for is_target in (True, False)]
-        for record in (r for run in runs for r in run.records[1:]):
-            record.inputs["input.1"] = record.inputs["input.1"]._replace(
-                min=-record.inputs["input.1"].max
-            )
-        found = compare_with_golden(*runs, step, history, SETTINGS).suspect
-    return found
-
-
-# The value at which each scenario turns from false to true.
-TURNS = {
-    "float32": (6e-5, lambda x: cause(F32, call(top=x))),
-    "norm": (0.0127, lambda x: cause(BF16, call(norm=x))),
-    "mean": (0.00245, lambda x: cause(BF16, call(shift=x))),
-    "noisy_input": (3e-4, lambda x: cause(F32, call(given={"top": 1e-4}, top=x))),
-    "noise_forgotten": (
-        32,
-        lambda x: cause(F32, *[call(top=5e-5)] * 40, *[call()] * round(x), call(top=2e-4)),
-    ),
-    "received": (0.012, lambda x: cause(F32, call("Distributed.recv", top=x))),
-    "received_bf16": (
-        0.18,
-        lambda x: cause(BF16, call("Distributed.recv", top=0.5), *[call()] * 9, call(top=x)),
-    ),
-    "routed": (0.0334, lambda x: cause(BF16, call(top=1e-3), call("Torch.topk"), call(shift=x))),
-    "kink": (0.0021, lambda x: at_a_kink(norm=x)),
-    "many_kinks": (0.0187, lambda x: at_a_kink(given={"top": 0.1}, norm=x)),
-    "rerouted": (0.071, lambda x: cause(F32, call(shift=x), history=History(rerouted=True))),
-    "rerouted_norm": (0.0625, lambda x: cause(F32, call(norm=x), history=History(rerouted=True))),
-    "rescaled": (0.0278, after_rerouting),
-    "rescaled_alike": (0.042, lambda x: after_rerouting(0.06, top=x, norm=0.05)),
-    "rescaled_few": (16, lambda x: after_rerouting(0.1, shape=(2, round(x / 2)))),
-    "swing": (0.021, after_a_swing),
-    "gradient_extreme": (0.7, lambda x: cause(BF16, *backward(top=x, peak=5.0))),
-    "huge": (63, lambda x: not cause(BF16, call(peak=x), call(shift=0.0036))),
-    "after_huge": (0.0049, lambda x: cause(BF16, call(peak=200), call(shift=x))),
-    "fresh": (
-        0.1,
-        lambda x: cause(BF16, linear(size=1), linear(size=1.01), linear(0.05, size=x), step=1),
-    ),
-    "drift": (
-        1.2e-3,
-        lambda x: cause(F32, linear(), linear(size=1e-9, top=0.2, shape=(9,)), call(top=x), step=1),
-    ),
-    "apart": (1e-3, lambda x: cause(F32, linear(top=x), step=5)),
-    "update": (0.3, updated),
-    "explained": (3.5e-4, lambda x: cause(F32, call(given={"top": x}, top=1e-3)) == "input"),
-    "plainly_bad": (6e-4, lambda x: cause(F32, call(given={"top": x}, top=0.1)) == "input"),
-    "argument": (0.05, lambda x: cause(F32, call(value=x, top=1e-6))),
-    "fades": (2e-5, lambda x: cause(F32, call(top=2e-3), *backward(top=x))),
-    "measured": (0.06, lambda x: cause(F32, call(top=x), perturbed=[call(top=0.01)])),
-    "measured_bf16": (
-        0.0078,
-        lambda x: cause(BF16, call(top=x), perturbed=[call(top=1e-4)]),
-    ),
+TURNS = golden.TURNS | logs_and_lone_runs.TURNS
+FACTS = {"_EPSILONS", "_EPSILON_OF_FP8", "_FLOAT16_QUANTUM", "LARGEST", "MASK_FILL"}
+LIMITS_ON_WORK = {
+    *("_FURTHEST_APART", "_LONGEST_STRETCH", "_SEARCHED", "_MANY", "_LOOKED_BACK", "_SPARE"),
+    *("_WORTH_SCREENING", "_OPENING", "_PLENTY", "_CHUNK", "_SHAPES_CACHED", "_CALLS_PER_PART"),
+    *("_MOST_STEPS_KEPT", "_MOST_PEERS"),
 }
+LIMITS_ON_CHARTS = {"_MOST_POINTS", "_POINTS_BEFORE", "_SAMPLES_PER_POINT", "_HIGHEST_EXCESS"}
+# Each matches the smallest expression around a number.
+ARITHMETIC = [
+    r"len\(\S+\) (<|==|-) [234]",  # a tensor's dimensions, or a place in a list
+    r"(len\(\w+\)|remaining) //? 2",  # a majority, or the middle
+    r"[^*]+ \*\* 2|0\.5 if op == 'square' .*|10\.0 \*\* .*|2 \* math\.log\(size\)",
+    r"2 \* (quantum|noise)",  # once for each of two values
+    r"stride \*= 2|itertools\.permutations\(.*",
+]
 
 
 def holds(name):
@@ -142,30 +41,61 @@ def test_the_verdict_turns_where_it_should(name):
     assert holds(name)
 
 
-def changed_values():
-    for name, value in vars(thresholds).items():
-        for factor in (0.5, 2) if name.isupper() else ():
-            if not isinstance(value, tuple):
-                yield name, type(value)(value * factor) if value > 3 else value * factor
-                continue
-            for index in range(len(value)):
-                yield name, tuple(v * factor if i == index else v for i, v in enumerate(value))
+def doubled_and_halved(value):
+    if isinstance(value, tuple):
+        for index, one in enumerate(value):
+            for changed in doubled_and_halved(one):
+                yield (*value[:index], changed, *value[index + 1 :])
+    else:
+        yield value * 2
+        yield value // 2 if isinstance(value, int) and not value % 2 else value / 2
 
 
-@pytest.fixture
-def uncached():
-    caches = noise._size, noise._resolution
-    yield [cache.cache_clear() for cache in caches]
-    for cache in caches:
-        cache.cache_clear()
+@pytest.mark.parametrize("name", [name for name in vars(thresholds) if name[0] != "_"])
+def test_no_threshold_can_be_doubled_or_halved(name, monkeypatch):
+    scenarios = [key for key in TURNS if name in re.findall(r"\w+", key.partition(":")[0])]
+    assert scenarios, "Give it a scenario in turns/, or do without it."
+    analysis = [m for path, m in sys.modules.items() if path.startswith(thresholds.__package__)]
+    for changed in doubled_and_halved(getattr(thresholds, name)):
+        with monkeypatch.context() as patch:
+            for module in (module for module in analysis if hasattr(module, name)):
+                patch.setattr(module, name, changed)
+            # These would keep what they computed with another value.
+            for cached in (noise._size, noise._resolution):
+                patch.setattr(noise, cached.__name__, cached.__wrapped__)
+            assert not all(map(holds, scenarios)), f"No verdict changes at {changed}."
 
 
-@pytest.mark.parametrize(("name", "value"), list(changed_values()), ids=str)
-def test_no_threshold_can_be_doubled_or_halved(name, value, monkeypatch, uncached):
-    for module in list(sys.modules.values()):
-        if module.__name__.startswith(thresholds.__package__) and hasattr(module, name):
-            monkeypatch.setattr(module, name, value)
-    assert not all(map(holds, TURNS))
+def unexplained_numbers(node):
+    if isinstance(node, ast.Assign):
+        names = {name.id for name in ast.walk(node.targets[0]) if isinstance(name, ast.Name)}
+        if names and names <= FACTS | LIMITS_ON_WORK | LIMITS_ON_CHARTS:
+            return
+    for child in ast.iter_child_nodes(node):
+        # A tensor has nine fields.
+        is_index = child is getattr(node, "slice", None)
+        if is_index and re.fullmatch(r"\(?(-?\d?(:|, |$))+\d?\)?", ast.unparse(child)):
+            continue
+        if not isinstance(child, ast.Constant):
+            yield from unexplained_numbers(child)
+        elif isinstance(child.value, int | float) and child.value not in (0, 1):
+            is_arithmetic = re.fullmatch("|".join(ARITHMETIC), ast.unparse(node))
+            yield from () if is_arithmetic else [ast.unparse(node)]
+
+
+def test_no_threshold_stands_in_another_module():
+    home = Path(thresholds.__file__)
+    modules = (path for path in home.parent.rglob("*.py") if path != home)
+    trees = {path: ast.parse(path.read_text("utf-8")) for path in modules}
+    assert [(p.name, found) for p in trees for found in unexplained_numbers(trees[p])] == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["_NEAR = 1.3", "level > base / 2", "pairs[:12]", "ranked[n * 4 // 5]", "f(closeness=0.02)"],
+)
+def test_one_would_be_noticed(source):
+    assert any(unexplained_numbers(ast.parse(source)))
 
 
 @pytest.mark.parametrize(

@@ -23,9 +23,11 @@ from .noise import statistics_gap
 from .passes import Passes, weight_of
 from .pooling import blank, pooled
 from .structure import Trace, fingerprint
+from .thresholds import ACTIVATION_SHARE, INPUTS_BESIDE_A_WEIGHT, SAME_INPUTS
 
-# How far apart in its module a call and its counterpart may stand.
-_WINDOW = 150
+# These bound the search: how far apart in its module a call and its counterpart may stand, and
+# how many calls between two anchors are lined up by their order.
+_FURTHEST_APART = 150
 _LONGEST_STRETCH = 600
 # Wrappers such as DDP and FSDP add these to every path below them.
 _WRAPPERS = re.compile(
@@ -40,8 +42,8 @@ class Pair(NamedTuple):
     firm: bool = True
 
 
-def align(target: Trace, golden: Trace, mapping: Mapping, closeness: float) -> list[Pair]:
-    """In the target's order. Inputs count as the same tensors up to the level `closeness`."""
+def align(target: Trace, golden: Trace, mapping: Mapping, floor: float = 0.0) -> list[Pair]:
+    """In the target's order. Inputs that differ by less than `floor` are the same tensors."""
     if mapping == Mapping() and _same_calls(target.records, golden.records):
         known = target.dump.by_key
         sure = [
@@ -50,7 +52,7 @@ def align(target: Trace, golden: Trace, mapping: Mapping, closeness: float) -> l
         return list(map(Pair._make, zip(target.records, golden.records, sure, strict=True)))
     ours, theirs = _Index(target, mapping), _Index(golden, Mapping())
     pairs: dict[str, Pair] = {}
-    for our_calls, their_calls, firm in _forward_calls(ours, theirs, closeness):
+    for our_calls, their_calls, firm in _forward_calls(ours, theirs, max(floor, SAME_INPUTS)):
         pairs[our_calls[0].key] = Pair(_as_one(our_calls), _as_one(their_calls), firm)
         back, other = ours.backward_of(our_calls), theirs.backward_of(their_calls)
         if back and other:
@@ -228,7 +230,8 @@ class _Index:
             return self.operator(record), weight.numel
         size = next((tensor.numel for tensor in operators.results(record).values()), 0)
         # Activations grow with the padding.
-        return self.operator(record), size / self.tokens if 4 * size >= self.tokens else size
+        is_activation = size >= ACTIVATION_SHARE * self.tokens
+        return self.operator(record), size / self.tokens if is_activation else size
 
     def _path(self, record: Record) -> str:
         path = f".{record.path}."
@@ -292,7 +295,7 @@ class _Matcher:
         anchors, cursor = [], 0
         for index, sign in enumerate(our_signs):
             places = free[sign]
-            first, last = (bisect.bisect(places, cursor + reach) for reach in (-_WINDOW, _WINDOW))
+            first, last = (bisect.bisect(places, cursor + n * _FURTHEST_APART) for n in (-1, 1))
             nearest_first = sorted(places[first:last], key=lambda j: (j < cursor, abs(j - cursor)))
             ranked = ((_distance(self.ours[index], self.theirs[j]), j) for j in nearest_first)
             distance, place = min(ranked, key=lambda found: found[0], default=(math.inf, 0))
@@ -340,5 +343,5 @@ def _distance(ours: Record, theirs: Record) -> float:
     # The same weight identifies a call, whatever it is applied to.
     weight, other = weight_of(ours), weight_of(theirs)
     if weight and other and len(weight.shape) > 1:
-        return 2 * statistics_gap(weight, other).level + min(distance, 1.0) / 100
+        return statistics_gap(weight, other).level + INPUTS_BESIDE_A_WEIGHT * min(distance, 1.0)
     return distance

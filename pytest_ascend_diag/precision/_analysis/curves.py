@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._readers.logs import Log
+from .thresholds import CLOSER_PAIRING
 
 METRICS = ("loss", "grad_norm")
 
@@ -80,7 +81,8 @@ def pairing(ours: Log, theirs: Log) -> dict[int, int]:
     if len(pairings) == 1:
         return pairings[0]
     plain, *others = (_disagreement(_samples(ours, theirs, one)) for one in pairings)
-    return pairings[1 + others.index(min(others))] if min(others) < plain / 3 else pairings[0]
+    is_closer = CLOSER_PAIRING * min(others) < plain
+    return pairings[1 + others.index(min(others))] if is_closer else pairings[0]
 
 
 def _samples(ours: Log, theirs: Log, pairing: dict[int, int]) -> list[Sample]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import contextlib
 import dataclasses
+import math
 from typing import NamedTuple
 
 from ..._model.errors import InputError
@@ -20,8 +21,9 @@ from .series import Point, Series, stretch
 from .structure import Trace
 from .suspects import Cause, Suspect
 
-_PAIRS_THAT_CONFIRM = 12
+# Keeps an infinite level on the chart.
 _HIGHEST_EXCESS = 1e12
+_SAMPLES_PER_POINT = 2
 
 
 class WrongParameter(NamedTuple):
@@ -83,7 +85,7 @@ class Walk:
         """Call last. Past a fault, a sample shows whether the error lasts."""
         # The diagnosis did not read this far, and so does not rest on it.
         with contextlib.suppress(InputError):
-            for pair in self.pairs[self._reached :: (self._stretch + 1) // 2]:
+            for pair in self.pairs[self._reached :: math.ceil(self._stretch / _SAMPLES_PER_POINT)]:
                 if self.target.phase(pair.ours) != "update":
                     self.floor.approach(pair)
                     self._plot(pair, self.levels.of_outputs(pair))
@@ -142,10 +144,13 @@ class Walk:
     def _is_dead_end(self, index: int) -> bool:
         """Grossly wrong, as stale memory is, while all that follows agrees."""
         pair, floor = self.pairs[index], self.floor
-        following = self.pairs[index + 1 :][:_PAIRS_THAT_CONFIRM]
+        following = self._following(index)
         if pair.ours.is_module or self.levels.of_outputs(pair).level < thresholds.AFTER_A_FLIP[0]:
             return False
         return all(floor.excess(later, self.levels.of_outputs(later)) < 1 for later in following)
+
+    def _following(self, index: int) -> list[Pair]:
+        return self.pairs[index + 1 : index + 1 + thresholds.PAIRS_THAT_CONFIRM]
 
     def _look_further(self, index: int, expected: bool) -> Suspect | None:
         """For a fault that the first difference does not explain."""
@@ -167,7 +172,7 @@ class Walk:
 
     def _hidden_by_padding(self) -> Suspect | None:
         """Gradients that part little by little pass for noise, unless a tensor was rescaled."""
-        is_felt = self.floor.worst["backward"] > self.floor.base / 2
+        is_felt = self.floor.worst["backward"] > self.floor.modest
         return self._in_padded_forward(0) if self.levels.grain.padding and is_felt else None
 
     def _loaded_after(self, index: int) -> Suspect | None:
@@ -185,7 +190,7 @@ class Walk:
         # A difference in the loss or in the very first gradient comes from the forward pass.
         gradients = (p for p in self.pairs[:seen_at] if p.ours.kind != "forward")
         is_first = not any(map(self._is_sizeable, gradients))
-        from_forward = seen and (is_first or self.floor.worst["backward"] > self.floor.base / 10)
+        from_forward = seen and (is_first or self.floor.worst["backward"] > self.floor.step)
         is_explained = seen and seen.cause in ("argument", "data", "labels")
         if place is None and from_forward and not (self.floor.coarse or is_explained):
             place = forward.first_after_agreement()
@@ -228,7 +233,7 @@ class Walk:
 
     @property
     def _extreme_noise(self) -> float:
-        return max(self.floor.base / 2, thresholds.MODEST_GAIN * self.floor.inherited)
+        return max(self.floor.modest, thresholds.MODEST_GAIN * self.floor.inherited)
 
     def _plot(self, pair: Pair, found: noise.Gap) -> None:
         record, base = pair.ours, self.floor.base
@@ -275,7 +280,7 @@ class Walk:
         gaps = self.levels.by_input(pair)
         given = self.levels.inputs(pair).items()
         norms = {slot: max(t.norm or 0 for t in both if t) for slot, both in given}
-        least = max(norms.values(), default=0) * self.floor.base / thresholds.GAIN
+        least = max(norms.values(), default=0) * self.floor.step
         sizeable = (slot for slot in gaps if norms[slot] > least or gaps[slot].scale)
         matrices = [slot for slot in sizeable if len(pair.ours.inputs[slot].shape) > 1]
         wrong = (s for s in matrices if self.floor.excess(pair, gaps[s], excusing=False) > 1)
@@ -319,6 +324,7 @@ class Walk:
         """Two implementations of one formula differ on the way, and agree again at its end."""
         record = self.pairs[index].ours
         enclosing = self.levels.pairs.get(record.parent or "") if record.kind == "forward" else None
-        witnesses = [enclosing] if enclosing else self.pairs[index + 1 :][:_PAIRS_THAT_CONFIRM]
-        apart = [self.floor.excess(w, self.levels.of_outputs(w)) > 0.5 for w in witnesses]
-        return bool(apart or not self.levels.grain.pooled) and sum(apart) >= len(apart) / 3
+        witnesses = [enclosing] if enclosing else self._following(index)
+        modest = self.floor.modest / self.floor.base
+        apart = [self.floor.excess(w, self.levels.of_outputs(w)) > modest for w in witnesses]
+        return bool(apart or not self.levels.grain.pooled) and sum(apart) >= len(apart) / 2

@@ -11,14 +11,17 @@ from typing import NamedTuple
 from .._readers.logs import Log
 from .._settings import Tolerance
 from .curves import METRICS, Curve, Onset, Sample, shared_samples
-
-# Rounding noise in a logged metric: a multiple of the machine epsilon, and its least value.
-_NOISE = {"loss": (0.25, 2e-5), "grad_norm": (1.0, 1e-4)}
-# This many times the noise so far is a leap; healthy runs part gradually.
-_LEAP = 30
-# Terms of order 1 that cancel leave at most this in float32. Errors in such a loss are taken
-# relative to a size at which that residue is rounding noise, however small the loss itself is.
-_FLOAT32_RESIDUE, _LEAST_SIGNED_LOSS = 1e-6, 0.01
+from .thresholds import (
+    CLEAR_MOVE,
+    FLOAT32_RESIDUE,
+    GRAD_NORM_NOISE,
+    LEAST_SIGNED_LOSS,
+    LOSS_NOISE,
+    NEAR_ZERO,
+    NOISE_GROWTH,
+    ONE_STEP,
+    SUDDEN_MOVE,
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def drift(curve: Curve, golden: Log, tolerance: Tolerance, machine_epsilon: floa
     )
     beyond = any(value is not None and value > limit for value, limit in measures)
     # A late fault hardly shifts the mean over a long run.
-    beyond |= any(m.times_limit > 1 and m.times_noise > _LEAP for m in losses[1:] + norms[1:])
+    beyond |= any(m.times_limit > 1 and m.times_noise > SUDDEN_MOVE for m in losses[1:] + norms[1:])
     moves = losses + norms
     return Drift(
         {move.sample: move.error for move in moves},
@@ -76,9 +79,9 @@ def drift(curve: Curve, golden: Log, tolerance: Tolerance, machine_epsilon: floa
         beyond,
         onset=_first(curve, [m.sample for m in moves if m.times_noise > 1 or m.times_limit > 1]),
         clear_onset=_first(
-            curve, [m.sample for m in moves if m.times_noise > 3 or m.times_limit > 1]
+            curve, [m.sample for m in moves if m.times_noise > CLEAR_MOVE or m.times_limit > 1]
         ),
-        leap=_first(curve, [m.sample for m in moves if m.times_noise > _LEAP]),
+        leap=_first(curve, [m.sample for m in moves if m.times_noise > SUDDEN_MOVE]),
     )
 
 
@@ -102,10 +105,10 @@ def _moves(series: list[Sample], limit: float, machine_epsilon: float) -> list[_
     for (sample, error), resolution in zip(
         relative_errors(series).items(), _resolutions(series), strict=True
     ):
-        factor, least = _NOISE[sample.metric]
+        factor, least = LOSS_NOISE if sample.metric == "loss" else GRAD_NORM_NOISE
         # Noise grows from step to step, so only a jump counts as a move.
-        noise = max(factor * machine_epsilon, least, 5 * earlier)
-        visible = abs(sample.ours - sample.theirs) > 1.5 * resolution
+        noise = max(factor * machine_epsilon, least, NOISE_GROWTH * earlier)
+        visible = abs(sample.ours - sample.theirs) > ONE_STEP * resolution
         moves.append(_Move(sample, error, error / noise if visible else 0.0, error / limit))
         earlier = max(earlier, error)
     return moves
@@ -117,10 +120,9 @@ def _first(curve: Curve, samples: list[Sample]) -> Onset | None:
 
 
 def relative_errors(series: list[Sample]) -> dict[Sample, float]:
-    # A policy loss crosses zero, where a relative error means nothing.
-    least = statistics.median(abs(s.theirs) for s in series) / 10 if series else 0.0
+    least = NEAR_ZERO * statistics.median(abs(s.theirs) for s in series) if series else 0.0
     if _cancels([value for s in series if s.metric == "loss" for value in (s.ours, s.theirs)]):
-        least = max(least, _LEAST_SIGNED_LOSS)
+        least = max(least, LEAST_SIGNED_LOSS)
     return {
         s: abs(s.ours - s.theirs) / (max(abs(s.theirs), least) or abs(s.ours) or 1.0)
         for s in series
@@ -129,7 +131,7 @@ def relative_errors(series: list[Sample]) -> dict[Sample, float]:
 
 def _cancels(losses: list[float]) -> bool:
     """Whether the loss is a mean of signed terms, as of centred advantages."""
-    return bool(losses) and (min(losses) < 0 or max(losses) < _FLOAT32_RESIDUE)
+    return bool(losses) and (min(losses) < 0 or max(losses) < FLOAT32_RESIDUE)
 
 
 def _resolutions(series: list[Sample]) -> list[float]:

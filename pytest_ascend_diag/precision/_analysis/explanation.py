@@ -149,7 +149,7 @@ class Explainer:
             slot
             for slot, found in inputs.items()
             if excess(found) > needed
-            and (excess(found) > 1 or found.level > 2 * self._floor.ambient)
+            and (excess(found) > 1 or found.level > thresholds.MODEST_GAIN * self._floor.ambient)
             # After an update, a small parameter's drift is already part of the ambient noise.
             and not (self._floor.inherited and self._target.is_parameter(pair.ours, slot))
         ]
@@ -163,7 +163,8 @@ class Explainer:
                 continue
             earlier = self._pairs[producer.key]
             # The golden run may have changed its tensor on the way, and the target not.
-            if self._levels.of_outputs(earlier).level > self._levels.by_input(pair)[slot].level / 4:
+            needed = thresholds.EXPLAINING_SHARE * self._levels.by_input(pair)[slot].level
+            if self._levels.of_outputs(earlier).level > needed:
                 return self._where_it_began(earlier)
         return pair
 
@@ -252,7 +253,7 @@ class Explainer:
         calls = self._unpaired.behind(bad.tensor, reader)
         if slot in record.outputs:
             calls = [call for call in calls if self._target.module(call) == record.path]
-        call = self._unpaired.first_moved(calls, self._floor.base / 2)
+        call = self._unpaired.first_moved(calls, self._floor.modest)
         call = call or self._unpaired.most_likely(calls, bad.tensor, bad.other)
         if call is None and slot not in record.outputs:
             call = self._enclosing(calls)

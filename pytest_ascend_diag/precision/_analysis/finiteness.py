@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from .._readers.log_points import LogPoint
 from .curves import Curve, Onset
-
-# A scaler halves its scale at each overflow; after this many in a row, scale was not the reason.
-_MOST_SKIPS_IN_A_ROW = 32
+from .thresholds import MOST_SKIPS_IN_A_ROW
 
 
 class Finiteness(NamedTuple):
@@ -35,7 +33,7 @@ def finiteness(curve: Curve, scales_loss: bool | None) -> Finiteness:
             continue
         streak.append(iteration)
         routine = healthy < 0 if scales_loss is None else scales_loss
-        if not routine or _bad(point.loss) or len(streak) > _MOST_SKIPS_IN_A_ROW:
+        if not routine or _bad(point.loss) or len(streak) > MOST_SKIPS_IN_A_ROW:
             break
     else:
         # A log may happen to end on one routine overflow.

@@ -18,15 +18,20 @@ from .structure import Trace
 from .thresholds import (
     AFTER_A_FLIP,
     AFTER_REROUTING,
+    COMMON_DTYPE,
     EXTREMES_OF_GRADIENTS,
     GAIN,
     HUGE,
+    LEAST_EXPECTED_TOKENS,
     MODEST_GAIN,
     MOST_FLIP_NOISE,
     MOST_RECEIVED,
+    NEAR_TIES,
+    NOISIEST,
     RECENT_RECORDS,
     RESCALED,
-    WITH_OUTLIERS,
+    SINGLE_ELEMENTS,
+    STRAY_TOKENS,
 )
 
 
@@ -40,7 +45,9 @@ def working_dtype(target: Trace, golden: Trace) -> str:
         for trace in (target, golden)
     ]
     shared = counts[0].keys() & counts[1].keys()
-    common = {dtype for count in counts for dtype, n in count.items() if n >= count.total() / 4}
+    common = {
+        dtype for count in counts for dtype, n in count.items() if n >= COMMON_DTYPE * count.total()
+    }
     return max(shared | common, key=epsilon, default="float32")
 
 
@@ -62,9 +69,9 @@ class _Recent:
 
     @property
     def typical(self) -> float:
-        """High among the recent levels, but not the highest: that could be the fault itself."""
+        """High among the recent levels, but not the highest."""
         ranked = sorted(self.levels)
-        return max(ranked[len(ranked) * 4 // 5] if ranked else 0.0, self.least)
+        return max(ranked[-math.ceil(NOISIEST * len(ranked))] if ranked else 0.0, self.least)
 
 
 class Floor:
@@ -77,6 +84,8 @@ class Floor:
         self, target: Trace, levels: Levels, base: float, updated: Parameters, rerouted: bool
     ) -> None:
         self.base, self.rerouted = base, rerouted
+        # One rounding step, and the lower floor that serves where several signs agree.
+        self.step, self.modest = base / GAIN, base * (MODEST_GAIN / GAIN)
         self._drift, self.inherited = drift(updated), 0.0
         # Whether a float32 call in a half-precision run may have a floor of its own.
         self.by_dtype = True
@@ -147,9 +156,9 @@ class Floor:
             step = max((epsilon(t.dtype) for t in pair.ours.outputs.values()), default=0.0)
             return found.level / max(GAIN * response, step, rounding_floor(0))
         incoming = self._gaps.of_inputs(pair).level if excusing else 0.0
-        base = self.base * (WITH_OUTLIERS if self._outliers else 1)
+        base = self.base * (SINGLE_ELEMENTS if self._outliers else 1)
         # Capped, so that a fault in an unrecorded operation cannot excuse its own effect.
-        level = max(GAIN * self._levels.typical, MODEST_GAIN * min(incoming, 2 * base))
+        level = max(GAIN * self._levels.typical, min(MODEST_GAIN * incoming, GAIN * base))
         bulk = GAIN * self._bulks.typical
         if self.rerouted:
             level, bulk = map(max, (level, bulk), AFTER_REROUTING)
@@ -165,7 +174,7 @@ class Floor:
             level, bulk = (max(floor, MODEST_GAIN * swing) for floor in (level, bulk))
         scale = max(RESCALED, MODEST_GAIN * swing)
         if self.coarse and _is_unsteady(pair.ours, found.statistic):
-            level = max(level, 2 * base if forward else EXTREMES_OF_GRADIENTS)
+            level = max(level, SINGLE_ELEMENTS * base if forward else EXTREMES_OF_GRADIENTS)
         if pair.ours.key in self._from_fresh:
             # With noise e in the gradients, a share e of the signs flips, each by its full size.
             base = max(base, GAIN * math.sqrt(base))
@@ -197,7 +206,7 @@ class Floor:
         given = [*self._target.inputs(record).values(), *twin.inputs.values()]
         # Through a cast, a norm stays the same to a rounding step.
         if operators.operator(twin) in operators.SUMMING or not any(
-            math.isclose(tensor.norm or 0, norm, rel_tol=2**-7)
+            math.isclose(tensor.norm or 0, norm, rel_tol=epsilon("bfloat16"))
             for tensor in given
             for norm in self._fresh.get(tensor.numel, ())
         ):
@@ -256,7 +265,6 @@ def _is_unsteady(record: Record, statistic: str) -> bool:
 def _few_rows_apart(ours: Tensor, theirs: Tensor, noise: float) -> bool:
     if not (ours.shape and theirs.shape):
         return False
-    # Roughly how many tokens lie within rounding of a tie.
-    expected = 40 * noise * max(ours.shape[0], theirs.shape[0])
-    near = abs(ours.shape[0] - theirs.shape[0]) <= 3 + expected
-    return ours.shape[1:] == theirs.shape[1:] and expected > 0.05 and near
+    expected = NEAR_TIES * noise * max(ours.shape[0], theirs.shape[0])
+    near = abs(ours.shape[0] - theirs.shape[0]) <= STRAY_TOKENS + expected
+    return ours.shape[1:] == theirs.shape[1:] and expected > LEAST_EXPECTED_TOKENS and near

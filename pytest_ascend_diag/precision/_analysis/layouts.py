@@ -16,14 +16,12 @@ from .._settings import PrecisionSettings
 from .alignment import align
 from .joining import Joined, Origin, join
 from .mismatch import Comparison, History, compare_with_golden
-from .noise import peak_of
+from .noise import are_alike, peak_of
 from .pooling import scaled
 from .structure import Trace
 from .summaries import read_dump
 from .suspects import Suspect
-
-# A gradient's scale is put down to the layout if it is this near to what that implies.
-_NEAR = 1.3
+from .thresholds import ALIKE
 
 
 @dataclass(frozen=True)
@@ -72,14 +70,14 @@ def _match_gradient_scale(
     # By the peaks, since pieces that happen to be alike count once in Norm.
     ratios = (
         peak_of(ours) / peak_of(theirs)
-        for pair in align(target.trace, golden.trace, settings.mapping, closeness=0.02)
+        for pair in align(target.trace, golden.trace, settings.mapping)
         if pair.ours.kind == "backward"
         for slot, ours in pair.ours.inputs.items()
         if (theirs := pair.theirs.inputs.get(slot)) and peak_of(theirs)
     )
     ratio = next((ratio for ratio in ratios if 0 < ratio < math.inf), 1.0)
     factor = min(factors, key=lambda factor: abs(math.log(ratio / factor)))
-    if factor == 1 or not 1 / _NEAR < ratio / factor < _NEAR:
+    if factor == 1 or not are_alike(ratio, factor):
         return
     for record in (record for other in others for record in other.trace.records):
         if record.kind == "backward":
@@ -126,9 +124,9 @@ def _ranks_at_fault(origin: Origin, slot: str, theirs: Tensor | None, floor: flo
     growth = {pool.high_rank: pool.high / theirs.max - 1, pool.low_rank: pool.low / theirs.min - 1}
     in_norm = math.sqrt(pool.squares) / theirs.norm - 1
     # If every rank is wrong alike, Norm moves as far as the extremes do.
-    if all(abs(moved - in_norm) < abs(in_norm) / 4 for moved in growth.values()):
+    if all(are_alike(moved, in_norm) for moved in growth.values()):
         return list(origin.ranks)
-    limit = min(floor, abs(in_norm) / 2)
+    limit = min(floor, ALIKE * abs(in_norm))
     beyond = [rank for rank, moved in growth.items() if moved > limit]
     unproven = [rank for rank in origin.ranks if abs(growth.get(rank, 1)) > limit]
     return beyond or unproven or list(origin.ranks)

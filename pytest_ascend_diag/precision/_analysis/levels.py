@@ -14,6 +14,7 @@ from .alignment import Pair
 from .noise import NO_GAP, Gap, gap, gap_of_average, statistics_gap
 from .passes import Passes
 from .structure import Trace, fingerprint
+from .thresholds import BEYOND_CHANCE, MOST_PIECES, PLAINLY_BAD
 
 
 class Grain(NamedTuple):
@@ -94,7 +95,7 @@ class Levels:
                 sum((t.mean or 0) * t.numel for t in record.outputs.values())
                 for record in (pair.ours, pair.theirs)
             )
-            if math.isclose(ours, factor * theirs, rel_tol=abs(factor - 1) / 10):
+            if math.isclose(ours, factor * theirs, rel_tol=BEYOND_CHANCE * abs(factor - 1)):
                 return pair
         return None
 
@@ -156,6 +157,7 @@ class Levels:
         if record.kind == "backward" and op in operators.REDUCING:
             # It copies a few numbers to many places, so their errors do not average out.
             return found._replace(level=min(found.level, found.relative), bulk=0.0, scale=0.0)
+        # Squaring doubles a relative error.
         share = 0.5 if op == "square" else 1.0
         if scale := self._scale(record, op, ours):
             own = max(ours.norm or 0, theirs.norm or 0)
@@ -205,7 +207,7 @@ class Levels:
         largest = max((t.norm or 0.0 for t in terms), default=0.0)
         size = max((t.numel for t in terms), default=1)
         if record.kind != "forward":
-            return largest if result.numel < size / 2 else 0.0
+            return largest if MOST_PIECES * result.numel < size else 0.0
         return largest * result.numel / size if op == "mean" else largest
 
     @functools.cached_property
@@ -275,4 +277,4 @@ def _best_order(
 
     first, second = f"{kind}.0", f"{kind}.1"
     swapped = {new: theirs[old] for old, new in ((first, second), (second, first)) if old in theirs}
-    return swapped if misfit(swapped) < misfit(theirs) / 10 else theirs
+    return swapped if PLAINLY_BAD * misfit(swapped) < misfit(theirs) else theirs

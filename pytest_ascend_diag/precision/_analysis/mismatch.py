@@ -16,6 +16,7 @@ from .series import Series
 from .structure import Trace
 from .suspects import Suspect
 
+# With fewer pairs, decoding them all is quicker.
 _WORTH_SCREENING = 4000
 
 
@@ -63,7 +64,7 @@ def compare_with_golden(
     """Steps must come in order: this updates `history`. Joined runs give their samples' numbers."""
     dtype = working_dtype(target, golden)
     base = settings.tolerance.noise or noise.rounding_floor(noise.epsilon(dtype))
-    pairs = align(target, golden, settings.mapping, closeness=max(base, 0.02))
+    pairs = align(target, golden, settings.mapping, base)
     weights = parameters.paired_parameters(target, pairs) if step or history.goes_on else {}
     levels = Levels(target, pairs, grain_of(target, golden, pooled_rows))
     floor = Floor(target, levels, base, weights if step else {}, history.rerouted)

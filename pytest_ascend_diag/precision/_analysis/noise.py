@@ -17,10 +17,12 @@ from .._readers.tensors import load_tensor
 from .thresholds import (
     ALIKE,
     FEWEST_RESCALED,
+    FILL_OVER_SCORES,
     GAIN,
     ORDINARY_TAILS,
     SHARED_IN_MEAN,
     SHARED_IN_NORM,
+    STANDARD_ERRORS,
     SUMMATION_ERROR,
 )
 
@@ -32,6 +34,7 @@ LARGEST = {"float16": 65504.0, "bfloat16": 3.38e38, "float32": 3.4e38}
 # The mildest stand-in for -inf is BERT's -10000, which bfloat16 rounds to -9984.
 MASK_FILL = -9e3
 _CHUNK = 1 << 22
+_SHAPES_CACHED = 1 << 12
 
 
 class Gap(NamedTuple):
@@ -56,8 +59,12 @@ def epsilon(dtype: str) -> float:
     return _EPSILONS.get(dtype, _EPSILON_OF_FP8 if dtype.startswith("float8") else 0.0)
 
 
+def rounding_step(machine_epsilon: float) -> float:
+    return max(machine_epsilon, SUMMATION_ERROR)
+
+
 def rounding_floor(machine_epsilon: float) -> float:
-    return GAIN * max(machine_epsilon, SUMMATION_ERROR)
+    return GAIN * rounding_step(machine_epsilon)
 
 
 def peak_of(tensor: Tensor) -> float:
@@ -69,7 +76,7 @@ def is_masked(tensor: Tensor) -> bool:
     low, high = tensor.min, tensor.max
     if low is None or high is None:
         return False
-    return low == -math.inf or (low <= MASK_FILL and -low > 100 * abs(high))
+    return low == -math.inf or (low <= MASK_FILL and -low > FILL_OVER_SCORES * abs(high))
 
 
 def gap(ours: Tensor, theirs: Tensor) -> Gap:
@@ -125,10 +132,14 @@ def _common_factor(ours: Tensor, theirs: Tensor) -> float:
     """The share by which Max, Min and Norm all moved, if they did and are three witnesses."""
     both = (ours.max, theirs.max), (ours.min, theirs.min), (ours.norm, theirs.norm)
     moves = [(a - b) / max(a, b, key=abs) for a, b in both if a and b]
-    if len(moves) < len(both) or ours.numel < FEWEST_RESCALED or min(moves) * max(moves) <= 0:
+    if len(moves) < len(both) or ours.numel < FEWEST_RESCALED:
         return 0.0
-    least, _, most = sorted(map(abs, moves))
-    return least if least > ALIKE * most else 0.0
+    return min(map(abs, moves)) if are_alike(*moves) else 0.0
+
+
+def are_alike(*moves: float) -> bool:
+    """They go the same way, and about as far."""
+    return min(moves) * max(moves) > 0 and min(map(abs, moves)) > ALIKE * max(map(abs, moves))
 
 
 def hidden_noise(ours: Tensor, theirs: Tensor) -> float:
@@ -152,7 +163,7 @@ def _mean_gap(
     error = abs(ours - theirs) * root / norm
     offset = abs(ours if abs(ours) > abs(theirs) else theirs) * root / norm
     unexplained = error - step * offset - underflow
-    spread = 2 / root + SHARED_IN_MEAN + SHARED_IN_NORM * offset
+    spread = STANDARD_ERRORS / root + SHARED_IN_MEAN + SHARED_IN_NORM * offset
     return 0.0 if unexplained < 0 else unexplained / spread, "Mean", error
 
 
@@ -170,7 +181,7 @@ def outlier_factor(tensor: Tensor) -> float:
     return 1.0 if factor < 1 else factor
 
 
-@functools.lru_cache(maxsize=1 << 12)
+@functools.lru_cache(maxsize=_SHAPES_CACHED)
 def _size(shape: tuple[int, ...]) -> tuple[float, float]:
     """The root of the elements' number, and their ordinary peak over their root mean square."""
     size = math.prod(shape) or 1
@@ -192,12 +203,12 @@ def gap_of_average(ours: Tensor, theirs: Tensor, terms: int) -> Gap:
     """For one number, such as a loss, in which the errors of `terms` terms average out."""
     plain = statistics_gap(ours, theirs)
     unexplained = max(plain.relative - max(epsilon(ours.dtype), epsilon(theirs.dtype)), 0)
-    level = unexplained / (SHARED_IN_NORM + 2 / math.sqrt(max(terms, 1)))
+    level = unexplained / (SHARED_IN_NORM + STANDARD_ERRORS / math.sqrt(max(terms, 1)))
     return Gap(level, "Mean", plain.relative, level)
 
 
 def _masked_gap(ours: float, theirs: float, higher_minimum: float) -> Gap:
-    if higher_minimum > -1e3:
+    if higher_minimum > MASK_FILL:
         return Gap(1.0, "Min", 1.0, 1.0)
     # The largest score alone gives no scale, as it may lie near zero.
     error = abs(ours - theirs) / max(abs(ours), abs(theirs), 1.0)

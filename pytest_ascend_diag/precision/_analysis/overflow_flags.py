@@ -39,7 +39,7 @@ def scan_flags(trace: Trace, flags: Mapping[str, bool], habitual: Collection[str
 
 
 def _most_follow(flagged: int, remaining: int) -> bool:
-    return flagged > 1 and 2 * flagged > remaining
+    return flagged > 1 and flagged > remaining / 2
 
 
 def _float_results(record: Record) -> list[Slot]:

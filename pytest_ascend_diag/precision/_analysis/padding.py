@@ -13,10 +13,8 @@ from .._readers.records import Tensor
 from . import operators
 from .alignment import Pair
 from .levels import Levels
-from .noise import is_masked
-
-# Two extremes whose moves agree this well did not do so by chance.
-_BEYOND_CHANCE = 0.05
+from .noise import are_alike, is_masked
+from .thresholds import BEYOND_CHANCE
 
 
 def growth(ours: Tensor, theirs: Tensor | None) -> tuple[float, float] | None:
@@ -31,7 +29,8 @@ def growth(ours: Tensor, theirs: Tensor | None) -> tuple[float, float] | None:
 def is_rescaled(ours: Tensor, theirs: Tensor | None, noise: float) -> bool:
     """Both extremes moved by one factor, which neither padding nor rounding does."""
     high, low = growth(ours, theirs) or (0.0, 0.0)
-    alike = abs(high - low) <= min(2 * noise, max(abs(high), abs(low)) / 2)
+    # Rounding may move each of the two, in opposite directions.
+    alike = are_alike(high, low) and abs(high - low) <= 2 * noise
     return alike and min(abs(high), abs(low)) > noise and ours.max != -(ours.min or 0)
 
 
@@ -81,7 +80,7 @@ class PaddedForward:
         """Where an input's extremes had moved already, those of the result often go one way."""
         uneven = (b for b in self._levels.inputs(pair).values() if not is_rescaled(*b, self._noise))
         disturbed = any(abs(share) > self._noise for b in uneven for share in growth(*b) or ())
-        return disturbed and not math.isclose(*moved, rel_tol=_BEYOND_CHANCE)
+        return disturbed and not math.isclose(*moved, rel_tol=BEYOND_CHANCE)
 
     def _is_inner(self, pair: Pair) -> bool:
         """Saturating results, and one number for each row, have their extremes in the padding.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -52,7 +53,7 @@ def paired_parameters(target: Trace, pairs: Sequence[Pair]) -> Parameters:
 def differs_as_loaded(ours: Tensor, theirs: Tensor) -> bool:
     """Before any update, only the storage format may tell two copies of a weight apart."""
     coarser = max(epsilon(ours.dtype), epsilon(theirs.dtype))
-    limit = max(1.5 * coarser, rounding_floor(0))
+    limit = max(thresholds.ONE_STEP * coarser, rounding_floor(0))
     return ours.numel == theirs.numel and statistics_gap(ours, theirs).level > limit
 
 
@@ -111,8 +112,9 @@ def badly_updated(now: Parameters, before: Parameters, gradient_noise: float) ->
             if parameter.ours in noisy:
                 # A single flipped sign moves the Mean by a whole update.
                 theirs = parameter.theirs._replace(mean=parameter.ours.mean)
-                parameter, floor = parameter._replace(theirs=theirs), floor**0.5
-            if parameter.level > max(floor, 10 * gradient_noise, 10 * earlier.level):
+                parameter, floor = parameter._replace(theirs=theirs), math.sqrt(floor)
+            inherited = max(gradient_noise, earlier.level)
+            if parameter.level > max(floor, thresholds.PLAINLY_BAD * inherited):
                 return parameter
     # In half precision one wrong update is no larger than rounding, but it moves every matrix.
     moves = [
@@ -122,7 +124,7 @@ def badly_updated(now: Parameters, before: Parameters, gradient_noise: float) ->
         for off in _extremes_off(p, earlier)
     ]
     parted = [parameter for parameter, off in moves if off]
-    return parted[0] if len(parted) > max(len(moves) / 2, 3) else None
+    return parted[0] if len(parted) > max(len(moves) / 2, thresholds.STRAY_EXTREMES) else None
 
 
 def _extremes_off(now: Parameter, before: Parameter) -> list[bool]:

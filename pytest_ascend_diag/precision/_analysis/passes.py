@@ -12,10 +12,10 @@ from typing import NamedTuple
 from .._readers.records import Record, Tensor
 from . import operators
 from .structure import Trace, fingerprint
+from .thresholds import MARKER_RESULTS, MARKER_WEIGHTS
 
-# A micro-batch is known by the first weights that it uses. One is not enough: an encoder and a
-# decoder may share their embedding, and fresh norms are all alike.
-_MARKERS, _SEARCHED = 4, 300
+# How many records are searched for a micro-batch's first weights.
+_SEARCHED = 300
 # Given a list of models, msprobe puts each one's index before its modules' names.
 _CHUNK = re.compile(r"Module\.(\d+)\.module\.")
 
@@ -128,7 +128,7 @@ class Passes:
         return filter(weight_of, self._records[start : start + _SEARCHED])
 
     def _marker(self, start: int) -> list[Record]:
-        return list(itertools.islice(self._weighted(start), 2 * _MARKERS))
+        return list(itertools.islice(self._weighted(start), MARKER_WEIGHTS))
 
     def _lead_in(self, first: int, later: int) -> int:
         """How many of the calls before the first weight a later micro-batch repeats."""
@@ -169,4 +169,6 @@ def _weight_print(record: Record) -> Hashable:
 
 
 def _results(records: Sequence[Record]) -> Hashable:
-    return tuple(fingerprint(t) for record in records[:2] for t in record.outputs.values())
+    return tuple(
+        fingerprint(t) for record in records[:MARKER_RESULTS] for t in record.outputs.values()
+    )

@@ -10,6 +10,7 @@ from .._readers.records import Record
 from . import operators
 from .structure import Trace
 from .suspects import Suspect
+from .thresholds import ERROR_DECIMALS
 
 
 class Exchange(NamedTuple):
@@ -100,4 +101,4 @@ def _precedence(found: Suspect, pipeline: bool) -> tuple[float, ...]:
     # Gradients travel from the last stage to the first.
     stage = (-found.rank if backward else found.rank) if pipeline else found.position
     error = found.deviation.relative if found.deviation else 0.0
-    return backward, found.cause == "input", stage, -round(error, 2), found.rank
+    return backward, found.cause == "input", stage, -round(error, ERROR_DECIMALS), found.rank

@@ -13,7 +13,7 @@ from .thresholds import RECENT_RECORDS
 
 def responses(golden: Trace, perturbed: Trace) -> dict[str, float]:
     """By key. One draw can be small by chance, so none is below the median of those before it."""
-    pairs = align(golden, perturbed, Mapping(), closeness=0.02)
+    pairs = align(golden, perturbed, Mapping())
     levels = Levels(golden, pairs, Grain())
     found, recent = {}, deque[float](maxlen=RECENT_RECORDS)
     for pair in pairs:

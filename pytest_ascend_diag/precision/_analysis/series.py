@@ -13,7 +13,7 @@ from ..._model.errors import InputError
 from .._readers.records import Record
 from .structure import Trace
 
-_MOST_POINTS = 300
+_MOST_POINTS, _POINTS_BEFORE = 300, 200
 
 
 class Point(NamedTuple):
@@ -51,8 +51,8 @@ def stretch(records: int) -> int:
 def around(
     trace: Trace, position: int, measure: Callable[[Record], tuple[float, bool] | None]
 ) -> Series:
-    """Every record near `position`, two thirds of them before it."""
-    start = max(min(position - _MOST_POINTS * 2 // 3, len(trace.records) - _MOST_POINTS), 0)
+    """Every record near `position`, most of them before it."""
+    start = max(min(position - _POINTS_BEFORE, len(trace.records) - _MOST_POINTS), 0)
     points = []
     # The diagnosis did not read this far, and so does not rest on it.
     with contextlib.suppress(InputError):

@@ -11,22 +11,21 @@ from typing import Any
 from .._readers.records import MODULES, Dump, Record, Tensor
 from . import operators
 from .operators import operator
+from .thresholds import FINGERPRINT_DIGITS
 
 Fingerprint = tuple[Any, ...]
-_MANY = 10_000
+# In a dump of more records than this, a tensor's producer is sought only so far back.
+_MANY, _LOOKED_BACK, _SPARE = 10_000, 2000, 1000
 _PHASE_OF_PSEUDO_PARENT = {"optimizer": "update", "clip_grad": "backward"}
 
 
 def fingerprint(tensor: Tensor) -> Fingerprint:
-    """Equal for one tensor seen twice in a run, also through a view or a transpose.
-
-    Norm is rounded, because a transposed tensor is summed in another order.
-    """
+    """Equal for one tensor seen twice in a run, also through a view or a transpose."""
     if tensor.max is None:
         return (tensor.numel, tensor.digest)
     # NaN must equal NaN.
     high, low = (None if math.isnan(value) else value for value in (tensor.max, tensor.min or 0.0))
-    return (tensor.numel, high, low, f"{tensor.norm or 0:.4g}")
+    return (tensor.numel, high, low, f"{tensor.norm or 0:.{FINGERPRINT_DIGITS}g}")
 
 
 def _quick_key(tensor: Tensor) -> object:
@@ -164,10 +163,10 @@ class Trace:
 
     def _producers_near(self, end: int) -> dict[Fingerprint, list[int]]:
         """Of all records before `end`; in a large dump, of enough to span several layers."""
-        start = max(end - _MANY // 5, 0) if len(self.records) > _MANY else 0
+        start = max(end - _LOOKED_BACK, 0) if len(self.records) > _MANY else 0
         if not self._indexed.start <= start <= self._indexed.stop:
             # With room to spare, as an error is followed backwards.
-            start = max(start - _MANY // 10, 0)
+            start = max(start - _SPARE, 0)
             self._producers, self._indexed = defaultdict(list), range(start, start)
         for position in range(self._indexed.stop, end):
             record = self.records[position]

@@ -7,13 +7,7 @@ import statistics
 from collections.abc import Collection
 
 from .curves import METRICS, Curve, Onset
-
-# A value is held against this many before it.
-_WINDOW = 20
-# It must exceed their median by this share, and by this many of their median deviations.
-_RISE, _DEVIATIONS = 0.25, 8
-# A loss that falls by less over the whole log has stalled.
-_LEAST_FALL = 0.01
+from .thresholds import DEVIATIONS, LEAST_FALL, LEAST_HISTORY, RISE, STRETCHES, WINDOW
 
 
 def first_trouble(curve: Curve, stated: Collection[str]) -> Onset | None:
@@ -32,8 +26,8 @@ def first_trouble(curve: Curve, stated: Collection[str]) -> Onset | None:
 
 
 def _leap(values: list[float]) -> int | None:
-    for index in range(3, len(values)):
-        before = values[max(index - _WINDOW, 0) : index]
+    for index in range(LEAST_HISTORY, len(values)):
+        before = values[max(index - WINDOW, 0) : index]
         if values[index] > max(before) and _stands_out(values[index], before):
             return index
     return None
@@ -41,8 +35,8 @@ def _leap(values: list[float]) -> int | None:
 
 def _rise(values: list[float]) -> int | None:
     """The end lies well above the lowest stretch."""
-    size = min(_WINDOW, len(values) // 4)
-    if size < 2:
+    size = min(WINDOW, len(values) // STRETCHES)
+    if size <= 1:
         return None
     start = min(range(0, len(values) - size, size), key=lambda i: sum(values[i : i + size]))
     risen = _stands_out(statistics.median(values[-size:]), values[start : start + size])
@@ -51,14 +45,14 @@ def _rise(values: list[float]) -> int | None:
 
 def _stall(values: list[float]) -> int | None:
     """From the middle of the log, if the loss has not fallen since."""
-    size, middle = len(values) // 4, len(values) // 2
+    size, middle = len(values) // STRETCHES, len(values) // 2
     if not size:
         return None
     earlier, last = (statistics.median(v) for v in (values[middle:][:size], values[-size:]))
-    return middle if last > earlier - _LEAST_FALL * abs(earlier) else None
+    return middle if last > earlier - LEAST_FALL * abs(earlier) else None
 
 
 def _stands_out(value: float, usual: list[float]) -> bool:
     centre = statistics.median(usual)
     deviation = statistics.median(abs(one - centre) for one in usual)
-    return value - centre > max(_RISE * abs(centre), _DEVIATIONS * deviation)
+    return value - centre > max(RISE * abs(centre), DEVIATIONS * deviation)

@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from .._readers.records import Record, Tensor
 from . import operators
 from .levels import Levels
+from .noise import epsilon, rounding_step
 from .padding import growth
 from .passes import weight_of
 from .structure import Trace
+from .thresholds import MODEST_GAIN
 
 
 class Unpaired:
@@ -110,4 +112,4 @@ def _stretches(call: Record) -> bool:
 
 
 def _slack(tensor: Tensor) -> float:
-    return 2**-6 if "16" in tensor.dtype else 1e-4
+    return MODEST_GAIN * rounding_step(epsilon(tensor.dtype))

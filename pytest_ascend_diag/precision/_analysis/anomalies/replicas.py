@@ -15,16 +15,9 @@ from typing import NamedTuple
 from ..._readers.records import Dump, Tensor
 from ..noise import epsilon, peak_of
 from ..pooling import scaled
+from ..thresholds import DISTINCT_VALUES, EXTREMES_BY_CHANCE, MOSTLY, NEAR, SAME
 from .sign import Place, Sign
 
-# Two statistics of one tensor agree to this share of its peak, in whatever order they were summed.
-SAME = 1e-6
-# Replicas that drift stay within this share of the distance between two independent shards.
-NEAR = 0.1
-# With this share of their matrices alike, two ranks hold the same model and no shards of it.
-MOSTLY = 0.75
-# Fewer rounding steps between Min and Max, and two different tensors can have equal statistics.
-_DISTINCT_VALUES = 16
 # Each rank is held against the most similar of this many others.
 _MOST_PEERS = 64
 _NORM = re.compile(r"norm|(?:^|\.)ln_?\w?\.", re.IGNORECASE)
@@ -147,17 +140,18 @@ def _is_distinctive(tensor: Tensor) -> bool:
     if tensor.max is None or tensor.min is None:
         return bool(tensor.norm) and len(tensor.shape) > 1
     spread, peak = tensor.max - tensor.min, peak_of(tensor)
-    least = max(_DISTINCT_VALUES * epsilon(tensor.dtype), NEAR) * peak
+    least = max(DISTINCT_VALUES * epsilon(tensor.dtype), NEAR) * peak
     return spread > least and abs(tensor.max + tensor.min) > SAME * peak / epsilon("float16")
 
 
 def _is_near(ours: Tensor, theirs: Tensor) -> bool:
-    """Against what chance gives: the extremes of two samples differ by a third of a deviation."""
+    """Far nearer than two independent samples of the same distribution would be."""
     if None in (*ours[2:6], *theirs[2:6]) or not ours.shape or not _is_distinctive(ours):
         return False
     (high, low, mean, norm), other = ([value or 0.0 for value in t[2:6]] for t in (ours, theirs))
     root = math.sqrt(ours.numel)
     deviation = math.sqrt(max((norm / root) ** 2 - mean**2, 0))
-    chance = deviation / 3, deviation / 3, deviation / root, deviation
+    in_extremes = EXTREMES_BY_CHANCE * deviation
+    chance = in_extremes, in_extremes, deviation / root, deviation
     gaps = zip((high, low, mean, norm), other, chance, strict=True)
     return all(abs(a - b) <= NEAR * usual for a, b, usual in gaps)

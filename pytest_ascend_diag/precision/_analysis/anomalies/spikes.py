@@ -13,14 +13,17 @@ from .. import operators
 from ..curves import Curve
 from ..noise import LARGEST, is_masked, peak_of
 from ..structure import Trace
+from ..thresholds import (
+    COMPOUNDING,
+    GRADIENT_LEAP,
+    LEAP,
+    LEAST_HISTORY,
+    LOSS_LEAP,
+    PLAIN_LEAP,
+    SCATTER_POWER,
+    WINDOW,
+)
 from .sign import Kind, Place, Sign
-
-# A size is held against this many before it. With fewer than the least, its scatter is unknown.
-WINDOW, LEAST_HISTORY = 20, 3
-# Beyond its scatter: a leap that counts where the log leaps too, and one that needs no witness.
-LEAP, PLAIN_LEAP = 3, 10
-# The same for the whole model's gradient norm, and for the loss.
-GRADIENT_LEAP, LOSS_LEAP = 2, 1.25
 
 # A tensor's place in every step: the call, the pass, the side and the slot.
 _Signal = tuple[str, str, bool, str]
@@ -38,9 +41,9 @@ class _Leap(NamedTuple):
 
 
 def excess(value: float, before: Collection[float]) -> float:
-    """How many times the usual size, over the square of the most that it rose to before."""
+    """How many times the usual size, over a power of the most that it rose to before."""
     usual = statistics.median(before)
-    return value / usual / (max(before) / usual) ** 2
+    return value / usual / (max(before) / usual) ** SCATTER_POWER
 
 
 def logged_leaps(curve: Curve) -> frozenset[int]:
@@ -149,8 +152,7 @@ def _origin(
         peak = max((leap.excess for leap in outer), default=0.0)
         plain = peak > PLAIN_LEAP and (kind == "forward" or reaches_total)
         if outer and (plain or in_log):
-            # Products compound a leap, but one that is slight beside the peak is not its cause.
-            marked = [leap for leap in own if leap.excess**3 >= peak]
+            marked = [leap for leap in own if leap.excess**COMPOUNDING >= peak]
             first = next(leap for leap in marked if leap.record.is_module == has_modules)
             return _innermost(first, marked, trace.records), plain
     return None
@@ -177,7 +179,8 @@ def _measure(trace: Trace) -> tuple[dict[_Signal, _Size], dict[_Signal, tuple[in
             if (size := _size(tensor)) and size > sizes.get(signal, (0.0, 0.0)):
                 sizes[signal], holders[signal] = size, (position, record)
     if norms := [size[0] for signal, size in sizes.items() if signal[1] == "parameters_grad"]:
-        sizes[_ALL_GRADIENTS] = (math.hypot(*norms),) * 2
+        total = math.hypot(*norms)
+        sizes[_ALL_GRADIENTS] = total, total
     return sizes, holders
 
 

@@ -1,11 +1,13 @@
 """Small msprobe-style dumps, written by hand so that a test can change one thing."""
 
-import copy
 import json
 import math
+import pickle
 import random
 from collections import Counter
 from pathlib import Path
+
+import msgspec
 
 NAN, INF = math.nan, math.inf
 STATISTICS = ("Max", "Min", "Mean", "Norm")
@@ -41,6 +43,12 @@ def gradient(incoming, out):
     return {"input": [incoming], "output": [out]}
 
 
+def indented(content):
+    """As `json.dumps(indent=1)`, which is far slower. msgspec refuses NaN and Infinity."""
+    text = json.dumps(content).replace("NaN", "9e901").replace("Infinity", "9e902")
+    return msgspec.json.format(text, indent=1).replace("9e901", "NaN").replace("9e902", "Infinity")
+
+
 class Step:
     """The records of one step of one rank, with their enclosing modules."""
 
@@ -49,7 +57,7 @@ class Step:
         self.framework = framework
 
     def add(self, key, record, parent=None):
-        self.records[key], self.parents[key] = copy.deepcopy(record), parent
+        self.records[key], self.parents[key] = pickle.loads(pickle.dumps(record)), parent
 
     def tensors(self, key, *fields):
         record = self.records[key]
@@ -91,7 +99,7 @@ class Step:
     def write(self, folder: Path):
         folder.mkdir(parents=True, exist_ok=True)
         content = {"task": "statistics", "framework": self.framework, "data": self.records}
-        (folder / "dump.json").write_text(json.dumps(content, indent=1))
+        (folder / "dump.json").write_text(indented(content))
         (folder / "construct.json").write_text(json.dumps(self.parents))
         frames = [
             "File /env/site-packages/torch/nn/module.py, line 9, in call, \n return f(x)",

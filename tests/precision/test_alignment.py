@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_ascend_diag.precision import diagnose
 from pytest_ascend_diag.precision._analysis.alignment import align
 from pytest_ascend_diag.precision._analysis.structure import Trace
 from pytest_ascend_diag.precision._readers.msprobe import read_msprobe
@@ -51,7 +52,8 @@ def test_a_planted_fault_is_found_although_counters_shift(layers, extra, level, 
     )
     with tempfile.TemporaryDirectory() as scratch:
         case = CaseFolder(Path(scratch)).dump("golden", level(network(layers, extra=extra)))
-        route, api, _ = case.dump("target", target.spoil(key, factor)).place()
+        found = diagnose(case.dump("target", target.spoil(key, factor)).path)
+        route, (_, _, api) = found.route, found.origins[0]
     assert (route, api) == ("E01" if key.endswith("forward") else "E02", key)
 
 

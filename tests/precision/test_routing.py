@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pytest_ascend_diag.precision import diagnose
 from pytest_ascend_diag.precision._analysis.routing import PRIORITY, Symptom, choose
 
 from ..cases import LOSSES, CaseFolder, megatron, off_from
@@ -15,7 +16,7 @@ onsets = st.none() | st.integers(0, 3)
 
 
 @given(symptoms, st.randoms())
-def test_the_order_of_the_leads_does_not_matter(found, random):
+def test_the_order_of_the_symptoms_does_not_matter(found, random):
     shuffled = random.sample(found, len(found))
     assert choose(shuffled).route == choose(found).route
 
@@ -37,7 +38,7 @@ def test_exactly_one_route_by_priority_whichever_began_first(nan, unstable, loss
         case = CaseFolder(Path(scratch)).logs("golden")
         case.logs("target", megatron(losses, changed(norms, nan, NAN)))
         case.logs("repeat", megatron(changed(losses, unstable, 1.00001), norms))
-        records, verdict = case.records(), case.verdict()
+        records, chosen = case.records(), diagnose(case.path).route
     backward_first = norm is not None and (loss is None or norm < loss)
     rules = [
         (nan, "E04"),
@@ -45,9 +46,9 @@ def test_exactly_one_route_by_priority_whichever_began_first(nan, unstable, loss
         (norm if backward_first else None, "E02"),
         (loss, "E01"),
     ]
-    assert verdict["route"] == next((route for onset, route in rules if onset is not None), "none")
+    assert chosen == next((route for onset, route in rules if onset is not None), "none")
     failed = [r for r in records.values() if r.stage == "route" and r.outcome == "failed"]
-    assert len(failed) == (verdict["route"] != "none")
+    assert len(failed) == (chosen != "none")
 
 
 def test_dumps_route_when_the_logs_are_within_tolerance(case):

@@ -90,6 +90,20 @@ def test_a_fault_in_one_ranks_copy_is_not_put_down_to_the_shard_that_takes_it(ca
     assert (first.api, first.rank) == ("Functional.tanh.0.forward", 1)
 
 
+def test_copies_may_part_in_a_modules_second_result(case):
+    def run(gain, columns):
+        own, x = Rank(), TABLE[TOKENS]
+        own.forward("embed", "embedding", TOKENS, x, TABLE)
+        keys = own.forward("act", "tanh", x, active := np.tanh(x) * gain)
+        own.forward("up", "linear", active, active @ UP[0][:, columns], UP[0][:, columns])
+        own.step.records[keys[1]]["output"].insert(0, None)
+        return own.step.modules_only()
+
+    target = [run(1, slice(8)), run(1.05, slice(8, 16))]
+    first = diagnose(pair(case, target, [run(1, slice(16))]).path).candidates[0]
+    assert (first.module, first.tensor, first.rank) == ("act", "output.1", 1)
+
+
 def test_chunks_are_put_end_to_end(case):
     assert pair(case, chunked(), job()).place() == ("none", None, None)
     pair(case, chunked(fault=(1, "backward", None)), job())

@@ -82,7 +82,7 @@ class Explainer:
 
     def explain(self, pair: Pair) -> Suspect:
         if parted := self._where_copies_parted(pair):
-            return self.explain_output(parted, "output.0", [])
+            return self.explain_output(*parted, [])
         pair = self._where_it_began(pair)
         gaps = self._levels.by_output(pair)
         output = max(gaps, key=gaps.__getitem__, default="output.0")
@@ -168,19 +168,19 @@ class Explainer:
                 return self._where_it_began(earlier)
         return pair
 
-    def _where_copies_parted(self, pair: Pair) -> Pair | None:
+    def _where_copies_parted(self, pair: Pair) -> tuple[Pair, str] | None:
         """Copies on several ranks count once while they agree, so a larger pool has a wrong one."""
         grain = self._levels.grain
         if pair.ours.kind != "forward" or not grain.pooled or grain.padding or grain.other_samples:
             return None
-        if not _is_larger(self._levels.inputs(pair)):
+        if not _larger_slot(self._levels.inputs(pair)):
             return None
         first = None
         for record in reversed(self._target.records[: self._target.position(pair.ours)]):
             if earlier := self._pairs.get(record.key):
-                if not _is_larger(self._levels.outputs(earlier)):
+                if not (slot := _larger_slot(self._levels.outputs(earlier))):
                     break
-                first = earlier
+                first = earlier, slot
         return first
 
     def _differing_data(self, pair: Pair, bad: Sequence[str]) -> str | None:
@@ -302,9 +302,10 @@ class Explainer:
         return suspect(self._target, pair.ours, cause, tensor, slots, **other, **more)
 
 
-def _is_larger(slots: Mapping[str, tuple[Tensor, Tensor | None]]) -> bool:
+def _larger_slot(slots: Mapping[str, tuple[Tensor, Tensor | None]]) -> str | None:
     """Not a scalar, such as a loss: each piece has its own."""
-    return any(b and a.requires_grad and a.numel > b.numel > 1 for a, b in slots.values())
+    larger = (s for s, (a, b) in slots.items() if b and a.requires_grad and a.numel > b.numel > 1)
+    return next(larger, None)
 
 
 def _is_verified(ours: Tensor, theirs: Tensor | None) -> bool:

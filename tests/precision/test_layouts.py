@@ -104,6 +104,19 @@ def test_copies_may_part_in_a_modules_second_result(case):
     assert (first.module, first.tensor, first.rank) == ("act", "output.1", 1)
 
 
+def test_a_rank_that_exceeds_the_max_is_not_cleared_by_holding_the_min(case):
+    def run(rows, gain=1):
+        own, x = Rank(), TABLE[TOKENS[rows]]
+        own.forward("embed", "embedding", TOKENS[rows], x, TABLE)
+        own.forward("act", "tanh", x, np.where(x > 0, x * gain, x))
+        return own.step
+
+    halves = sorted([slice(4), slice(4, 8)], key=lambda rows: -TABLE[TOKENS[rows]].min())
+    target = [run(halves[0]), run(halves[1], gain=2)]
+    found = diagnose(pair(case, target, [run(slice(8))]).path)
+    assert [candidate.rank for candidate in found.candidates] == [1]
+
+
 def test_chunks_are_put_end_to_end(case):
     assert pair(case, chunked(), job()).place() == ("none", None, None)
     pair(case, chunked(fault=(1, "backward", None)), job())

@@ -121,12 +121,13 @@ def _ranks_at_fault(origin: Origin, slot: str, theirs: Tensor | None, floor: flo
     pool = origin.call.outputs.get(slot) or origin.call.inputs.get(slot)
     if not (pool and theirs and theirs.max and theirs.min and theirs.norm and pool.pieces > 1):
         return list(origin.ranks)
-    growth = {pool.high_rank: pool.high / theirs.max - 1, pool.low_rank: pool.low / theirs.min - 1}
+    # One rank may hold both extremes.
+    moves = (pool.high_rank, pool.high / theirs.max - 1), (pool.low_rank, pool.low / theirs.min - 1)
     in_norm = math.sqrt(pool.squares) / theirs.norm - 1
     # If every rank is wrong alike, Norm moves as far as the extremes do.
-    if all(are_alike(moved, in_norm) for moved in growth.values()):
+    if all(are_alike(moved, in_norm) for _, moved in moves):
         return list(origin.ranks)
     limit = min(floor, ALIKE * abs(in_norm))
-    beyond = [rank for rank, moved in growth.items() if moved > limit]
-    unproven = [rank for rank in origin.ranks if abs(growth.get(rank, 1)) > limit]
-    return beyond or unproven or list(origin.ranks)
+    beyond = list(dict.fromkeys(rank for rank, moved in moves if moved > limit))
+    sound = {rank for rank, moved in moves if abs(moved) <= limit}
+    return beyond or [rank for rank in origin.ranks if rank not in sound] or list(origin.ranks)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, cast
@@ -29,9 +28,9 @@ from ._knowledge.projects import ADAPTERS, BY_PACKAGE, PROJECTS
 from ._knowledge.schema import Code, Reference, Restart
 from ._readers import metrics
 from ._readers.commits import git_folder
-from ._readers.files import STATE_FOLDERS, Files, find_files, scan_all
-from ._readers.flight_recorder import Recording, read_recording
-from ._readers.scan import lost_logs
+from ._readers.files import STATE_FOLDERS, Files, find_files
+from ._readers.flight_recorder import Recording, read_recordings
+from ._readers.scan import scan_logs
 from ._settings import TriageSettings, shared_knowledge
 from ._state.history import History, read_history, session_stem
 from ._state.sources import fetched_histories
@@ -107,40 +106,22 @@ class Investigation:
 
     @cached_property
     def observed(self) -> Observations:
-        evidence, files = self._case.evidence, self.files
-        scans = scan_all(files.logs, scan_budgets(self.knowledge), self._case._workers)
-        for path, scan in zip(files.logs.values(), scans, strict=True):
-            evidence.read(path)
-            if scan.problem:
-                files.problems.append(scan.problem)
-                (evidence.partly_read if scan.lines else evidence.unread)(scan.problem)
-        for name in lost_logs(scans):
-            problem = say("is empty, though the logs of most other ranks are not.")
-            remedy = say("Copy the log again, or list it under `waive` in case.yaml.")
-            evidence.unread(InputError(files.logs[name], problem, remedy))
-        profile: metrics.Measures = {}
-        for table in files.profile_tables:
-            try:
-                profile |= metrics.profile_metrics(table, self.folder)
-                evidence.read(table)
-            except InputError as error:
-                files.problems.append(error)
-        for unreadable in files.problems:
-            evidence.unread(unreadable)
-        return Observations(scans, self.settings, self.knowledge, profile)
+        case, budgets = self._case, scan_budgets(self.knowledge)
+        scans = scan_logs(case.evidence, self.files.logs, budgets, case._workers)
+        return Observations(scans, self.settings, self.knowledge, self._profile.measures)
+
+    @cached_property
+    def _profile(self) -> metrics.Profile:
+        return metrics.read_profile(self._case.evidence, self.files.profile_tables, self.folder)
 
     @property
     def unreadable(self) -> list[InputError]:
-        """Those found while sorting the files, and those found while reading them."""
-        return [*self.files.problems] if self.observed else []
+        logs = [scan.problem for scan in self.observed.scans if scan.problem]
+        return logs + self._profile.problems
 
     @cached_property
     def recordings(self) -> list[Recording]:
-        found, evidence = [], self._case.evidence
-        for name, path in self.files.recordings.items():
-            with suppress(InputError), evidence.reading(path):
-                found.append(read_recording(path, name))
-        return found
+        return read_recordings(self._case.evidence, self.files.recordings)
 
     @cached_property
     def hang(self) -> Hang | None:

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from pytest_ascend_diag._workers import Workers
-from pytest_ascend_diag.triage._readers import files
+from pytest_ascend_diag.triage._readers import scan
 
 from ..plugin.test_workers import cluster, records
 from .jobs import OOM, STEP, TIMEOUT, beat, crash
@@ -23,7 +23,7 @@ def test_a_cluster_gives_the_local_result_also_with_a_worker_less(job, tmp_path,
     local = records(job, Workers())
     assert "Rank 2 failed first" in str([str(record.result.message) for record in local])
     # Work that fails there is done again here, which would hide that nothing can travel.
-    monkeypatch.delattr(files, "scan_file")
+    monkeypatch.delattr(scan, "scan_blocks")
     with cluster(tmp_path) as (address, (victim, _)):
         assert records(job, Workers(scheduler=address)) == local
         victim.kill()

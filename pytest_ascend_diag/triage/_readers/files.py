@@ -1,10 +1,9 @@
-"""Sorts a case's files by their content, wherever they lie, and scans the logs among them."""
+"""Sorts a case's files by their content, wherever they lie."""
 
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,12 +11,10 @@ from ..._files.inventory import Inventory
 from ..._files.kinds import is_checkpoint_folder, plainly_other
 from ..._files.logs import is_text, looks_like_log
 from ..._files.tree import real
-from ..._model.errors import InputError, shown_path
+from ..._model.errors import shown_path
 from ..._model.text import say
-from ..._workers import Workers
 from .flight_recorder import is_recording
 from .metrics import PROFILE_FILES
-from .scan import Scan, scan_file
 
 STATE_FOLDERS = ("traces", "postmortems", "src-code")
 _CASE_FILES = ("case.yaml", "expected.yaml")
@@ -43,7 +40,6 @@ class Files:
     # The folders of a profile and of a dump that the case holds.
     profile: Path | None = None
     dump: Path | None = None
-    problems: list[InputError] = field(default_factory=list)
 
 
 def find_files(
@@ -82,17 +78,6 @@ def recognises(path: Path) -> bool:
     if is_ours or _SETTINGS.search(path.name):
         return False
     return is_recording(path) or looks_like_log(path)
-
-
-def scan_all(logs: Mapping[str, Path], budgets: Mapping[str, int], workers: Workers) -> list[Scan]:
-    jobs = [(path.absolute(), name, budgets) for name, path in logs.items()]
-    return workers.map(_scan, jobs, [path for path, *_ in jobs])
-
-
-def _scan(job: tuple[Path, str, Mapping[str, int]]) -> Scan:
-    path, name, budgets = job
-    # Each job brings its own copies, which every look-up of the compiled set would compare in full.
-    return scan_file(path, name, {sys.intern(pattern): n for pattern, n in budgets.items()})
 
 
 def _below(evidence: Inventory, root: Path, skipped: set[Path], is_case: bool) -> Iterator[Path]:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import pickle
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
 import msgspec
 
+from ..._files.inventory import Inventory
 from ..._files.text import read_text
 from ..._model.errors import InputError
 from ..._model.text import say
@@ -122,7 +125,16 @@ def is_recording(path: Path) -> bool:
     return start[:1] in (b"\x80", b"{") and len(set(_KEYS.findall(start))) > 1
 
 
-def read_recording(path: Path, name: str) -> Recording:
+def read_recordings(evidence: Inventory, files: Mapping[str, Path]) -> list[Recording]:
+    """A file that cannot be read is left out, and the inventory reports it."""
+    found = []
+    for name, path in files.items():
+        with suppress(InputError), evidence.reading(path):
+            found.append(_read(path, name))
+    return found
+
+
+def _read(path: Path, name: str) -> Recording:
     remedy = say("Copy the file again, as the flight recorder wrote it.")
     try:
         if path.stat().st_size > _LARGEST_MIB << 20:

@@ -8,7 +8,9 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from ..._files.inventory import Inventory
 from ..._files.tables import Row, not_a_number, read_table
 from ..._model.errors import InputError, shown_path
 from ..._model.results import Source
@@ -68,6 +70,11 @@ class Measure:
 Measures = dict[str, Measure]
 
 
+class Profile(NamedTuple):
+    measures: Measures
+    problems: list[InputError]
+
+
 def log_metrics(lines: Sequence[Line]) -> Measures:
     """Of one file."""
     found = dict(_training(lines))
@@ -92,7 +99,19 @@ def memory_metrics(errors: Sequence[Line]) -> Measures:
     return {}
 
 
-def profile_metrics(path: Path, base: Path) -> Measures:
+def read_profile(evidence: Inventory, tables: Sequence[Path], base: Path) -> Profile:
+    measures: Measures = {}
+    problems = []
+    for table in tables:
+        try:
+            with evidence.reading(table):
+                measures |= _table_metrics(table, base)
+        except InputError as error:
+            problems.append(error)
+    return Profile(measures, problems)
+
+
+def _table_metrics(path: Path, base: Path) -> Measures:
     source = Source(file=shown_path(path, base))
     if path.name.startswith("api_statistic"):
         calls = [

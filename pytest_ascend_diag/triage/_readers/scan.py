@@ -1,17 +1,20 @@
-"""The work for one file: a pure function from a log of any size to a small summary."""
+"""From a log of any size to a small summary. Each file is scanned by itself, in any process."""
 
 from __future__ import annotations
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..._files.inventory import Inventory
 from ..._files.logs import begins_as_text, read_log_blocks
 from ..._files.patterns import Sieve, matching
 from ..._model.errors import InputError
 from ..._model.text import say
+from ..._workers import Workers
 from . import facts, lines, metrics
 from .lines import Line, parse_line, without_advice
 from .livelock import Livelock, find_livelock
@@ -54,12 +57,32 @@ def budgets_for(patterns: Iterable[str]) -> dict[str, int]:
     return dict.fromkeys(patterns, _LINES_PER_PATTERN) | _BUDGETS
 
 
-def scan_file(path: Path, name: str, budgets: Mapping[str, int]) -> Scan:
+def scan_logs(
+    evidence: Inventory, logs: Mapping[str, Path], budgets: Mapping[str, int], workers: Workers
+) -> list[Scan]:
+    jobs = [(path.absolute(), name, budgets) for name, path in logs.items()]
+    scans = workers.map(_scan_file, jobs, [path for path, *_ in jobs])
+    for scan in scans:
+        evidence.read(logs[scan.name])
+        if scan.problem:
+            (evidence.partly_read if scan.lines else evidence.unread)(scan.problem)
+    for name in _lost_logs(scans):
+        problem = say("is empty, though the logs of most other ranks are not.")
+        remedy = say("Copy the log again, or list it under `waive` in case.yaml.")
+        evidence.unread(InputError(logs[name], problem, remedy))
+    return scans
+
+
+def _scan_file(job: tuple[Path, str, Mapping[str, int]]) -> Scan:
+    path, name, budgets = job
+    # Each job brings its own copies, which every look-up of the compiled set would compare in full.
+    budgets = {sys.intern(pattern): count for pattern, count in budgets.items()}
     first: list[bytes] = []
 
     def blocks() -> Iterator[bytes]:
         for block in read_log_blocks(path):
-            first[:] = filter(None, first or [block])
+            if block and not first:
+                first.append(block)
             yield block
 
     # What is not text may be a log with a damaged start, so it is searched all the same.
@@ -116,7 +139,7 @@ def scan_blocks(blocks: Iterable[bytes], name: str, budgets: Mapping[str, int]) 
     )
 
 
-def lost_logs(scans: Sequence[Scan]) -> list[str]:
+def _lost_logs(scans: Sequence[Scan]) -> list[str]:
     """The empty logs whose like-named peers mostly are not. Often only rank 0 prints."""
     balance: Counter[str] = Counter()
     for scan in scans:

@@ -16,6 +16,7 @@ from .._files.validation import did_you_mean
 from .._model.errors import InputError
 from .._model.text import say
 from ._analysis import gaps, restart, source_search
+from ._analysis.failures import Failure
 from ._analysis.features import ActiveFeature, active_features
 from ._analysis.hangs import Hang, find_hang
 from ._analysis.lookup import Candidate, look_up
@@ -134,8 +135,12 @@ class Investigation:
         return find_hang(self.recordings, ranks, stopped)
 
     @property
+    def first_failure(self) -> Failure | None:
+        return self.observed.culprit.first_failure
+
+    @property
     def timed_out(self) -> bool:
-        first = self.observed.culprit.first_failure
+        first = self.first_failure
         return first.role == "waiting" if first else bool(_HUNG.search(self.observed.symptom))
 
     @property
@@ -150,8 +155,7 @@ class Investigation:
     @cached_property
     def reading(self) -> Reading | None:
         """None for a job that survived its errors, unless it is said to have stopped."""
-        observed = self.observed
-        first = observed.culprit.first_failure
+        observed, first = self.observed, self.first_failure
         if not first or "interrupt" not in self.route.categories:
             return None
         lines = observed.lines if first.headline in observed.lines else first.lines
@@ -199,7 +203,7 @@ class Investigation:
     @property
     def restart(self) -> tuple[Restart, restart.Reason] | None:
         if "interrupt" not in self.route.categories and not self.hit:
-            return None if self.route.shows_no_trouble else ("unknown", "open")
+            return None if self.route.shows_no_trouble else restart.UNKNOWN
         return restart.restart_advice(self.observed, self.hit, self.reading, self.hang)
 
     @property
@@ -221,7 +225,7 @@ class Investigation:
     @cached_property
     def signature(self) -> str:
         """What stays the same when this failure happens again."""
-        first = self.observed.culprit.first_failure
+        first = self.first_failure
         return re.sub(r"\d+", "#", first.headline.shown)[:200] if first else ""
 
     @cached_property
@@ -271,6 +275,11 @@ class Investigation:
         return next((c for c in self.candidates if c.status == "hit"), None)
 
     @property
+    def has_cause(self) -> bool:
+        """The hit is firm, and names more than a kind of failure."""
+        return bool(self.hit and self.hit.strength == "cause")
+
+    @property
     def open_candidates(self) -> list[Candidate]:
         """The hit, or else the candidates that could still become it."""
         return [self.hit] if self.hit else [c for c in self.candidates if c.status == "provisional"]
@@ -290,18 +299,19 @@ class Investigation:
         return wanted and self.status != "healthy"
 
     @property
+    def _is_on_hold(self) -> bool:
+        """Production is down, or a person has taken over."""
+        return self.is_emergency or self.history.is_escalated
+
+    @property
     def searches_further(self) -> bool:
-        """After a miss, unless production is down or a person has taken over."""
-        blocked = self.is_emergency or self.history.is_escalated
-        return bool(self.route.category) and not self.hit and not blocked
+        return bool(self.route.category) and not self.hit and not self._is_on_hold
 
     @cached_property
     def data_gaps(self) -> list[gaps.DataGap]:
         own, found = self.history.own, []
         asked = bool(own and own.data_asked_on not in (None, self.input_digest))
-        for category in (
-            [] if self.is_emergency or self.history.is_escalated else self.route.categories
-        ):
+        for category in [] if self._is_on_hold else self.route.categories:
             solved = self.hit and self.hit.entry.category == category
             if solved or (category == "interrupt" and (self._stack_says_all or self.hang)):
                 continue
@@ -350,7 +360,7 @@ class Investigation:
     @property
     def _stack_says_all(self) -> bool:
         """A plain Python exception: more logs would add nothing."""
-        first = self.observed.culprit.first_failure
+        first = self.first_failure
         is_whole = first and first.role == "own" and first.has_traceback and first.errors
         return bool(is_whole and not self.codes)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..._files.patterns import search
+from ..._model.results import Source
 from .._knowledge.base import Knowledge
 from .._knowledge.schema import Feature, Words
-from .._readers.lines import Line
 from .observations import Observations
 
 
@@ -16,7 +16,8 @@ class ActiveFeature:
     feature: Feature
     # How to switch it off in this job's framework.
     switch: Words
-    line: Line | None
+    # The line that shows it switched on, if a line does.
+    sources: list[Source]
 
 
 def active_features(observed: Observations, knowledge: Knowledge) -> list[ActiveFeature]:
@@ -26,7 +27,7 @@ def active_features(observed: Observations, knowledge: Knowledge) -> list[Active
         switches = feature.switches
         own = (switches[name] for name in (*observed.facts.frameworks, "any") if name in switches)
         if (proof := observed.prove(feature.shown_by)) and (switch := next(own, None)):
-            found.append(ActiveFeature(feature, switch, next(iter(proof.lines), None)))
+            found.append(ActiveFeature(feature, switch, [n.source for n in proof.lines[:1]]))
 
     def is_mentioned(active: ActiveFeature) -> bool:
         pattern = active.feature.symptom

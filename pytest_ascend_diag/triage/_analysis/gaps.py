@@ -28,7 +28,6 @@ class DataGap:
     branch: Literal["ask", "has_data", "no_data"]
     question: Text | None = None
     references: list[Reference] = field(default_factory=list)
-    caveats: list[Reference] = field(default_factory=list)
     command: str | None = None
 
 
@@ -59,7 +58,7 @@ def data_gap(
         return DataGap(category, "has_data", references=knowledge.active(gate.has_data))
     steps, caveats = knowledge.active(gate.no_data), knowledge.active(gate.caveats)
     steps = [step for step in steps if _suits(step, observed)]
-    return DataGap(category, "no_data", references=steps, caveats=caveats) if steps else None
+    return DataGap(category, "no_data", references=steps + caveats) if steps else None
 
 
 def handover_command(paths: Mapping[str, Path | None]) -> str:

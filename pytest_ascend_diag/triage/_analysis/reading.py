@@ -77,6 +77,15 @@ class Reading:
     message: list[str] = field(default_factory=list)
 
     @property
+    def is_effect(self) -> bool:
+        """The cause lies elsewhere: the process only waited for another, or saw it die."""
+        return self.nature in ("waiting", "secondary")
+
+    @property
+    def may_be_a_bug(self) -> bool:
+        return self.nature in ("bug", "refused", "device")
+
+    @property
     def search_terms(self) -> list[str]:
         """The operator, the fixed part of the message, and the function."""
         phrases = [fixed_part(text) for text in (*self.details[:1], self.error)]

@@ -13,6 +13,7 @@ from .observations import Observations
 from .reading import Reading
 
 Reason = Literal["entry", "card", "mismatch", "installation", "at_start", "passing", "open"]
+UNKNOWN: tuple[Restart, Reason] = "unknown", "open"
 # The world outside the job raised these, and it may have changed by the next start.
 _OUTSIDE = re.compile(
     r"(?i)connect|time[sd]? ?out|socket|network|temporar|\bHTTP|\bOSError|\bIOError|Dist\w+Error"
@@ -36,21 +37,19 @@ def restart_advice(
         return "will_fail_again", "entry"
     had_worked = any(PROGRESS in line.matches for line in observed.lines)
     if not reading or reading.nature == "secondary":
-        return "unknown", "open"
+        return UNKNOWN
     if reading.nature == "waiting":
         # A rank that never issues a collective may do so at the same step of every run.
         is_passing = had_worked and not (hang and hang.missing_ranks)
-        return ("may_help", "passing") if is_passing else ("unknown", "open")
+        return ("may_help", "passing") if is_passing else UNKNOWN
     if _OUTSIDE.search(" ".join([reading.error, *reading.details])):
-        return "unknown", "open"
+        return UNKNOWN
     if reading.nature == "installation":
         return "will_fail_again", "installation"
+    is_starting = any(_STARTING.match(frame.function) for frame in reading.frames[-6:])
     is_certain = (
         reading.nature == "refused"
         or _PROGRAMMING_ERROR.search(reading.error)
-        or (
-            reading.nature == "bug"
-            and any(_STARTING.match(f.function) for f in reading.frames[-6:])
-        )
+        or (reading.nature == "bug" and is_starting)
     )
-    return ("will_fail_again", "at_start") if is_certain and not had_worked else ("unknown", "open")
+    return ("will_fail_again", "at_start") if is_certain and not had_worked else UNKNOWN

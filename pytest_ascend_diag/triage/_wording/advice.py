@@ -149,7 +149,7 @@ def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
     yield band(hit)
     yield say("The cause is inferred from earlier failures that showed the same signs.")
-    if entry.category == "interrupt" and found.observed.culprit.first_failure:
+    if entry.category == "interrupt" and found.first_failure:
         yield say(
             "If a log that you did not give has an earlier error, that error is the one to follow."
         )

@@ -36,7 +36,7 @@ def brief(found: Investigation) -> Iterator[Text]:
     yield from _about_ranks(found)
     if hit and not (found.hang and hit.strength == "kind"):
         yield _as_strong_as(hit, hit.entry.cause.opening(hit.proof.groups))
-        yield from [claims.about_fit(fit).text for fit in hit.fits if fit.holds is False][:1]
+        yield from [claims.about_fit(fit) for fit in hit.fits if fit.holds is False][:1]
     elif not found.hang or found.history.is_escalated:
         yield outcome(found)
     if found.is_emergency:
@@ -52,10 +52,12 @@ def conclusion(found: Investigation) -> Iterator[Text]:
     hit = found.hit
     if found.status == "healthy":
         return
-    if not (found.hang and _is_only_a_hang(found)):
+    if not _is_only_a_hang(found):
         yield from _about_ranks(found)
     yield from about_owner(found)
-    if found.reading if hit or not found.hang else found.history.is_escalated:
+    # Without a hit, a hang is its own answer. Without a reading, the outcome was the headline.
+    shows_outcome = found.history.is_escalated if found.hang and not hit else found.reading
+    if shows_outcome:
         yield outcome(found)
     if not hit and (leading := next(iter(found.open_candidates), None)):
         yield unconfirmed(leading)
@@ -78,7 +80,7 @@ def unconfirmed(candidate: Candidate) -> Text:
 
 def about_owner(found: Investigation) -> Iterator[Text]:
     """Whose bug it is and where to take it, unless the cause is known."""
-    if found.reading and not found.hang and not (found.hit and found.hit.strength == "cause"):
+    if found.reading and not found.hang and not found.has_cause:
         yield failure.whose_bug(found.reading)
         yield from failure.where_to_ask(found.reading)
 
@@ -111,13 +113,11 @@ def _steps(found: Investigation) -> Iterator[Text | Question]:
     hit, reading = found.hit, found.reading
     if found.history.is_escalated:
         yield advice.ESCALATED
-    if found.hang and (not hit or hit.strength == "kind"):
-        yield hang.what_to_do(found.hang)
-    waited = reading and reading.nature == "waiting" and (not hit or hit.strength == "kind")
-    if waited and found.first_rank is not None:
-        yield say(
-            "Read the end of rank {rank}'s log, to see what held it up.", rank=found.first_rank
-        )
+    if not hit or hit.strength == "kind":
+        if found.hang:
+            yield hang.what_to_do(found.hang)
+        if reading and reading.nature == "waiting" and (rank := found.first_rank) is not None:
+            yield say("Read the end of rank {rank}'s log, to see what held it up.", rank=rank)
     if hit:
         yield advice.first_fix(hit)
     yield from _steps_without_a_cause(found)
@@ -127,10 +127,9 @@ def _steps_without_a_cause(found: Investigation) -> Iterator[Text | Question]:
     reading = found.reading
     if found.is_emergency:
         yield advice.STABILISE[0]
-    for gap in found.data_gaps:
-        yield from [searching.handover(gap)] if gap.command else ()
+    yield from (searching.handover(gap) for gap in found.data_gaps if gap.command)
     for feature in searching.about_features(found):
-        yield say("See whether the symptom goes without {feature}.", feature=feature)
+        yield say("See whether the symptom goes without {feature}.", feature=feature.text)
     for fix in found.related_fixes:
         yield say(
             "Read commit `{commit}` of {repo}, which may be the fix: `{title}`",
@@ -140,14 +139,13 @@ def _steps_without_a_cause(found: Investigation) -> Iterator[Text | Question]:
         )
     questions = questions_of(found)
     yield from (question for question in questions if question.is_about_a_cause)
-    yield from _steps_after(reading) if reading else ()
+    if reading and not reading.is_effect:
+        yield from _steps_after(reading)
     yield from questions
     yield from searching.further_steps(found)
 
 
 def _steps_after(reading: Reading) -> Iterator[Text]:
-    if reading.nature in ("waiting", "secondary"):
-        return
     if reading.is_asynchronous:
         yield say(
             "Run again with `ASCEND_LAUNCH_BLOCKING=1` and without graph mode, so that the stack "
@@ -168,8 +166,7 @@ def _as_strong_as(hit: Candidate, cause: Text) -> Text:
 
 
 def _is_only_a_hang(found: Investigation) -> bool:
-    has_own_error = found.reading and found.reading.nature not in ("waiting", "secondary")
-    return bool(found.hang) and not has_own_error
+    return bool(found.hang) and (not found.reading or found.reading.is_effect)
 
 
 def _what_is_seen(found: Investigation) -> Iterator[Text]:

@@ -15,7 +15,7 @@ from .._analysis.ranks import Culprit
 from .._investigation import Investigation
 from .ranks import named
 
-CATEGORIES = {
+_CATEGORIES = {
     "interrupt": say("a crash or hang"),
     "precision": say("wrong numbers or output"),
     "performance": say("slowness"),
@@ -73,27 +73,22 @@ def about_setup(observed: Observations) -> Iterator[Claim]:
 
 
 def about_failure(observed: Observations) -> Iterator[Claim]:
-    if first := observed.culprit.first_failure:
-        wording = {
-            "own": say(
-                "The earliest error that is not the effect of another is `{line}`",
-                line=first.headline.shown,
-            ),
-            "waiting": say(
-                "The logs hold only waits and timeouts, such as `{line}`", line=first.headline.shown
-            ),
-            "consequence": say(
-                "The logs hold only the effects of an earlier failure, such as `{line}`",
-                line=first.headline.shown,
-            ),
-        }
-        cut = say(
-            "A Python stack breaks off before it names its error, at `{line}`",
-            line=first.headline.shown,
+    if not (first := observed.culprit.first_failure):
+        return
+    line = first.headline.shown
+    if not first.errors:
+        text = say("A Python stack breaks off before it names its error, at `{line}`", line=line)
+    elif first.role == "own":
+        text = say("The earliest error that is not the effect of another is `{line}`", line=line)
+    elif first.role == "waiting":
+        text = say("The logs hold only waits and timeouts, such as `{line}`", line=line)
+    else:
+        text = say(
+            "The logs hold only the effects of an earlier failure, such as `{line}`", line=line
         )
-        yield seen(wording[first.role] if first.errors else cut, first.headline.source)
-        if first.survived:
-            yield seen(say("The job went on working after that error."))
+    yield seen(text, first.headline.source)
+    if first.survived:
+        yield inferred(say("The job went on working after that error."))
 
 
 def about_first_rank(culprit: Culprit) -> Iterator[Claim]:
@@ -108,7 +103,7 @@ def about_first_rank(culprit: Culprit) -> Iterator[Claim]:
             *([culprit.first_failure.headline.source] if culprit.first_failure else []),
         )
     elif culprit.basis == "tie":
-        yield seen(say("No time stamp shows which of {ranks} failed first.", ranks=suspects))
+        yield inferred(say("No time stamp shows which of {ranks} failed first.", ranks=suspects))
     elif culprit.basis == "cycle":
         yield inferred(say("The job is deadlocked: {ranks} wait for each other.", ranks=suspects))
     elif culprit.basis == "silence":
@@ -149,7 +144,7 @@ def about_route(found: Investigation) -> Iterator[Claim]:
     route = found.route
     if not route.category:
         return
-    category = CATEGORIES[route.category]
+    category = _CATEGORIES[route.category]
     yield {
         "stated": seen(
             say("case.yaml says that the problem is {category}.", category=category),
@@ -162,19 +157,15 @@ def about_route(found: Investigation) -> Iterator[Claim]:
         "logs": inferred(say("The logs show {category}.", category=category)),
     }[route.basis or "logs"]
     if route.also:
-        yield seen(_two_lines(found))
+        text = say(
+            "There are also signs of {others}, which may be a separate problem. Both were looked "
+            "into.",
+            others=[_CATEGORIES[other] for other in route.also],
+        )
+        yield inferred(text)
 
 
-def _two_lines(found: Investigation) -> Text:
-    return say(
-        "There are also signs of {others}, which may be a separate problem. Both were looked into.",
-        others=[CATEGORIES[category] for category in found.route.also],
-    )
-
-
-def sources_of(proof: Proof | None) -> list[Source]:
-    if proof is None:
-        return []
+def sources_of(proof: Proof) -> list[Source]:
     places = [*(line.source for line in proof.lines), *(m.source for m in proof.measures.values())]
     return list(dict.fromkeys([*places, *[SYMPTOM] * proof.from_symptom]))
 
@@ -199,7 +190,7 @@ def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
             say("The measure `{name}` is {value}.", name=name, value=measure.value), measure.source
         )
     yield from filter(None, map(_about_step, hit.steps))
-    yield from (about_fit(fit) for fit in hit.fits if fit.holds is not None)
+    yield from (inferred(about_fit(fit)) for fit in hit.fits if fit.holds is not None)
     text = say(
         "`{id}` has a confidence of {score}. In the feedback so far it was right {hits} times "
         "and wrong {misses} times.",
@@ -253,12 +244,8 @@ def subject(fit: VersionFit) -> Text | str:
     return {"platform": say("platform"), "driver": say("driver")}.get(fit.name, fit.name)
 
 
-def about_fit(fit: VersionFit) -> Claim:
+def about_fit(fit: VersionFit) -> Text:
     values = {"name": subject(fit), "found": fit.found, "wanted": fit.wanted}
     if fit.holds:
-        return seen(
-            say("Your {name} is {found}, and this problem was seen with `{wanted}`.", **values)
-        )
-    return seen(
-        say("But this problem was seen with {name} `{wanted}`, and yours is {found}.", **values)
-    )
+        return say("Your {name} is {found}, and this problem was seen with `{wanted}`.", **values)
+    return say("But this problem was seen with {name} `{wanted}`, and yours is {found}.", **values)

@@ -103,7 +103,7 @@ def _place(frame: Frame, most: int) -> Text:
     return say("in {package}, at {place}", package=frame.package[:most], place=place)
 
 
-def project_to_ask(reading: Reading) -> str | None:
+def _project_to_ask(reading: Reading) -> str | None:
     """The import name of the project that should hear of it first."""
     packages = [frame.package for frame in reversed(reading.frames) if not frame.passes_on]
     callers = [name for name in packages if name not in (*_GENERAL_LIBRARIES, USER)]
@@ -156,13 +156,13 @@ def whose_bug(reading: Reading) -> Text:
 
 
 def where_to_ask(reading: Reading) -> Iterator[Text]:
-    if reading.nature in ("waiting", "secondary", "resources"):
+    if reading.is_effect or reading.nature == "resources":
         return
     if terms := [say("`{value}`", value=term) for term in reading.search_terms]:
         yield say("Good words to search for are {terms}.", terms=terms)
     if reading.nature == "installation":
         return
-    if package := project_to_ask(reading):
+    if package := _project_to_ask(reading):
         yield say(
             "If nobody has reported it yet, report it to {tracker}.", tracker=_tracker(package)
         )
@@ -174,7 +174,7 @@ def where_to_ask(reading: Reading) -> Iterator[Text]:
 
 
 def first_search(reading: Reading) -> Iterator[Text]:
-    package = None if reading.nature in ("installation", "resources") else project_to_ask(reading)
+    package = None if reading.nature in ("installation", "resources") else _project_to_ask(reading)
     terms = [say('"`{term}`"', term=term) for term in reading.search_terms[:2]]
     if terms and package:
         yield say("Search the issues of {package} for {terms}.", package=package, terms=terms)

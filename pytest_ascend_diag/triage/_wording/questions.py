@@ -105,10 +105,9 @@ def _about_evidence(found: Investigation) -> Iterator[Question]:
     if observed.culprit.suspects and observed.culprit.basis != "tie":
         ranks = named(observed.culprit.suspects)
         yield Question(say("What happened on {ranks}?", ranks=ranks), add_logs)
-    first = observed.culprit.first_failure
-    if route.category == "interrupt" and not (
-        first and first.errors and first.role != "consequence"
-    ):
+    first = found.first_failure
+    has_first_error = first and first.errors and first.role != "consequence"
+    if route.category == "interrupt" and not has_first_error:
         yield Question(say("Where is the first error? These logs do not hold it."), add_logs)
 
 

@@ -52,7 +52,7 @@ class ReportContent(BaseModel):
 
 
 def content_of(found: Investigation) -> ReportContent:
-    hit, first = found.hit, found.observed.culprit.first_failure
+    hit, first = found.hit, found.first_failure
     is_well, step = found.status == "healthy", answer.next_step(found)
     # The chain of evidence explains a plain error. It does not explain a job that hangs.
     puzzling = found.settings.explain or not first or first.role != "own"
@@ -66,7 +66,7 @@ def content_of(found: Investigation) -> ReportContent:
         cause=[] if is_well else list(_cause(found)),
         claims=[c if found.has_case_file else _without_case_file(c) for c in _chain(found)],
         related_fixes=list(searching.about_fixes(found)),
-        switch_off=list(_switch_off(found)),
+        switch_off=list(searching.about_features(found)),
         bug_report=_bug_report(found),
         quotes=_quotes(found),
         background=[] if is_well else list(advice.background(found)),
@@ -102,7 +102,7 @@ def _without_case_file(claim: Claim) -> Claim:
 
 
 def _cause(found: Investigation) -> Iterator[Text]:
-    if found.hit and found.hit.strength == "cause":
+    if found.hit and found.has_cause:
         yield advice.cause_of(found.hit)
     elif found.hit or not found.hang:
         yield answer.outcome(found)
@@ -153,11 +153,6 @@ def _fix(found: Investigation) -> Iterator[Text]:
     elif found.is_emergency:
         yield from advice.STABILISE
     yield from searching.further_steps(found)
-
-
-def _switch_off(found: Investigation) -> Iterator[Claim]:
-    for active, text in zip(found.features, searching.about_features(found), strict=True):
-        yield claims.seen(text, *([active.line.source] if active.line else []))
 
 
 def _bug_report(found: Investigation) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 
 from ..._model.errors import shown_path
@@ -13,6 +12,7 @@ from .._analysis.stacks import USER
 from .._investigation import Investigation
 from . import hang
 from .advice import command
+from .claims import Claim, seen
 
 _DATA = {
     "errors": say("error lines"),
@@ -24,7 +24,7 @@ _DATA = {
     "dump": say("a dump"),
     "profile": say("a profile"),
 }
-HOW_TO_RECORD = say(
+_HOW_TO_RECORD = say(
     "To learn which rank holds the others up, turn on the flight recorder, which logs every "
     "collective. Set `TORCH_HCCL_TRACE_BUFFER_SIZE=2000`, `TORCH_HCCL_DUMP_ON_TIMEOUT=1` and "
     "`TORCH_HCCL_ENABLE_MONITORING=1`, and keep `TORCH_HCCL_HEARTBEAT_TIMEOUT_SEC` below "
@@ -40,7 +40,7 @@ def handover(gap: DataGap) -> Text:
 def about_data(gap: DataGap) -> Iterator[Text]:
     if gap.command:
         yield handover(gap)
-    yield from (reference.summary.text() for reference in [*gap.references, *gap.caveats])
+    yield from (reference.summary.text() for reference in gap.references)
 
 
 def about_procedure(procedure: Procedure) -> Iterator[Text]:
@@ -64,15 +64,13 @@ def about_procedure(procedure: Procedure) -> Iterator[Text]:
                 action=action,
                 then=step.then.text() if step.then else "",
             )
-        elif outcome == "does_not_hold":
-            continue
-        elif step.needs and step.check:
+        elif outcome == "gap" and step.needs and step.check:
             yield say(
                 "{action} That takes {data}, which you did not give.",
                 action=action,
                 data=_DATA[step.needs],
             )
-        else:
+        elif outcome == "gap":
             yield action
 
 
@@ -122,10 +120,10 @@ def about_fixes(found: Investigation) -> Iterator[Text]:
         yield say("{repo} `{commit}`, {state}: `{title}`", **values)
 
 
-def offer_of_history(found: Investigation) -> Iterator[Text]:
+def _offer_of_history(found: Investigation) -> Iterator[Text]:
     if not found.related_fixes:
         yield from (problem.finding(found.folder).text for problem in found.history_problems)
-    is_upstreams = not found.reading or found.reading.nature in ("bug", "refused", "device")
+    is_upstreams = not found.reading or found.reading.may_be_a_bug
     for name in found.projects[:1] if is_upstreams else ():
         if name not in found.histories:
             yield say(
@@ -135,31 +133,30 @@ def offer_of_history(found: Investigation) -> Iterator[Text]:
             )
 
 
-def about_features(found: Investigation) -> Iterator[Text]:
+def about_features(found: Investigation) -> Iterator[Claim]:
     for active in found.features:
-        yield say("{name} ({switch})", name=active.feature.name.text(), switch=active.switch.text())
-
-
-def _procedure_steps(found: Investigation) -> Iterator[Text]:
-    """Versions and adapters have no part in an error that the user's own code raised."""
-    if found.procedure and not (found.reading and found.reading.owner == USER):
-        yield from itertools.islice(about_procedure(found.procedure), 1, None)
+        text = say(
+            "{name} ({switch})", name=active.feature.name.text(), switch=active.switch.text()
+        )
+        yield seen(text, *active.sources)
 
 
 def further_steps(found: Investigation) -> Iterator[Text]:
     if found.hang and not found.history.is_escalated:
         yield hang.what_to_do(found.hang)
     elif _lacks_recordings(found):
-        yield HOW_TO_RECORD
-    if found.searches_further:
-        yield from _procedure_steps(found)
-        yield from about_postmortems(found)
-        # Only the innermost project is worth fetching, and only at a known version.
-        for index, search in enumerate(found.source_searches):
-            if search.state != "absent" or (search.version and not index):
-                yield from about_source(found, search)
-    if found.searches_further or (found.hit and found.hit.strength != "cause"):
-        yield from offer_of_history(found)
+        yield _HOW_TO_RECORD
+    # A checklist is about versions and adapters, which have no part in the user's own error.
+    if found.procedure and not (found.reading and found.reading.owner == USER):
+        _title, *steps = about_procedure(found.procedure)
+        yield from steps
+    yield from about_postmortems(found)
+    # Only the innermost project is worth fetching, and only at a known version.
+    for index, search in enumerate(found.source_searches):
+        if search.state != "absent" or (search.version and not index):
+            yield from about_source(found, search)
+    if found.searches_further or (found.hit and not found.has_cause):
+        yield from _offer_of_history(found)
     if wants_bug_report(found):
         yield say("A draft of a bug report is in `bug_report.md`.")
     for gap in found.data_gaps:
@@ -179,8 +176,6 @@ def _lacks_recordings(found: Investigation) -> bool:
 
 
 def wants_bug_report(found: Investigation) -> bool:
-    reading = found.reading
-    is_open = not (found.hit and found.hit.strength == "cause") and not found.hang
-    return bool(
-        is_open and reading and (not found.hit or reading.nature in ("bug", "refused", "device"))
-    )
+    if not found.reading or found.has_cause or found.hang:
+        return False
+    return not found.hit or found.reading.may_be_a_bug

@@ -10,6 +10,7 @@ from typing import Any
 from ..._files.secrets import masked
 from .._analysis.lookup import Candidate
 from .._investigation import Investigation
+from .._knowledge.schema import Reference
 from .._readers.lines import without_secrets
 from .._state.rounds import Round
 from . import advice, claims, searching
@@ -21,19 +22,13 @@ Event = dict[str, Any]
 
 def round_of(found: Investigation) -> Round:
     observed, hit, procedure = found.observed, found.hit, found.procedure
-    events, first = list(_events(found)), observed.culprit.first_failure
-    concluded = found.status != "not_covered"
+    first, symptom = found.first_failure, without_secrets(observed.symptom)
+    status = "in_progress" if found.status == "not_covered" else "resolved"
     decisions = [found.input_digest, [(c.entry.id, c.status) for c in found.candidates]]
     decisions += [str(place) for search in found.source_searches for place in search.places]
     header = {
-        "status": "escalated"
-        if found.history.is_escalated
-        else "resolved"
-        if concluded
-        else "in_progress",
-        "summary": " ".join(
-            filter(None, [without_secrets(observed.symptom)[:200], str(headline(found))])
-        ),
+        "status": "escalated" if found.history.is_escalated else status,
+        "summary": " ".join(filter(None, [symptom[:200], str(headline(found))])),
         "case_folder": str(found.folder),
         "signature": found.signature,
         "detected_framework": observed.facts.framework,
@@ -55,7 +50,7 @@ def round_of(found: Investigation) -> Round:
         session=found.history.session,
         fingerprint=hashlib.sha256(json.dumps([decisions, proposal]).encode()).hexdigest()[:12],
         header=header,
-        events=events,
+        events=list(_events(found)),
         proposal=proposal,
         data_asked_on=found.input_digest if any(g.question for g in found.data_gaps) else None,
         resumed=bool(found.settings.resume),
@@ -91,8 +86,7 @@ def _events(found: Investigation) -> Iterator[Event]:
         )
         yield {"action": "quickly_check", "case": candidate.entry.id, **checks}
     yield {"action": "load_full", "candidates": [c.entry.id for c in found.candidates]}
-    for reference in found.background:
-        yield {"action": "reference_lookup", "ref_id": reference.id, "purpose": "judgement"}
+    yield from _lookups(found.background, "judgement")
     yield from (_verification(candidate, found) for candidate in found.candidates)
     if hit := found.hit:
         output = " ".join(map(str, advice.fix_steps(hit)))
@@ -105,6 +99,10 @@ def _events(found: Investigation) -> Iterator[Event]:
     else:
         yield {"action": "miss", "output": str(headline(found))}
     yield from _gap_events(found)
+
+
+def _lookups(references: list[Reference], purpose: str) -> list[Event]:
+    return [{"action": "reference_lookup", "ref_id": r.id, "purpose": purpose} for r in references]
 
 
 def _verification(candidate: Candidate, found: Investigation) -> Event:
@@ -123,15 +121,10 @@ def _verification(candidate: Candidate, found: Investigation) -> Event:
 
 def _gap_events(found: Investigation) -> Iterator[Event]:
     for gap in found.data_gaps:
-        for reference in [*gap.references, *gap.caveats]:
-            yield {"action": "reference_lookup", "ref_id": reference.id, "purpose": "data"}
+        yield from _lookups(gap.references, "data")
     if procedure := found.procedure:
         numbered = list(enumerate(procedure.steps, 1))
-        yield {
-            "action": "reference_lookup",
-            "ref_id": procedure.reference.id,
-            "purpose": "procedure",
-        }
+        yield from _lookups([procedure.reference], "procedure")
         yield {
             "action": "procedure_follow",
             "ref_id": procedure.reference.id,

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..._ascend.versions import in_range, parse_version
+from ..._ascend.versions import in_range, torch_fits
 from ..._model.text import Text, say
 from .._knowledge.base import Knowledge
-from .._knowledge.schema import Code, FlowStep, Reference
+from .._knowledge.schema import Code, FlowStep, Reference, signals_in
 from .._readers.facts import Facts
 from .._readers.lines import Line
 from .._settings import Category
@@ -20,6 +20,8 @@ from .observations import Observations
 from .routing import words_of
 
 _CODE = re.compile(r"\bE[A-Z0-9]\d{4}\b|(?<![\w.])[1-5]\d{5}(?![\w]|\.\d)")
+# Of a step. `gap`: the data is not at hand, so no branch is assumed.
+Outcome = Literal["holds", "does_not_hold", "gap"]
 
 
 @dataclass
@@ -36,8 +38,7 @@ class Procedure:
     """One procedure, followed as far as the data goes."""
 
     reference: Reference
-    # `gap`: the data is not at hand, so no branch is assumed.
-    steps: list[tuple[FlowStep, Literal["holds", "does_not_hold", "gap"]]]
+    steps: list[tuple[FlowStep, Outcome]]
     # The procedure that fitted better, but whose premise the evidence contradicts.
     conflict: Reference | None = None
 
@@ -86,8 +87,8 @@ def version_doubts(facts: Facts, knowledge: Knowledge) -> Iterator[Text]:
     for name, values in facts.conflicts.items():
         yield say("The files give several versions of {name}: {values}.", name=name, values=values)
     for base, plugin in (("torch", "torch_npu"), ("vllm", "vllm-ascend")):
-        one, other = (parse_version(versions.get(name, "")) for name in (base, plugin))
-        if one and other and one.release[:3] != other.release[:3]:
+        # The plugin of vLLM is numbered as that of torch is.
+        if torch_fits(versions.get(base, ""), versions.get(plugin, "")) is False:
             yield say(
                 "{plugin} {its} is not made for {base} {version}: the first three numbers differ.",
                 plugin=plugin,
@@ -135,7 +136,7 @@ def follow_procedure(
 ) -> Procedure | None:
     said = words_of(" ".join([observed.symptom, *(line.message for line in observed.errors[:20])]))
 
-    def aptness(reference: Reference) -> tuple[int, int]:
+    def fit(reference: Reference) -> tuple[int, int]:
         made_for = (1 if observed.prove(reference.when) else -1) if reference.when else 0
         return made_for, len(said & words_of(f"{reference.summary.en} {reference.summary.zh}"))
 
@@ -147,7 +148,7 @@ def follow_procedure(
         and category in (reference.categories or [category])
         and f"reference:{reference.id}" not in tried
     ]
-    ranked = sorted(procedures, key=aptness, reverse=True)
+    ranked = sorted(procedures, key=fit, reverse=True)
     chosen = next((r for r in ranked if r.premise is None or r.premise in at_hand), None)
     if chosen is None:
         return None
@@ -159,13 +160,10 @@ def follow_procedure(
     return Procedure(chosen, steps, None if chosen is ranked[0] else ranked[0])
 
 
-def _outcome(
-    step: FlowStep, observed: Observations, at_hand: set[str]
-) -> Literal["holds", "does_not_hold", "gap"]:
+def _outcome(step: FlowStep, observed: Observations, at_hand: set[str]) -> Outcome:
     if not step.check or (step.needs and step.needs not in at_hand):
         return "gap"
     if observed.prove(step.check):
         return "holds"
-    metrics = [s.value for either in step.check for s in either if s.kind == "metric"]
-    measured = any(re.split(r"\W", metric)[0] in observed.measures for metric in metrics)
-    return "gap" if metrics and not measured else "does_not_hold"
+    metrics = {signal.metric for signal in signals_in(step.check) if signal.metric}
+    return "gap" if metrics and metrics.isdisjoint(observed.measures) else "does_not_hold"

@@ -113,18 +113,16 @@ def look_up(
 
 
 def _quick_check(entry: Entry, observed: Observations, route: Route) -> Candidate | None:
-    for elsewhere in (False, True):
-        for alternatives in (entry.primary, () if elsewhere else entry.fallback):
-            if proof := observed.prove(alternatives, elsewhere=elsewhere):
-                return Candidate(
-                    entry,
-                    proof,
-                    by_primary=alternatives is entry.primary,
-                    explains_first_failure=not elsewhere
-                    and _explains_first_failure(entry, proof, observed, route),
-                    in_namespace=any(fnmatch.fnmatch(entry.namespace, n) for n in route.namespaces),
-                )
-    return None
+    if proof := observed.prove(entry.primary):
+        by_primary, explains = True, _explains_first_failure(entry, proof, observed, route)
+    elif proof := observed.prove(entry.fallback):
+        by_primary, explains = False, _explains_first_failure(entry, proof, observed, route)
+    elif proof := observed.prove(entry.primary, elsewhere=True):
+        by_primary, explains = True, False
+    else:
+        return None
+    in_namespace = any(fnmatch.fnmatch(entry.namespace, name) for name in route.namespaces)
+    return Candidate(entry, proof, by_primary, explains, in_namespace)
 
 
 def _explains_first_failure(
@@ -159,7 +157,7 @@ def _is_aftermath(proof: Proof, observed: Observations, reading: Reading | None)
     return is_final and any(shown in f.errors for f in later)
 
 
-def _is_engines_slip(entry: Entry, reading: Reading | None) -> bool:
+def _blames_the_engine(entry: Entry, reading: Reading | None) -> bool:
     """In a step, the engine makes an operator's inputs, so a refusal is the sign of its bug."""
     if not (reading and reading.operator and entry.general and entry.breadth == "broad"):
         return False
@@ -189,7 +187,7 @@ def _verify(
         or (bool(fixable) and all(s.holds for s in fixable)),
         "elsewhere": not candidate.explains_first_failure
         or _is_aftermath(candidate.proof, observed, reading),
-        "engine": _is_engines_slip(entry, reading),
+        "engine": _blames_the_engine(entry, reading),
         "value": any(step.needed for step in candidate.open_steps),
         "fallback": not candidate.by_primary and not (steps and not candidate.open_steps),
     }
@@ -206,9 +204,8 @@ def _settle(step: Step, observed: Observations, answers: Answers) -> StepResult:
         logged = (search(step.assignment, line.text) or {}).get("value") if line else None
         value = logged if answer is None else str(answer)
         proof = Proof([line]) if line and answer is None else None
-        return StepResult(
-            step, None if value is None else _meets(value, step.expected), proof, value
-        )
+        holds = None if value is None else _meets(value, step.expected)
+        return StepResult(step, holds, proof, value)
     if (said := _yes_or_no(answer)) is not None:
         return StepResult(step, said)
     for alternatives, holds in ((step.refute, False), (step.confirm, True)):
@@ -242,11 +239,8 @@ def _fits(entry: Entry, observed: Observations) -> list[VersionFit]:
         fits.append(VersionFit(component(name), ranges, found, holds))
     if entry.platforms:
         platform, wanted = observed.facts.platform, map(platform_family, entry.platforms)
-        fits.append(
-            VersionFit(
-                "platform", entry.platforms, platform, platform in wanted if platform else None
-            )
-        )
+        holds = platform in wanted if platform else None
+        fits.append(VersionFit("platform", entry.platforms, platform, holds))
     return fits
 
 

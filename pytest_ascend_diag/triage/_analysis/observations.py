@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ..._ascend.versions import COMPARISONS, component, in_range, parse_version
+from ..._ascend.versions import COMPARISONS, component, in_range, torch_fits
 from ..._files.patterns import search
 from ..._model.results import Source
 from .._knowledge.base import Knowledge
@@ -18,6 +18,7 @@ from .._readers.metrics import Measure, Measures, log_metrics, memory_metrics
 from .._readers.scan import Scan, budgets_for, scan_blocks
 from .._settings import TriageSettings
 from . import ranks
+from .failures import Failure
 
 SYMPTOM = Source(file="case.yaml", key="symptom")
 # "Serves without errors" reports no error.
@@ -32,8 +33,8 @@ _STOPPED = re.compile(
     r"(?i)\b(?:hang(?:s|ing)?|hung|stuck|deadlock\w*|unresponsive|crash\w*|die[sd]|killed)\b"
     r"|卡[住死]|挂起|无响应|崩溃|宕机"
 )
-# By pattern: some failures' error lines, and all their lines.
-_View = tuple[dict[str, list[Line]], dict[str, list[Line]]]
+# Lines, by each pattern that they match.
+_Index = dict[str, list[Line]]
 
 
 @dataclass
@@ -81,41 +82,39 @@ class Observations:
         for name, value in settings.metrics.items():
             self.measures[name] = Measure(value, Source(file="case.yaml", key=f"metrics.{name}"))
         self._anywhere = _by_pattern([*self.in_scope, *self.lines])
-        self._scope = _by_pattern(self.errors), _by_pattern(self.in_scope)
         scope = set(self.culprit.scope)
-        others = [failure for failure in self.culprit.failures if failure not in scope]
-        self._others = (
-            _by_pattern(line for failure in others for line in failure.errors),
-            _by_pattern(line for failure in others for line in failure.lines),
-        )
+        self._scope = _indexed(self.culprit.scope)
+        self._others = _indexed([f for f in self.culprit.failures if f not in scope])
 
     def prove(
         self, alternatives: Iterable[Alternative], *, elsewhere: bool = False
     ) -> Proof | None:
         """`error` signals see the first failure or, with `elsewhere`, all the others."""
-        return self._first(alternatives, self._others if elsewhere else self._scope)
+        return self._first(alternatives, *(self._others if elsewhere else self._scope))
 
     def disprove(self, alternatives: Iterable[Alternative]) -> Proof | None:
         """Like `prove`, for exclusions: a frame is reason enough to rule a cause out."""
-        return self._first(alternatives, (self._scope[1], self._scope[1]))
+        _, stacks = self._scope
+        return self._first(alternatives, stacks, stacks)
 
     def first_line(self, pattern: str) -> Line | None:
         return next(iter(self._anywhere.get(pattern, ())), None)
 
-    def _first(self, alternatives: Iterable[Alternative], view: _View) -> Proof | None:
+    def _first(
+        self, alternatives: Iterable[Alternative], errors: _Index, stacks: _Index
+    ) -> Proof | None:
         for alternative in alternatives:
             proof = Proof()
-            if all(self._holds(signal, proof, view) for signal in alternative):
+            if all(self._holds(signal, proof, errors, stacks) for signal in alternative):
                 return proof
         return None
 
-    def _holds(self, signal: Signal, proof: Proof, view: _View) -> bool:
+    def _holds(self, signal: Signal, proof: Proof, errors: _Index, stacks: _Index) -> bool:
         if signal.pattern is None:
             return self._fact_holds(signal, proof)
         if signal.kind in ("symptom", "said") and search(signal.pattern, self.symptom) is not None:
             proof.from_symptom = True
             return True
-        errors, stacks = view
         if signal.kind == "raised_in":
             frame = _innermost(stacks.get(FRAME, []), next(iter(proof.lines), None))
             if frame is None or signal.pattern not in frame.matches:
@@ -141,11 +140,11 @@ class Observations:
         if signal.kind == "version":
             name, _, wanted = signal.value.partition(" ")
             return bool(in_range(self.facts.versions.get(component(name), ""), wanted))
-        threshold = THRESHOLD.fullmatch(signal.value)
-        if not threshold or not (measure := self.measures.get(threshold[1])):
+        name, relation, bound = THRESHOLD.findall(signal.value)[0]
+        if not (measure := self.measures.get(name)):
             return False
-        proof.measures[threshold[1]] = measure
-        return COMPARISONS[threshold[2]](measure.value, float(threshold[3]))
+        proof.measures[name] = measure
+        return COMPARISONS[relation](measure.value, float(bound))
 
     def _measures(self) -> Measures:
         found: Measures = {}
@@ -157,10 +156,12 @@ class Observations:
         found |= memory_metrics(self.errors)
         if self.livelock:
             found["livelock_repeats"] = Measure(self.livelock.repeats, self.livelock.first.source)
-        torch, npu = (parse_version(self.facts.versions.get(n, "")) for n in ("torch", "torch_npu"))
-        if torch and npu:
+        versions = self.facts.versions
+        if (
+            fits := torch_fits(versions.get("torch", ""), versions.get("torch_npu", ""))
+        ) is not None:
             source = self.facts.sources.get("torch", Source(file="case.yaml", key="versions"))
-            found["unpaired_torch"] = Measure(torch.release[:3] != npu.release[:3], source)
+            found["unpaired_torch"] = Measure(not fits, source)
         return found
 
 
@@ -173,8 +174,14 @@ def _innermost(stack: Sequence[Line], error: Line | None) -> Line | None:
     return frames[-1] if frames else None
 
 
-def _by_pattern(lines: Iterable[Line]) -> dict[str, list[Line]]:
-    index: dict[str, list[Line]] = defaultdict(list)
+def _indexed(failures: Sequence[Failure]) -> tuple[_Index, _Index]:
+    """Their error lines, and all their lines."""
+    errors = _by_pattern(line for failure in failures for line in failure.errors)
+    return errors, _by_pattern(line for failure in failures for line in failure.lines)
+
+
+def _by_pattern(lines: Iterable[Line]) -> _Index:
+    index: _Index = defaultdict(list)
     for line in lines:
         for pattern in line.matches:
             index[pattern].append(line)

@@ -25,6 +25,7 @@ from .schema import (
     KnowledgeFile,
     Matrix,
     Reference,
+    signals_in,
 )
 
 _CANN_MATRIX = Matrix(
@@ -73,11 +74,10 @@ class Knowledge:
     def patterns(self) -> list[str]:
         """All that a scan must look for."""
         signals = [signal for entry in self.entries.values() for signal in entry.signals()]
+        signals += signals_in(*(feature.shown_by for feature in self.features.values()))
         for reference in self.references.values():
-            tests = [*reference.when, *reference.unless]
-            tests += [a for step in reference.flow for a in (*step.check, *step.unless)]
-            signals += [signal for alternative in tests for signal in alternative]
-        signals += [s for f in self.features.values() for either in f.shown_by for s in either]
+            signals += signals_in(reference.when, reference.unless)
+            signals += signals_in(*(step.check + step.unless for step in reference.flow))
         found = {s.pattern for s in signals if s.pattern and s.kind != "symptom"}
         found |= {s.assignment for e in self.entries.values() for s in e.diagnosis if s.expected}
         classes = self.classes
@@ -94,12 +94,14 @@ class Knowledge:
         self.matrices += file.matrices
         (self.loose_branches if loose else self.branches)[:0] = file.branches
         for entry in file.entries:
+            # Vetting is slow, so the bundled entries get it only from the lint.
             if path.is_relative_to(BUNDLED):
                 self.entries[entry.id] = entry
             else:
-                self.entries[entry.id], self.origins[entry.id] = self._vetted(entry, path), path
+                self.entries[entry.id] = self.vetted(entry, path, self.remarks)
+                self.origins[entry.id] = path
 
-    def objection(self, alternative: Alternative) -> tuple[str, Text] | None:
+    def _objection(self, alternative: Alternative) -> tuple[str, Text] | None:
         """Whether the signals also hold on a healthy log, or on a code that has many causes."""
         patterns = [signal.pattern for signal in alternative if signal.pattern]
         tests = ("symptom", "metric")
@@ -120,15 +122,15 @@ class Knowledge:
                 )
         return None
 
-    def _vetted(self, entry: Entry, path: Path) -> Entry:
+    def vetted(self, entry: Entry, path: Path, remarks: list[InputError]) -> Entry:
         """Drops what would fire on a healthy log, and demotes what is vague to a fallback."""
         kept: dict[str, list[Alternative]] = {"primary": [], "fallback": []}
         for part, alternatives in (("primary", entry.primary), ("fallback", entry.fallback)):
             for alternative in alternatives:
-                kind, reason = self.objection(alternative) or ("", None)
+                kind, reason = self._objection(alternative) or ("", None)
                 if reason and (kind == "healthy" or part == "primary"):
                     remedy = say("Narrow the pattern. Until then, it cannot name a cause.")
-                    self.remarks.append(InputError(path, reason, remedy, key=entry.id))
+                    remarks.append(InputError(path, reason, remedy, key=entry.id))
                 if kind != "healthy":
                     kept["fallback" if kind else part].append(alternative)
         return entry.model_copy(update={part: tuple(found) for part, found in kept.items()})

@@ -12,7 +12,7 @@ import yaml
 
 from ..._files.writing import write_atomically
 from .._settings import cache_folder
-from .schema import TESTED, KnowledgeFile
+from .schema import TRUSTED, KnowledgeFile
 
 BUNDLED = Path(__file__).resolve().parent.parent / "knowledge"
 _CACHE = "knowledge.json"
@@ -24,7 +24,7 @@ def bundled_files() -> dict[Path, KnowledgeFile]:
     paths = sorted(BUNDLED.rglob("*.yaml"))
     contents = _parsed([path.read_bytes() for path in paths])
     return {
-        path: KnowledgeFile.model_validate(content, context=TESTED)
+        path: KnowledgeFile.model_validate(content, context=TRUSTED)
         for path, content in zip(paths, contents, strict=True)
     }
 

@@ -16,7 +16,7 @@ from .._settings import TriageSettings
 from .._state.history import History
 from .base import Knowledge, load_knowledge
 from .bundled import BUNDLED
-from .schema import THRESHOLD, Entry, KnowledgeFile, Sample
+from .schema import Entry, KnowledgeFile, Sample
 from .sleuth import is_checkout
 
 Fault = tuple[str, Text, Text]
@@ -26,20 +26,22 @@ def lint(folders: Sequence[Path]) -> tuple[int, list[InputError]]:
     """How many entries there are, and their faults. Without folders, of the bundled knowledge."""
     knowledge = load_knowledge(folders)
     foreign = [folder for folder in folders if is_checkout(folder)]
+    roots = [BUNDLED if folder.resolve() == BUNDLED else folder for folder in folders or [BUNDLED]]
     faults, seen = list(knowledge.remarks), set()
     for path, file in knowledge.files.items():
-        if any(
-            path.is_relative_to(folder.resolve() if folder.resolve() == BUNDLED else folder)
-            for folder in folders or [BUNDLED]
-        ):
-            found = list(_links(file, knowledge))
-            for entry in file.entries:
-                if entry.id in seen:
-                    found.append((entry.id, say("this id is used twice."), say("Rename one.")))
-                elif not any(map(path.is_relative_to, foreign)):
-                    found += _entry_faults(entry, knowledge, path.is_relative_to(BUNDLED))
-                seen.add(entry.id)
-            faults += [InputError(path, problem, remedy, key=key) for key, problem, remedy in found]
+        if not any(map(path.is_relative_to, roots)):
+            continue
+        found = list(_links(file, knowledge))
+        for entry in file.entries:
+            # Loading has vetted all others.
+            if path.is_relative_to(BUNDLED):
+                knowledge.vetted(entry, path, faults)
+            if entry.id in seen:
+                found.append((entry.id, say("this id is used twice."), say("Rename one.")))
+            elif not any(map(path.is_relative_to, foreign)):
+                found += _entry_faults(entry, knowledge)
+            seen.add(entry.id)
+        faults += [InputError(path, problem, remedy, key=key) for key, problem, remedy in found]
     return len(seen), faults
 
 
@@ -68,12 +70,7 @@ def _links(file: KnowledgeFile, knowledge: Knowledge) -> Iterator[Fault]:
             yield code.codes[0], problem, say("Correct the id, or add it.")
 
 
-def _entry_faults(entry: Entry, knowledge: Knowledge, bundled: bool) -> Iterator[Fault]:
-    # Loading has already vetted the patterns of all other entries.
-    for alternative in (*entry.primary, *entry.fallback) if bundled else ():
-        kind, reason = knowledge.objection(alternative) or ("", None)
-        if reason and (kind == "healthy" or alternative in entry.primary):
-            yield entry.id, reason, say("Narrow the pattern. Until then, it cannot name a cause.")
+def _entry_faults(entry: Entry, knowledge: Knowledge) -> Iterator[Fault]:
     for alternative in entry.primary:
         kinds = {signal.kind for signal in alternative}
         if entry.category != "interrupt" and not kinds & {"metric", "symptom"}:
@@ -81,7 +78,7 @@ def _entry_faults(entry: Entry, knowledge: Knowledge, bundled: bool) -> Iterator
             yield entry.id, problem, say("Add a `metric` or a `symptom` to each alternative.")
     supplied = {*NAMES, *(entry.sample.metrics if entry.sample else ())}
     for signal in entry.signals():
-        if signal.kind == "metric" and THRESHOLD.findall(signal.value)[0][0] not in supplied:
+        if signal.metric and signal.metric not in supplied:
             problem = say("`{test}` names no metric that is measured.", test=signal.value)
             yield entry.id, problem, say("Use one of: `{choices}`.", choices=NAMES)
     if not entry.sources:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -22,8 +22,8 @@ from .._settings import LONGEST_ID, Category
 
 FORMAT: Literal["ascend_diag.knowledge.v1"] = "ascend_diag.knowledge.v1"
 THRESHOLD = re.compile(r"(\w+) *(<=|>=|==|!=|<|>) *(-?\d+\.?\d*)")
-# As the context of a validation, it saves compiling a thousand patterns one by one.
-TESTED = object()
+# A validation with this context trusts the signals, and so need not compile a thousand patterns.
+TRUSTED = object()
 _SENTENCE_END = re.compile(r"`[^`]*`|[.?](?= )|。")
 _LINE_COLUMNS = 135
 Severity = Literal["benign", "service-affecting", "data-loss-risk"]
@@ -60,9 +60,8 @@ class Words(Keys):
 def _opening(prose: str, groups: Mapping[str, str] | None) -> str:
     ends = [found.end() for found in _SENTENCE_END.finditer(prose) if found[0][0] != "`"]
     first, *longer = (prose[:end] for end in [*ends, len(prose)])
-    return [first, *(part for part in longer if _columns(_spans(part, groups)) <= _LINE_COLUMNS)][
-        -1
-    ]
+    fitting = [part for part in longer if _columns(_spans(part, groups)) <= _LINE_COLUMNS]
+    return fitting[-1] if fitting else first
 
 
 def _columns(text: Text) -> int:
@@ -96,7 +95,7 @@ class Signal(Keys):
 
     @model_validator(mode="after")
     def _usable(self, info: ValidationInfo) -> Signal:
-        if info.context is TESTED:
+        if info.context is TRUSTED:
             return self
         if self.kind == "metric" and not THRESHOLD.fullmatch(self.value):
             raise ValueError(say("write a metric as in `idle_share > 0.3`"))
@@ -105,6 +104,11 @@ class Signal(Keys):
         if self.pattern:
             check_pattern(self.pattern)
         return self
+
+    @property
+    def metric(self) -> str | None:
+        """The name of the metric that it tests."""
+        return THRESHOLD.findall(self.value)[0][0] if self.kind == "metric" else None
 
     @property
     def pattern(self) -> str | None:
@@ -116,6 +120,10 @@ class Signal(Keys):
 # All signals of one alternative must hold, and one alternative is enough.
 Alternative = Annotated[tuple[Signal, ...], BeforeValidator(listed), Field(min_length=1)]
 Alternatives = Annotated[tuple[Alternative, ...], BeforeValidator(listed)]
+
+
+def signals_in(*tests: Iterable[Alternative]) -> list[Signal]:
+    return [signal for test in tests for alternative in test for signal in alternative]
 
 
 class Step(Keys):
@@ -190,9 +198,9 @@ class Entry(Keys):
     sample: Sample | None = None
 
     def signals(self) -> Iterator[Signal]:
-        groups = [self.primary, self.fallback, self.unless]
-        groups += [either for step in self.diagnosis for either in (step.confirm, step.refute)]
-        return (signal for group in groups for alternative in group for signal in alternative)
+        yield from signals_in(self.primary, self.fallback, self.unless)
+        for step in self.diagnosis:
+            yield from signals_in(step.confirm, step.refute)
 
 
 class FlowStep(Keys):

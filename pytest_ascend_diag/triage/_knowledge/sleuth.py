@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
@@ -15,12 +15,13 @@ from ..._files.structured import read_yaml
 from ..._files.text import read_lines
 from ..._model.errors import InputError
 from ..._model.text import say
+from .._settings import Category
 from .grep import grep_patterns
 from .schema import KnowledgeFile
 
 Json = dict[str, Any]
 
-_CATEGORIES = ("interrupt", "precision", "performance")
+_CATEGORIES = get_args(Category)
 # A case's starting confidence, for an investigation of high, medium and low quality.
 _PRIORS = {
     "engineer-report": (0.85, 0.7, 0.6),

@@ -8,11 +8,10 @@ import os
 import re
 import sqlite3
 import tempfile
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ..._ascend.versions import parse_version
 from .._readers import commits
 from .._settings import cache_folder
 
@@ -66,26 +65,6 @@ def opened_index(checkout: Path, tips: Mapping[str, str]) -> Iterator[sqlite3.Co
             with suppress(OSError, sqlite3.DatabaseError):
                 _store(index, path)
         yield index
-
-
-def ancestors(
-    parents: Mapping[str, list[str]], heads: Iterable[str], seen: Container[str]
-) -> set[str]:
-    """The commits that `heads` hold and `seen` does not."""
-    found: set[str] = set()
-    waiting = list(heads)
-    while waiting:
-        if (name := waiting.pop()) in parents and name not in found and name not in seen:
-            found.add(name)
-            waiting += parents[name]
-    return found
-
-
-def releases_in(tips: Mapping[str, str]) -> dict[str, str]:
-    """The commit of each tag that is a version, the oldest version first."""
-    tags = {name.removeprefix("refs/tags/"): tip for name, tip in tips.items()}
-    versions = {tag: version for tag in tags if (version := parse_version(tag))}
-    return {tag: tags[tag] for tag in sorted(versions, key=versions.__getitem__)}
 
 
 def _fill(index: sqlite3.Connection, checkout: Path, heads: list[str]) -> None:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from sqlite3 import Connection
+from typing import NamedTuple
 
-from ..._ascend.versions import parse_version
+from ..._ascend.versions import Version, parse_version
 from .._readers import commits
-from .commit_index import ancestors, opened_index, releases_in, words_in
+from .commit_index import opened_index, words_in
 from .reading import Reading
 
 MOST_FIXES = 5
@@ -38,9 +39,16 @@ class RelatedFix:
     title: str
     # The first tag that has it; None if there is none yet.
     release: str | None
-    # None if the job's version is unknown.
-    is_installed: bool | None
+    # The job's version is known to have it.
+    is_installed: bool
     score: float
+
+
+class _Match(NamedTuple):
+    in_trunk: bool
+    score: float
+    commit: str
+    title: str
 
 
 def query_of(reading: Reading | None, symptom: str, features: list[str]) -> dict[str, float]:
@@ -88,36 +96,31 @@ def rank_commits(
         rows = index.execute("select rowid, * from commits").fetchall()
     parents = {name: listed.split() for _, name, listed, *_ in rows}
     times = {name: time for _, name, _, time, *_ in rows}
-    releases = releases_in(tips)
-    base = _release_of(version, releases)
-    installed = ancestors(parents, [base], set()) if base else set()
-    trunk = ancestors(parents, _trunk(tips), set())
+    releases = _releases(tips)
+    held, same_number = _releases_around(parse_version(version or ""), releases)
+    installed = _ancestors(parents, held[-1:])
+    trunk = _ancestors(parents, _trunk(tips))
+    # Where only the job's number is known, the last release that it holds may be months older.
+    dated = _ancestors(parents, same_number[:1]) if same_number else installed
     # A release branch gets its own commits long after it left the trunk.
-    own = _first_of_its_number(version, releases)
-    dated = ancestors(parents, [own], set()) if own else installed
     since = max((times[name] for name in dated & trunk), default=None)
+    first_release: dict[str, str] = {}
+    for _, tag, tip in releases:
+        first_release |= dict.fromkeys(_ancestors(parents, [tip], first_release), tag)
     # A fix and its backports share a title. The trunk's commit stands for them all.
-    copies: dict[str, list[tuple[bool, float, str, str]]] = {}
+    by_title: dict[str, list[_Match]] = defaultdict(list)
     for row, name, _, time, title, is_chore in rows:
         if row in scores:
             prior = _prior(title, is_chore, name in installed, time - since if since else 0)
-            copy = name in trunk, scores[row] * prior, name, title
-            copies.setdefault(_LABELS.sub("", title).lower(), []).append(copy)
-    best = sorted(copies.values(), key=lambda found: -max(copy[1] for copy in found))[:MOST_FIXES]
-    first_release: dict[str, str] = {}
-    for tag, tip in releases.items():
-        first_release |= dict.fromkeys(ancestors(parents, [tip], first_release), tag)
-    return [
-        RelatedFix(
-            repo=repo,
-            commit=max(found)[2],
-            title=max(found)[3],
-            release=first_release.get(max(found)[2]),
-            is_installed=any(copy[2] in installed for copy in found) if base else None,
-            score=max(copy[1] for copy in found),
-        )
-        for found in best
-    ]
+            match = _Match(name in trunk, scores[row] * prior, name, title)
+            by_title[_LABELS.sub("", title).lower()].append(match)
+    fixes = []
+    for copies in by_title.values():
+        _, _, name, title = max(copies)
+        is_installed = any(copy.commit in installed for copy in copies)
+        score = max(copy.score for copy in copies)
+        fixes.append(RelatedFix(repo, name, title, first_release.get(name), is_installed, score))
+    return sorted(fixes, key=lambda fix: -fix.score)[:MOST_FIXES]
 
 
 def _scores(index: Connection, query: Mapping[str, float]) -> dict[int, float]:
@@ -139,22 +142,34 @@ def _prior(title: str, is_chore: bool, is_installed: bool, seconds_later: int) -
     return kind * (_INSTALLED + (1 - _INSTALLED) * fading)
 
 
-def _release_of(version: str | None, releases: Mapping[str, str]) -> str | None:
-    """The commit of the newest release that the job's version is sure to hold."""
-    if not (wanted := parse_version(version or "")):
-        return None
-    held = [tip for tag, tip in releases.items() if (parse_version(tag) or wanted) <= wanted]
-    return held[-1] if held else None
+def _releases(tips: Mapping[str, str]) -> list[tuple[Version, str, str]]:
+    """The version, name and commit of each tag that is a version, the oldest first."""
+    tags = {name.removeprefix("refs/tags/"): tip for name, tip in tips.items()}
+    found = [(version, tag, tip) for tag, tip in tags.items() if (version := parse_version(tag))]
+    return sorted(found, key=lambda release: release[0])
 
 
-def _first_of_its_number(version: str | None, releases: Mapping[str, str]) -> str | None:
-    """It dates a job of which only the number is known; the release before may be months older."""
-    if wanted := parse_version(version or ""):
-        for tag, tip in releases.items():
-            found = parse_version(tag)
-            if found and found >= wanted and found.release[:3] == wanted.release[:3]:
-                return tip
-    return None
+def _releases_around(
+    job: Version | None, releases: list[tuple[Version, str, str]]
+) -> tuple[list[str], list[str]]:
+    """The commits of the releases up to the job's, and of those from it on that have its number."""
+    if not job:
+        return [], []
+    held = [tip for version, _, tip in releases if version <= job]
+    return held, [tip for v, _, tip in releases if v >= job and v.release[:3] == job.release[:3]]
+
+
+def _ancestors(
+    parents: Mapping[str, list[str]], heads: list[str], seen: Container[str] = ()
+) -> set[str]:
+    """The commits that `heads` hold and `seen` does not."""
+    found: set[str] = set()
+    waiting = list(heads)
+    while waiting:
+        if (name := waiting.pop()) in parents and name not in found and name not in seen:
+            found.add(name)
+            waiting += parents[name]
+    return found
 
 
 def _trunk(tips: Mapping[str, str]) -> list[str]:

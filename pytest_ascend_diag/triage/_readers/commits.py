@@ -46,15 +46,16 @@ def git_folder(checkout: Path) -> Path | None:
 
 
 def tags_at_head(checkout: Path) -> list[str]:
+    options = "--points-at=HEAD", "--format=%(refname:short)", "refs/tags"
     try:
-        return _refs(checkout, "--points-at=HEAD", "--format=%(refname:short)", "refs/tags")
+        return _plumbing(checkout, "for-each-ref", *options)
     except InputError:
         return []
 
 
 def tips(checkout: Path) -> dict[str, str]:
     """The commit of `HEAD`, and of every branch and tag by its full name."""
-    rows = _refs(checkout, "--format=%(refname) %(objectname) %(*objectname)")
+    rows = _plumbing(checkout, "for-each-ref", "--format=%(refname) %(objectname) %(*objectname)")
     kinds = ("refs/heads/", "refs/remotes/", "refs/tags/")
     found = {row.split()[0]: row.split()[-1] for row in rows if row.startswith(kinds)}
     return found | {"HEAD": _plumbing(checkout, "rev-parse", "HEAD")[0]}
@@ -89,10 +90,6 @@ def read_changes(checkout: Path, hashes: list[str]) -> dict[str, tuple[set[str],
                 changed.append(line[1:400])
                 room -= len(line)
     return changes
-
-
-def _refs(checkout: Path, *options: str) -> list[str]:
-    return _plumbing(checkout, "for-each-ref", *options)
 
 
 def _plumbing(checkout: Path, *words: str) -> list[str]:

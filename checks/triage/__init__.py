@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import pytest
 
-from pytest_ascend_diag.api import CheckRecord as CheckRecord
 from pytest_ascend_diag.api import Skill
 from pytest_ascend_diag.triage._settings import CASE_COMMENTS, EVIDENCE_OPTIONS, TriageSettings
 

@@ -85,10 +85,8 @@ def _resume(args: argparse.Namespace) -> int:
     from ..triage._state.traces import editing, read_headers
 
     if not args.session:
-        problems: list[InputError] = []
-        traces = sorted(
-            read_headers(args.state, problems), key=lambda t: t.updated_at, reverse=True
-        )
+        traces, problems = read_headers(args.state)
+        traces.sort(key=lambda trace: trace.updated_at, reverse=True)
         rows = [f"{trace.session_id}  {trace.status}  {trace.summary}" for trace in traces]
         nothing = say("No diagnosis is recorded in `{folder}`.", folder=args.state)
         return _print(*rows, *[nothing] * (not rows), *problems)
@@ -138,9 +136,8 @@ def _tally(args: argparse.Namespace) -> int:
     from ..triage._state.learning import tally
     from ..triage._state.traces import read_headers
 
-    problems: list[InputError] = []
-    counts = tally(read_headers(args.state, problems))
-    rows = [f"{count:4}  {verdict:15}  {component}" for component, verdict, count in counts]
+    traces, problems = read_headers(args.state)
+    rows = [f"{count:4}  {verdict:15}  {component}" for component, verdict, count in tally(traces)]
     nothing = say("No diagnosis has been marked as wrong.")
     return _print(*rows, *[nothing] * (not rows), *problems)
 

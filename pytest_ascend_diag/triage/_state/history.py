@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..._model.errors import InputError
-from .traces import MOST_FAILED_FIXES, Trace, read_headers, read_trace
+from .traces import Trace, read_headers, read_trace
 
 
 @dataclass
@@ -26,14 +27,12 @@ class History:
 
     @property
     def is_escalated(self) -> bool:
-        return len(self.failed_fixes) >= MOST_FAILED_FIXES
+        return bool(self.own and self.own.has_failed_too_often)
 
     def tally(self, case: str) -> tuple[int, int]:
         """How often the fix worked, and how often not. The traces are the only record."""
-        outcomes = [fix.outcome for t in self.traces for fix in t.fixes if fix.case == case]
-        return outcomes.count("resolved"), outcomes.count("not_resolved") + outcomes.count(
-            "partial"
-        )
+        outcomes = Counter(fix.outcome for t in self.traces for fix in t.fixes if fix.case == case)
+        return outcomes["resolved"], outcomes["not_resolved"] + outcomes["partial"]
 
 
 def session_stem(name: str, place: str) -> str:
@@ -43,20 +42,16 @@ def session_stem(name: str, place: str) -> str:
 
 def read_history(state: Path, stem: str, signature: str, resume: str | None) -> History:
     """A case keeps its session, until that has ended and the case shows another failure."""
-    history = History()
-    history.traces = read_headers(state, history.problems)
+    traces, problems = read_headers(state)
     if resume:
-        history.session, history.own = resume, read_trace(state, resume)
-        return history
-    by_id = {trace.session_id: trace for trace in history.traces}
-    history.session, number = stem, 1
-    damaged = {problem.file.stem for problem in history.problems}
-    while f"{stem}-{number + 1}" in {*by_id, *damaged}:
-        history.session = f"{stem}-{(number := number + 1)}"
-    own = by_id.get(history.session)
+        return History(resume, read_trace(state, resume), traces, problems)
+    by_id = {trace.session_id: trace for trace in traces}
+    damaged = {problem.file.stem for problem in problems}
+    session, number = stem, 2
+    while (following := f"{stem}-{number}") in by_id or following in damaged:
+        session, number = following, number + 1
+    own = by_id.get(session)
     has_ended = own and (own.is_solved or own.status in ("escalated", "archived"))
-    if history.session in damaged or (own and has_ended and own.signature != signature):
-        history.session = f"{stem}-{number + 1}"
-    else:
-        history.own = own
-    return history
+    if session in damaged or (own and has_ended and own.signature != signature):
+        session, own = following, None
+    return History(session, own, traces, problems)

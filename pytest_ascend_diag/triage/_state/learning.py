@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import yaml
 
@@ -15,9 +15,8 @@ from ..._files.writing import write_atomically
 from ..._model.errors import InputError
 from ..._model.text import one_line, say
 from .._knowledge.schema import FORMAT
-from .traces import MOST_FAILED_FIXES, Attribution, Fix, Outcome, Trace, editing, now, state_path
+from .traces import Attribution, Blame, Fix, Outcome, Trace, editing, now, state_path
 
-Blame = Literal["case_error", "execution_error"]
 _PROPOSALS, _POSTMORTEM = "ascend_diag.proposals.v1", "ascend_diag.postmortem.v1"
 
 
@@ -37,10 +36,10 @@ def give_feedback(state: Path, session: str, outcome: Outcome, note: str | None)
         trace.fixes[-1] = Fix(case=fix.case, outcome=outcome, confirmed_at=now())
         trace.record("user", content=note or outcome, evidence={"inline": note})
         trace.record("agent", action="feedback", case=fix.case, outcome=outcome)
-        gives_up = len(trace.failed_fixes) >= MOST_FAILED_FIXES
-        trace.status = (
-            "resolved" if outcome == "resolved" else "escalated" if gives_up else "in_progress"
-        )
+        if outcome == "resolved":
+            trace.status = "resolved"
+        else:
+            trace.status = "escalated" if trace.has_failed_too_often else "in_progress"
     return trace
 
 

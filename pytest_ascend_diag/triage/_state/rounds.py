@@ -15,7 +15,7 @@ from ..._files.secrets import masked, masked_text
 from ..._files.writing import write_atomically
 from ..._model.errors import InputError
 from ..._model.skills import Report
-from .traces import MOST_FAILED_FIXES, Fix, Trace, editing, state_path
+from .traces import Fix, Trace, editing, state_path
 
 # A larger log stays where it is; the trace keeps its path and all its failures' lines.
 _LARGEST_COPY_BYTES, _ALL_COPIES_BYTES = 1 << 18, 1 << 21
@@ -58,7 +58,7 @@ def _record_round(state: Path, run: Round) -> None:
         if run.proposal and run.proposal not in [fix.case for fix in trace.fixes]:
             trace.fixes.append(Fix(case=run.proposal))
         # Feedback may have come in while this run was under way.
-        if len(trace.failed_fixes) >= MOST_FAILED_FIXES:
+        if trace.has_failed_too_often:
             trace.status = "escalated"
 
 

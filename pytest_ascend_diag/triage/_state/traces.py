@@ -22,7 +22,8 @@ from ..._model.text import say
 from .._settings import LONGEST_ID, SESSION_ID, SessionId
 
 Outcome = Literal["pending", "resolved", "not_resolved", "partial"]
-MOST_FAILED_FIXES = 2
+Blame = Literal["case_error", "execution_error"]
+_MOST_FAILED_FIXES = 2
 
 
 class Fix(BaseModel):
@@ -34,7 +35,7 @@ class Fix(BaseModel):
 
 
 class Attribution(BaseModel):
-    verdict: Literal["case_error", "execution_error"]
+    verdict: Blame
     component: str
 
 
@@ -76,6 +77,10 @@ class Trace(BaseModel):
         return [fix.case for fix in self.fixes if fix.outcome in ("not_resolved", "partial")]
 
     @property
+    def has_failed_too_often(self) -> bool:
+        return len(self.failed_fixes) >= _MOST_FAILED_FIXES
+
+    @property
     def is_solved(self) -> bool:
         return any(fix.outcome == "resolved" for fix in self.fixes)
 
@@ -96,18 +101,23 @@ def state_path(state: Path, *parts: str) -> Path:
 
 
 def read_trace(state: Path, session: str) -> Trace:
+    path = _existing_trace(state, session)
+    return validated(Trace, read_mapping(path) | {"session_id": session}, path)
+
+
+def _existing_trace(state: Path, session: str) -> Path:
     path = state / "traces" / f"{session}.yaml"
     if len(session) > LONGEST_ID or not re.fullmatch(SESSION_ID, session) or not path.exists():
         known = [found.stem for found in state.glob("traces/*.yaml")]
         remedy = say("Name the state folder of the run: its `--diag-state`, or its output folder.")
         problem = say("holds no record of the diagnosis `{session}`.", session=session)
         raise InputError(state, problem, did_you_mean(session, known) if known else remedy)
-    return validated(Trace, read_mapping(path) | {"session_id": session}, path)
+    return path
 
 
-def read_headers(state: Path, problems: list[InputError]) -> list[Trace]:
+def read_headers(state: Path) -> tuple[list[Trace], list[InputError]]:
     """Every trace without its events, which come last and are most of the file."""
-    headers = []
+    headers, problems = [], []
     for path in sorted(state.glob("traces/*.yaml")):
         try:
             try:
@@ -118,18 +128,17 @@ def read_headers(state: Path, problems: list[InputError]) -> list[Trace]:
             headers.append(validated(Trace, content | {"session_id": path.stem}, path))
         except InputError as error:
             problems.append(error)
-    return headers
+    return headers, problems
 
 
 @contextmanager
 def editing(state: Path, session: str, *, create: bool = False) -> Iterator[Trace]:
     """Holds the lock from reading to writing, so that runs at the same time lose nothing."""
     if not create:
-        read_trace(state, session)
+        _existing_trace(state, session)
     path = state_path(state, "traces", f"{session}.yaml")
     path.parent.mkdir(parents=True, exist_ok=True)
-    lock = state_path(state, "traces", ".lock")
-    with FileLock(lock):
+    with FileLock(state_path(state, "traces", ".lock")):
         fresh = Trace.model_validate({"session_id": session, "created_at": now()})
         trace = read_trace(state, session) if path.exists() else fresh
         before = trace.model_dump()

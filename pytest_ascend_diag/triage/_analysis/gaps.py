@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..._ascend.versions import in_range, torch_fits
-from ..._model.text import Text, say
+from ..._model.text import Text
 from .._knowledge.base import Knowledge
 from .._knowledge.schema import Code, FlowStep, Reference, signals_in
-from .._readers.facts import Facts
 from .._readers.lines import Line
 from .._settings import Category
 from .observations import Observations
@@ -80,36 +78,6 @@ def codes_in(lines: list[Line], knowledge: Knowledge) -> dict[str, Code]:
     """CANN's codes. Those of torch_npu follow any error, and say nothing."""
     names = (name for line in lines for name in _CODE.findall(line.message))
     return {name: knowledge.codes[name] for name in names if name in knowledge.codes}
-
-
-def version_doubts(facts: Facts, knowledge: Knowledge) -> Iterator[Text]:
-    versions = facts.versions
-    for name, values in facts.conflicts.items():
-        yield say("The files give several versions of {name}: {values}.", name=name, values=values)
-    for base, plugin in (("torch", "torch_npu"), ("vllm", "vllm-ascend")):
-        # The plugin of vLLM is numbered as that of torch is.
-        if torch_fits(versions.get(base, ""), versions.get(plugin, "")) is False:
-            yield say(
-                "{plugin} {its} is not made for {base} {version}: the first three numbers differ.",
-                plugin=plugin,
-                its=versions[plugin],
-                base=base,
-                version=versions[base],
-            )
-    for matrix in knowledge.matrices:
-        own = versions.get(matrix.component, "")
-        row = next((row for wanted, row in matrix.rows.items() if in_range(own, wanted)), {})
-        for name, paired in row.items():
-            if {in_range(versions.get(name, ""), wanted) for wanted in paired} == {False}:
-                yield say(
-                    "{component} {own} was released with {name} {paired}, but you have {found}. "
-                    "That pair is untested, though it may work.",
-                    component=matrix.component,
-                    own=own,
-                    name=name,
-                    paired=paired,
-                    found=versions[name],
-                )
 
 
 def data_at_hand(observed: Observations, dump: bool, profile: bool) -> set[str]:

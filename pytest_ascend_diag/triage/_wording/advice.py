@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
+from ..._ascend.versions import in_range, torch_fits
 from ..._model.errors import shown_path
 from ..._model.text import Text, say
 from .._analysis.lookup import Candidate
@@ -26,7 +27,7 @@ _ROLLBACKS = {
     "code-patch": say("Revert the edit."),
     "pending-investigation": say("Undo any setting that you changed for the search."),
 }
-HALT = say(
+_HALT = say(
     "Halt the job, tell its owner, and keep the logs, checkpoints and node as they are. Do not "
     "patch, restart or resume until the latest checkpoint is checked."
 )
@@ -75,11 +76,11 @@ def must_halt(hit: Candidate | None) -> bool:
 
 def fixes_of(hit: Candidate) -> list[Text]:
     """The severity gate: where data may be corrupt, no patch is given."""
-    return [HALT] if must_halt(hit) else [fix.text(hit.proof.groups) for fix in _fixes(hit)]
+    return [_HALT] if must_halt(hit) else [fix.text(hit.proof.groups) for fix in _fixes(hit)]
 
 
 def first_fix(hit: Candidate) -> Text:
-    return HALT if must_halt(hit) else _fixes(hit)[0].opening(hit.proof.groups)
+    return _HALT if must_halt(hit) else _fixes(hit)[0].opening(hit.proof.groups)
 
 
 def _fixes(hit: Candidate) -> list[Words]:
@@ -99,7 +100,7 @@ def premises(hit: Candidate) -> list[Text]:
 def fix_steps(hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
     if must_halt(hit):
-        yield from fixes_of(hit)
+        yield _HALT
         yield say("No patch is given, as the results or checkpoints may be corrupt.")
         return
     if unverified := premises(hit):
@@ -121,16 +122,14 @@ def fix_steps(hit: Candidate) -> Iterator[Text]:
             "Side effects: {effects}. If others depend on the job, agree on a time first.",
             effects=effects,
         )
-    own = next(
-        filter(None, [*(s.step.rollback for s in hit.steps if s.calls_for_fix), entry.rollback]),
-        None,
-    )
+    of_steps = (s.step.rollback for s in hit.steps if s.calls_for_fix)
+    own = next(filter(None, of_steps), entry.rollback)
     yield say("Rollback: {how}", how=own.text() if own else _ROLLBACKS[entry.fix_type])
     rerun = say("Run the job past the point where it went wrong, and diagnose the new logs.")
     yield say("To verify: {how}", how=entry.verify.text() if entry.verify else rerun)
 
 
-def band(hit: Candidate) -> Text:
+def _about_confidence(hit: Candidate) -> Text:
     score = hit.confidence
     if hit.is_firm:
         return say("High confidence ({score} out of 1): you can act on it.", score=score)
@@ -147,7 +146,7 @@ def band(hit: Candidate) -> Text:
 
 def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
     entry = hit.entry
-    yield band(hit)
+    yield _about_confidence(hit)
     yield say("The cause is inferred from earlier failures that showed the same signs.")
     if entry.category == "interrupt" and found.first_failure:
         yield say(
@@ -159,22 +158,7 @@ def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
             "you gave."
         )
     if not must_halt(hit) and (not hit.is_firm or premises(hit)):
-        other = next(
-            (c for c in found.candidates if c.status in ("outranked", "provisional")), None
-        )
-        plan = say(
-            "If the fix does not help, say so with the `feedback` command below, and run again."
-        )
-        if entry.plan_b:
-            plan = entry.plan_b.text()
-        elif other:
-            cause = cause_of(other)
-            plan = say(
-                "It may instead be the known problem `{id}`. {cause}",
-                id=other.entry.id,
-                cause=cause,
-            )
-        yield say("Plan B: {plan}", plan=plan)
+        yield say("Plan B: {plan}", plan=entry.plan_b.text() if entry.plan_b else _plan_b(found))
     if origin := found.knowledge.origins.get(entry.id):
         yield say(
             "This cause comes from knowledge that was added, in `{file}`.",
@@ -186,6 +170,14 @@ def reliability(found: Investigation, hit: Candidate) -> Iterator[Text]:
         "Afterwards, say whether it helped (`resolved`, `partial` or `not_resolved`): `{command}`",
         command=command(found, "feedback", found.history.session, "resolved"),
     )
+
+
+def _plan_b(found: Investigation) -> Text:
+    for other in found.candidates:
+        if other.status in ("outranked", "provisional"):
+            name, cause = other.entry.id, cause_of(other)
+            return say("It may instead be the known problem `{id}`. {cause}", id=name, cause=cause)
+    return say("If the fix does not help, say so with the `feedback` command below, and run again.")
 
 
 def about_codes(found: Investigation, *, briefly: bool = False) -> Iterator[Text]:
@@ -200,12 +192,43 @@ def background(found: Investigation) -> Iterator[Text]:
     yield from (reference.summary.text() for reference in found.background)
 
 
-def about_restart(found: Investigation) -> Text | None:
+def version_doubts(found: Investigation) -> Iterator[Text]:
+    facts, versions = found.observed.facts, found.observed.facts.versions
+    for name, values in facts.conflicts.items():
+        yield say("The files give several versions of {name}: {values}.", name=name, values=values)
+    for base, plugin in (("torch", "torch_npu"), ("vllm", "vllm-ascend")):
+        # The plugin of vLLM is numbered as that of torch is.
+        if torch_fits(versions.get(base, ""), versions.get(plugin, "")) is False:
+            yield say(
+                "{plugin} {its} is not made for {base} {version}: the first three numbers differ.",
+                plugin=plugin,
+                its=versions[plugin],
+                base=base,
+                version=versions[base],
+            )
+    for matrix in found.knowledge.matrices:
+        own = versions.get(matrix.component, "")
+        row = next((row for wanted, row in matrix.rows.items() if in_range(own, wanted)), {})
+        for name, paired in row.items():
+            if {in_range(versions.get(name, ""), wanted) for wanted in paired} == {False}:
+                yield say(
+                    "{component} {own} was released with {name} {paired}, but you have {found}. "
+                    "That pair is untested, though it may work.",
+                    component=matrix.component,
+                    own=own,
+                    name=name,
+                    paired=paired,
+                    found=versions[name],
+                )
+
+
+def about_restart(found: Investigation) -> Iterator[Text]:
     if not found.restart:
-        return None
+        return
     advice, reason = found.restart
     if must_halt(found.hit):
-        return say("{advice} Check the latest checkpoint first.", advice=RESTARTS[advice])
-    if advice == "unknown":
-        return RESTARTS[advice]
-    return say("{first} {second}", first=RESTARTS[advice], second=_RESTART_REASONS[reason])
+        yield say("{advice} Check the latest checkpoint first.", advice=RESTARTS[advice])
+    elif advice == "unknown":
+        yield RESTARTS[advice]
+    else:
+        yield say("{first} {second}", first=RESTARTS[advice], second=_RESTART_REASONS[reason])

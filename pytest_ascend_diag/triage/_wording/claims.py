@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ..._model.results import Finding, Source
 from ..._model.text import Text, say
 from .._analysis.lookup import Candidate, StepResult, VersionFit
-from .._analysis.observations import SYMPTOM, Observations, Proof
+from .._analysis.observations import SYMPTOM, Proof
 from .._analysis.ranks import Culprit
 from .._investigation import Investigation
 from .ranks import named
@@ -59,8 +59,8 @@ def inferred(text: Text, *sources: Source) -> Claim:
     return Claim(strength="inferred", text=text, sources=list(sources))
 
 
-def about_setup(observed: Observations) -> Iterator[Claim]:
-    facts = observed.facts
+def about_setup(found: Investigation) -> Iterator[Claim]:
+    facts = found.observed.facts
     read = [name for name in facts.versions if name in facts.sources]
     for names in (read, [name for name in facts.versions if name not in read]):
         if known := [f"{name} {facts.versions[name]}" for name in names]:
@@ -72,8 +72,8 @@ def about_setup(observed: Observations) -> Iterator[Claim]:
             yield seen(text, facts.health_sources[npu])
 
 
-def about_failure(observed: Observations) -> Iterator[Claim]:
-    if not (first := observed.culprit.first_failure):
+def about_failure(found: Investigation) -> Iterator[Claim]:
+    if not (first := found.first_failure):
         return
     line = first.headline.shown
     if not first.errors:
@@ -114,8 +114,8 @@ def about_first_rank(culprit: Culprit) -> Iterator[Claim]:
         yield inferred(say("Following who waits for whom leads to {ranks}.", ranks=suspects))
 
 
-def about_ranks(observed: Observations) -> Iterator[Claim]:
-    culprit = observed.culprit
+def about_ranks(found: Investigation) -> Iterator[Claim]:
+    culprit = found.observed.culprit
     yield from about_first_rank(culprit)
     if culprit.waiting_ranks and culprit.first_failure and culprit.first_failure.role == "own":
         waiting = named(culprit.waiting_ranks, capital=True)
@@ -128,8 +128,8 @@ def about_ranks(observed: Observations) -> Iterator[Claim]:
         )
 
 
-def about_livelock(observed: Observations) -> Iterator[Claim]:
-    if lock := observed.livelock:
+def about_livelock(found: Investigation) -> Iterator[Claim]:
+    if lock := found.observed.livelock:
         text = say(
             "One line repeats at least {count} times, every {beat} s, with frozen counters and no "
             "progress: `{line}`",
@@ -170,7 +170,7 @@ def sources_of(proof: Proof) -> list[Source]:
     return list(dict.fromkeys([*places, *[SYMPTOM] * proof.from_symptom]))
 
 
-def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
+def about_hit(found: Investigation, hit: Candidate) -> Iterator[Claim]:
     entry, proof = hit.entry, hit.proof
     text = say("The evidence has the signs of the known problem `{id}`.", id=entry.id)
     if not hit.by_primary:
@@ -178,18 +178,16 @@ def about_hit(hit: Candidate, observed: Observations) -> Iterator[Claim]:
             "The evidence has only the weaker signs of the known problem `{id}`.", id=entry.id
         )
     yield seen(text, *sources_of(proof))
-    told = [
-        observed.culprit.first_failure and observed.culprit.first_failure.headline,
-        observed.livelock and observed.livelock.first,
-    ]
+    first, lock = found.first_failure, found.observed.livelock
+    quoted = [first and first.headline, lock and lock.first]
     for line in dict.fromkeys(proof.lines):
-        if line not in told and line.kind != "frame":
+        if line not in quoted and line.kind != "frame":
             yield seen(say("One of its signs is `{line}`", line=line.shown), line.source)
     for name, measure in proof.measures.items():
         yield seen(
             say("The measure `{name}` is {value}.", name=name, value=measure.value), measure.source
         )
-    yield from filter(None, map(_about_step, hit.steps))
+    yield from (_about_step(settled) for settled in hit.steps if settled.holds is not None)
     yield from (inferred(about_fit(fit)) for fit in hit.fits if fit.holds is not None)
     text = say(
         "`{id}` has a confidence of {score}. In the feedback so far it was right {hits} times "
@@ -222,10 +220,8 @@ def about_other(candidate: Candidate) -> Claim:
     return (seen if candidate.status == "excluded" else inferred)(text, *sources)
 
 
-def _about_step(settled: StepResult) -> Claim | None:
+def _about_step(settled: StepResult) -> Claim:
     step = settled.step
-    if settled.holds is None:
-        return None
     if step.expected:
         text = say(
             "`{name}` is `{value}`, where `{expected}` is needed.",

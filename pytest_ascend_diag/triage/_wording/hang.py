@@ -3,32 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
-
-from pydantic import BaseModel
+from typing import Any, Literal
 
 from ..._model.results import Source
 from ..._model.text import Text, say
 from .._analysis.hangs import Hang
+from .._investigation import Investigation
 from .._readers.flight_recorder import Call, Recording
 from .claims import Claim, inferred
 from .ranks import named
 
 State = Literal["missing", "differs", "entered", "held_up", "no_record"]
-
-
-class Party(BaseModel):
-    """Ranks that did the same about the collective."""
-
-    name: Text
-    state: State
-    ranks: list[int]
-    detail: Text | None = None
-
-
-class Attendance(BaseModel):
-    collective: Text
-    parties: list[Party]
 
 
 def headline(hang: Hang) -> Text:
@@ -64,7 +49,8 @@ def headline(hang: Hang) -> Text:
     )
 
 
-def about_hang(hang: Hang | None, recordings: Sequence[Recording]) -> Iterator[Claim]:
+def about_hang(found: Investigation) -> Iterator[Claim]:
+    hang, recordings = found.hang, found.recordings
     if hang is None:
         return
     files = {recording.rank: Source(file=recording.file) for recording in recordings}
@@ -85,7 +71,8 @@ def about_hang(hang: Hang | None, recordings: Sequence[Recording]) -> Iterator[C
         yield inferred(say("No record shows what {ranks} did in this group.", ranks=ranks))
 
 
-def attendance(hang: Hang, recordings: Sequence[Recording]) -> Attendance:
+def attendance(hang: Hang, recordings: Sequence[Recording]) -> dict[str, Any]:
+    """For the page: the ranks, in parties that did the same about the collective."""
     last = next(map(_last_call, _missing(hang, recordings)), None)
     parties: list[tuple[State, list[int], Text | None]] = [("missing", hang.missing_ranks, last)]
     majority, *minorities = hang.variants
@@ -97,14 +84,14 @@ def attendance(hang: Hang, recordings: Sequence[Recording]) -> Attendance:
         parties.append(("held_up", sorted(other.calls.keys() - placed), _collective(other)))
         placed |= other.calls.keys()
     parties.append(("no_record", sorted({*hang.ranks_without_dump} - placed), None))
-    return Attendance(
-        collective=_collective(hang),
-        parties=[
-            Party(name=named(ranks, capital=True), state=state, ranks=ranks, detail=detail)
+    return {
+        "collective": _collective(hang),
+        "parties": [
+            {"name": named(ranks, capital=True), "state": state, "ranks": ranks, "detail": detail}
             for state, ranks, detail in parties
             if ranks
         ],
-    )
+    }
 
 
 def what_to_do(hang: Hang) -> Text:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel
 
 from ..._model.results import Source
 from ..._model.text import Text, say
-from .._analysis.gaps import version_doubts
 from .._investigation import Investigation
 from .._readers.lines import without_secrets
 from .._state.traces import Trace
 from . import advice, answer, claims, failure, hang, searching, timeline
 from .claims import Claim
 from .questions import Question, questions_of
-from .timeline import Lane, TimelineRow
 
 _MOST_QUOTES = 3
 
@@ -28,73 +27,51 @@ class Quote(BaseModel):
     after: list[str] = []
 
 
-class ReportContent(BaseModel):
-    # The terminal's lines, which also open the page.
-    answer: list[Text]
-    next_step: Text | None
-    how_to_answer: Text | None
-    headline: Text
-    conclusion: list[Text]
-    cause: list[Text]
-    claims: list[Claim]
-    related_fixes: list[Text]
-    switch_off: list[Claim]
-    bug_report: str | None
-    quotes: list[Quote]
-    background: list[Text]
-    fix: list[Text]
-    questions: list[Text]
-    reliability: list[Text]
-    mechanism: Text | None
-    timeline: list[TimelineRow]
-    lanes: list[Lane]
-    attendance: hang.Attendance | None
-
-
-def content_of(found: Investigation) -> ReportContent:
+def content_of(found: Investigation) -> dict[str, Any]:
     hit, first = found.hit, found.first_failure
     is_well, step = found.status == "healthy", answer.next_step(found)
     # The chain of evidence explains a plain error. It does not explain a job that hangs.
     puzzling = found.settings.explain or not first or first.role != "own"
     mechanism = hit.entry.mechanism if hit and puzzling else None
-    return ReportContent(
-        answer=list(answer.brief(found)),
-        next_step=step.ask if isinstance(step, Question) else step,
-        how_to_answer=step.how_to_answer if isinstance(step, Question) else None,
-        headline=answer.headline(found),
-        conclusion=list(answer.conclusion(found)),
-        cause=[] if is_well else list(_cause(found)),
-        claims=[c if found.has_case_file else _without_case_file(c) for c in _chain(found)],
-        related_fixes=list(searching.about_fixes(found)),
-        switch_off=list(searching.about_features(found)),
-        bug_report=_bug_report(found),
-        quotes=_quotes(found),
-        background=[] if is_well else list(advice.background(found)),
-        fix=list(_fix(found)),
-        questions=[question.text for question in questions_of(found)],
-        reliability=list(_reliability(found)),
-        mechanism=mechanism.text() if mechanism else None,
-        timeline=[] if is_well else timeline.rows(found),
-        lanes=timeline.lanes(found),
-        attendance=hang.attendance(found.hang, found.recordings) if found.hang else None,
-    )
+    return {
+        # The terminal's lines, which also open the page.
+        "answer": list(answer.brief(found)),
+        "next_step": step.ask if isinstance(step, Question) else step,
+        "how_to_answer": step.how_to_answer if isinstance(step, Question) else None,
+        "headline": answer.headline(found),
+        "conclusion": list(answer.conclusion(found)),
+        "cause": [] if is_well else list(_cause(found)),
+        "claims": [c if found.has_case_file else _without_case_file(c) for c in _chain(found)],
+        "related_fixes": list(searching.about_fixes(found)),
+        "switch_off": list(searching.about_features(found)),
+        "bug_report": _bug_report(found),
+        "quotes": _quotes(found),
+        "background": [] if is_well else list(advice.background(found)),
+        "fix": list(_fix(found)),
+        "questions": [question.text for question in questions_of(found)],
+        "reliability": list(_reliability(found)),
+        "mechanism": mechanism.text() if mechanism else None,
+        "timeline": [] if is_well else timeline.rows(found),
+        "lanes": timeline.lanes(found),
+        "attendance": hang.attendance(found.hang, found.recordings) if found.hang else None,
+    }
 
 
 def _chain(found: Investigation) -> Iterator[Claim]:
     hit, observed = found.hit, found.observed
-    yield from claims.about_failure(observed)
+    yield from claims.about_failure(found)
     if not found.route.shows_no_trouble:
-        yield from hang.about_hang(found.hang, found.recordings)
+        yield from hang.about_hang(found)
         if not found.hang or observed.culprit.basis == "error":
-            yield from claims.about_ranks(observed)
-        yield from claims.about_livelock(observed)
+            yield from claims.about_ranks(found)
+        yield from claims.about_livelock(found)
         yield from claims.about_route(found)
-        yield from claims.about_hit(hit, observed) if hit else ()
+        yield from claims.about_hit(found, hit) if hit else ()
         yield from (claims.about_other(c) for c in found.candidates if c is not hit)
     elif not observed.culprit.failures:
         count = len(found.files.logs)
         yield claims.inferred(say("No log shows a failure ({count} read).", count=count))
-    yield from claims.about_setup(observed)
+    yield from claims.about_setup(found)
 
 
 def _without_case_file(claim: Claim) -> Claim:
@@ -106,8 +83,8 @@ def _cause(found: Investigation) -> Iterator[Text]:
         yield advice.cause_of(found.hit)
     elif found.hit or not found.hang:
         yield answer.outcome(found)
-    for candidate in [] if found.hit else found.open_candidates:
-        yield answer.unconfirmed(candidate)
+    if not found.hit:
+        yield from map(answer.unconfirmed, found.open_candidates)
     yield from answer.about_owner(found)
 
 
@@ -116,9 +93,7 @@ def _quotes(found: Investigation) -> list[Quote]:
     observed, reading, quotes = found.observed, found.reading, []
     if reading:
         line, *after = reading.message
-        quotes.append(
-            Quote(source=reading.line.source, before=reading.stack, line=line, after=after)
-        )
+        quotes = [Quote(source=reading.line.source, before=reading.stack, line=line, after=after)]
     lines = [*(found.hit.proof.lines if found.hit else ()), observed.culprit.accusation]
     lines.append(observed.livelock and observed.livelock.first)
     for other in dict.fromkeys(filter(None, lines)):
@@ -127,7 +102,7 @@ def _quotes(found: Investigation) -> list[Quote]:
     return quotes[:_MOST_QUOTES]
 
 
-def earlier(trace: Trace) -> Text:
+def about_similar(trace: Trace) -> Text:
     values = {"session": trace.session_id, "summary": trace.summary}
     pending = any(fix.outcome == "pending" for fix in trace.fixes)
     if trace.status == "in_progress" or (trace.status == "resolved" and pending):
@@ -173,15 +148,14 @@ def _reliability(found: Investigation) -> Iterator[Text]:
             "the symptom (`--symptom`, or `symptom` in case.yaml)."
         )
     elif not found.is_emergency:
+        words = found.history.session, "--cause", "TEXT", "--fix", "TEXT"
         yield say(
             "This report names no cause. Once you know it, record it for the next time: "
             "`{command}`",
-            command=advice.command(
-                found, "postmortem", found.history.session, "--cause", "TEXT", "--fix", "TEXT"
-            ),
+            command=advice.command(found, "postmortem", *words),
         )
     else:
         yield say("This report names no cause.")
-    yield from filter(None, [advice.about_restart(found)])
-    yield from version_doubts(found.observed.facts, found.knowledge)
-    yield from map(earlier, found.similar_traces)
+    yield from advice.about_restart(found)
+    yield from advice.version_doubts(found)
+    yield from map(about_similar, found.similar_traces)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..._model.errors import shown_path
 from ..._model.text import Text, say
-from .._analysis.gaps import DataGap, Procedure
+from .._analysis.gaps import DataGap
 from .._analysis.source_search import SourceSearch
 from .._analysis.stacks import USER
 from .._investigation import Investigation
@@ -43,7 +43,9 @@ def about_data(gap: DataGap) -> Iterator[Text]:
     yield from (reference.summary.text() for reference in gap.references)
 
 
-def about_procedure(procedure: Procedure) -> Iterator[Text]:
+def about_procedure(found: Investigation) -> Iterator[Text]:
+    if not (procedure := found.procedure):
+        return
     reference = procedure.reference
     yield say(
         "The checklist `{id}` was followed. Its aim: {summary}",
@@ -148,7 +150,7 @@ def further_steps(found: Investigation) -> Iterator[Text]:
         yield _HOW_TO_RECORD
     # A checklist is about versions and adapters, which have no part in the user's own error.
     if found.procedure and not (found.reading and found.reading.owner == USER):
-        _title, *steps = about_procedure(found.procedure)
+        _title, *steps = about_procedure(found)
         yield from steps
     yield from about_postmortems(found)
     # Only the innermost project is worth fetching, and only at a known version.

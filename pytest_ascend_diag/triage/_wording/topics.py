@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from ..._model.text import Text
-from .._analysis.gaps import version_doubts
 from .._investigation import Investigation
 from . import advice, answer, claims, hang, questions, report, searching
 
@@ -27,21 +26,19 @@ def _source(found: Investigation) -> Iterator[Text]:
 
 TOPICS: dict[str, Callable[[Investigation], Iterable[claims.Claim | Text]]] = {
     "conclusion": lambda found: [answer.outcome(found)],
-    "hang": lambda found: hang.about_hang(found.hang, found.recordings),
+    "hang": hang.about_hang,
     "related_fixes": searching.about_fixes,
     "next_step": _next_step,
-    "failure": lambda found: claims.about_failure(found.observed),
-    "ranks": lambda found: claims.about_ranks(found.observed),
-    "livelock": lambda found: claims.about_livelock(found.observed),
+    "failure": claims.about_failure,
+    "ranks": claims.about_ranks,
+    "livelock": claims.about_livelock,
     "category": claims.about_route,
     "context": lambda found: (question.text for question in questions.about_context(found)),
-    "versions": lambda found: version_doubts(found.observed.facts, found.knowledge),
-    "similar_traces": lambda found: map(report.earlier, found.similar_traces),
+    "versions": advice.version_doubts,
+    "similar_traces": lambda found: map(report.about_similar, found.similar_traces),
     "emergency": lambda found: advice.STABILISE if found.is_emergency and not found.hit else (),
     "data": _data,
-    "procedure": lambda found: (
-        searching.about_procedure(found.procedure) if found.procedure else ()
-    ),
+    "procedure": searching.about_procedure,
     "postmortems": searching.about_postmortems,
     "source": _source,
 }

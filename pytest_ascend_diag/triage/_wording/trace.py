@@ -65,7 +65,7 @@ def round_of(found: Investigation) -> Round:
 
 
 def _events(found: Investigation) -> Iterator[Event]:
-    route, knowledge = found.route, found.knowledge
+    route = found.route
     yield {
         "action": "triage_semantic" if route.basis == "lexical" else "triage",
         "branch": route.branch and route.branch.id,
@@ -76,7 +76,7 @@ def _events(found: Investigation) -> Iterator[Event]:
     }
     if not route.category:
         return
-    count = sum(entry.category in route.categories for entry in knowledge.entries.values())
+    count = sum(entry.category in route.categories for entry in found.knowledge.entries.values())
     yield {"action": "load_index", "namespaces": route.namespaces, "n_cases": count}
     for candidate in found.candidates:
         checks = (
@@ -107,9 +107,7 @@ def _lookups(references: list[Reference], purpose: str) -> list[Event]:
 
 def _verification(candidate: Candidate, found: Investigation) -> Event:
     is_hit = candidate is found.hit
-    reasons = (
-        claims.about_hit(candidate, found.observed) if is_hit else [claims.about_other(candidate)]
-    )
+    reasons = claims.about_hit(found, candidate) if is_hit else [claims.about_other(candidate)]
     return {
         "action": "run_check",
         "case": candidate.entry.id,

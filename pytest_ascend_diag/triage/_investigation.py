@@ -163,7 +163,7 @@ class Investigation:
 
     @cached_property
     def features(self) -> list[ActiveFeature]:
-        """Where no error points the way."""
+        """The optional features to try without, where no error points to a cause."""
         is_open = not (self.route.shows_no_trouble or self.reading or self.hang)
         is_solved = self.hit and self.hit.is_firm
         return active_features(self.observed, self.knowledge) if is_open and not is_solved else []
@@ -178,8 +178,9 @@ class Investigation:
         names = [active.feature.name.en for active in self.features]
         query = query_of(self.reading, self.observed.symptom, names)
         versions, found = self.observed.facts.versions, []
-        is_wanted = query and not (self.route.shows_no_trouble or self.is_emergency)
-        for name, path in self.histories.items() if is_wanted else ():
+        if not query or self.route.shows_no_trouble or self.is_emergency:
+            return []
+        for name, path in self.histories.items():
             # A state folder may hold the histories of other jobs' projects.
             if name in self.checkouts or name in self.projects:
                 stand_in = plugin_version(versions.get("vllm")) if name == "vllm-ascend" else None
@@ -196,9 +197,8 @@ class Investigation:
         packages = [frame.package for frame in frames if not frame.passes_on]
         names = [BY_PACKAGE.get(p) for name in packages for p in (ADAPTERS.get(name, name), name)]
         names = [name for name in names if name != "torch_npu" or "torch_npu" in packages]
-        return [
-            n for n in dict.fromkeys([*names, *self.observed.facts.frameworks]) if n in PROJECTS
-        ]
+        names += self.observed.facts.frameworks
+        return [name for name in dict.fromkeys(names) if name in PROJECTS]
 
     @property
     def restart(self) -> tuple[Restart, restart.Reason] | None:
@@ -208,7 +208,7 @@ class Investigation:
 
     @property
     def _literal_terms(self) -> list[str]:
-        """Those that stand in the source as they do in the log, and only where it failed."""
+        """Search terms that the source holds letter for letter, and only at the failing place."""
         reading = self.reading
         function = reading and reading.frame and reading.frame.function
         terms = [*reading.search_terms, reading.code or ""] if reading else []

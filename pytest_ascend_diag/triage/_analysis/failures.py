@@ -65,7 +65,7 @@ class Failure:
 
     @property
     def is_past(self) -> bool:
-        """Progress in the same file may be another process's, if an exception reached the top."""
+        """The job got over it. After an uncaught exception, progress is another process's."""
         return self.is_teardown or (self.survived and not (self.was_uncaught or self.is_grave))
 
     def add(self, line: Line, is_error: bool) -> None:

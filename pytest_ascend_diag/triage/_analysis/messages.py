@@ -1,4 +1,4 @@
-"""The telling lines of an error's block, without the words that stand in every such block."""
+"""The informative lines of an error's block, without the words that stand in every such block."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def operator_in(text: str) -> str | None:
     return found and next(filter(None, found.groups()))[:80]
 
 
-def telling_lines(block: list[str]) -> list[str]:
+def key_lines(block: list[str]) -> list[str]:
     """The error, then the few lines of its block that add most to it."""
     error, *rest = block
     head = cleaned(error) or quotable(error)
@@ -93,12 +93,12 @@ def further_lines(block: list[str]) -> list[str]:
         rest = sorted((t for t in rest if FROM_CANN.search(t) or t[:1].isspace()), key=_vagueness)
     else:
         rest = list(itertools.takewhile(lambda text: text[:1].isspace(), rest))
-    telling = [cleaned(text) for text in rest if not _BOILERPLATE.search(text)]
-    return [text for text in dict.fromkeys(telling) if len(text) > 20][:6]
+    kept = [cleaned(text) for text in rest if not _BOILERPLATE.search(text)]
+    return [text for text in dict.fromkeys(kept) if len(text) > 20][:6]
 
 
 def _vagueness(text: str) -> int:
-    """First the core's own account, then a constraint, then the rest, last a code's gloss."""
+    """First the AI core's own report, then a constraint, then the rest, last what a code means."""
     if "errorStr:" in text or "[ASSERT]" in text:
         return 0
     if "[Error]:" in text:
@@ -111,12 +111,12 @@ def cleaned(text: str) -> str:
     text = _NOISE.sub(" ", without_advice(text[:4000]))
     # CANN's own folders take the room of what follows them.
     text = re.sub(r"(?<!\S)\S{0,200}/(?:op_impl|tbe)/\S{0,200}/", "", text)
-    return quotable(re.sub(r"\s+", " ", text).strip(" |│├╰─▶\u00d7").rstrip(".,")).replace(
-        " :", ":"
-    )
+    text = re.sub(r"\s+", " ", text).strip(" |│├╰─▶\u00d7").rstrip(".,")
+    return quotable(text).replace(" :", ":")
 
 
 def fixed_part(message: str) -> str | None:
+    """A phrase that is the same whenever this error is raised, to search for."""
     message = re.sub(r"^[\w.]+(Error|Exception): ", "", message)
     pieces = re.split(r"\B'[^']*'|\"[^\"]*\"|\[[^\]]*\]|(?<!\S)\S*[\d/*]\S*|[:;(),]|\. ", message)
     phrases = [piece.strip(" .…") for piece in pieces if not _NO_SEARCH_TERM.search(piece)]

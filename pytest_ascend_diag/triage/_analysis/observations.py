@@ -65,6 +65,7 @@ class Observations:
             self.lines, self.symptom, settings.framework, settings.versions, settings.platform
         )
         self.culprit = ranks.find_culprit(scans, knowledge.classes)
+        # The symptom, without what it denies.
         self.complaint = _DENIED.sub(" ", self.symptom[:20_000])
         failures = self.culprit.failures
         if _STOPPED.search(self.complaint) and all(failure.is_past for failure in failures):
@@ -76,6 +77,7 @@ class Observations:
             quoted = ranks.find_culprit([pasted], knowledge.classes)
             self.culprit = quoted if quoted.first_failure else self.culprit
         self.livelock = next((scan.livelock for scan in scans if scan.livelock), None)
+        # Of the failures that a cause must explain: their error lines, and all their lines.
         self.errors = [line for failure in self.culprit.scope for line in failure.errors]
         self.in_scope = [line for failure in self.culprit.scope for line in failure.lines]
         self.measures = self._measures() | (profile or {})

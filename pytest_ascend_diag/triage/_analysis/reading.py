@@ -17,8 +17,8 @@ from .messages import (
     cleaned,
     fixed_part,
     further_lines,
+    key_lines,
     operator_in,
-    telling_lines,
 )
 from .stacks import USER, Frame, frame_of, responsible
 
@@ -69,7 +69,7 @@ class Reading:
     operator: str | None = None
     # What the lines below the error add to it.
     details: list[str] = field(default_factory=list)
-    # The next most telling lines, for a summary that has room.
+    # The next most informative lines, for a summary that has room.
     further: list[str] = field(default_factory=list)
     is_asynchronous: bool = False
     # For quoting, and masked: the stack's end, then the error with its block.
@@ -113,25 +113,15 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
     unfolded = [] if any(f.has_traceback for f in scope) else _unfolded(first, classes)
     if inner := [f for f in find_failures(unfolded, classes) if f.has_traceback]:
         return read_failure(inner, unfolded, classes)
-    # A plog, a logger's line or a parent's stack may come before the exception that it reports.
-    relays = [f for f in scope[:9] if _RELAYED.search(_root(f, classes).line.message)]
-    stacked = next((f for f in scope if f.has_traceback and f.is_strong and f not in relays), None)
-    stacked = stacked or next((f for f in relays if f.has_traceback), first)
-    is_echo = not first.is_strong or _is_canns(first.headline) or first in relays
-    failure = stacked if is_echo or _says_the_same(first, stacked) else first
+    failure = _most_informative(scope, classes)
     root = _root(failure, classes)
-    block = list(_block(root.line, lines))
-    others = [] if first in relays and failure is not first else first.errors
-    if failure is first and root.frames:
-        # CANN may have printed its block above the stack.
-        above = itertools.takewhile(lambda line: line.kind != "frame", first.lines)
-        others = [line for line in above if line in others and FROM_CANN.search(root.line.message)]
-        others = list(itertools.dropwhile(lambda line: not _is_canns(line), others))
-    block += [line.message for line in others[:_BLOCK_LINES] if line is not root.line]
-    block = [piece for text in [root.line.message, *block] for piece in text.split("\\n")]
+    block = [root.line.message, *_block(root.line, lines)]
+    others = _errors_beside(root, failure, first, classes)[:_BLOCK_LINES]
+    block += [line.message for line in others if line is not root.line]
+    block = [piece for text in block for piece in text.split("\\n")]
     text = "\n".join(map(without_advice, block))
     frame = responsible(root.frames)
-    error, *details = *telling_lines(block), *root.explained_by
+    error, *details = *key_lines(block), *root.explained_by
     reading = Reading(
         owner=frame.package if frame else None,
         nature="bug",
@@ -143,12 +133,43 @@ def read_failure(scope: Sequence[Failure], lines: Sequence[Line], classes: LineC
         operator=operator_in(text),
         details=details,
         further=[
-            text for text in further_lines(block) if text not in error and text not in details
+            more for more in further_lines(block) if more not in error and more not in details
         ],
         stack=_stack(root, lines),
         message=[quotable(text) for text in block[:15] if text.strip()] or [error],
     )
     return _classified(reading, text, failure)
+
+
+def _most_informative(scope: Sequence[Failure], classes: LineClasses) -> Failure:
+    """A plog, a logger's line or a parent's stack may come before the exception that it reports."""
+    first = scope[0]
+    relays = [f for f in scope[:9] if _is_relay(f, classes)]
+    stacked = next((f for f in scope if f.has_traceback and f.is_strong and f not in relays), None)
+    stacked = stacked or next((f for f in relays if f.has_traceback), first)
+    is_echo = not first.is_strong or _is_canns(first.headline) or first in relays
+    return stacked if is_echo or _says_the_same(first, stacked) else first
+
+
+def _is_relay(failure: Failure, classes: LineClasses) -> bool:
+    """It only passes on what a worker raised."""
+    return bool(_RELAYED.search(_root(failure, classes).line.message))
+
+
+def _errors_beside(
+    root: _Raised, read: Failure, first: Failure, classes: LineClasses
+) -> list[Line]:
+    """The first failure's error lines that add to `root`, which is from the failure `read`."""
+    if read is not first:
+        return [] if _is_relay(first, classes) else first.errors
+    if not root.frames:
+        return first.errors
+    if not FROM_CANN.search(root.line.message):
+        return []
+    # CANN may have printed its block above the stack.
+    above = itertools.takewhile(lambda line: line.kind != "frame", first.lines)
+    errors = (line for line in above if line in first.errors)
+    return list(itertools.dropwhile(lambda line: not _is_canns(line), errors))
 
 
 def _unfolded(failure: Failure, classes: LineClasses) -> list[Line]:
@@ -214,15 +235,7 @@ def _root(failure: Failure, classes: LineClasses) -> _Raised:
         # faulthandler prints the innermost frame first.
         is_reversed = any(re.search(r"line \d+ in ", frame.line.message) for frame in frames[:1])
         return _Raised(frames[::-1] if is_reversed else frames, failure.headline)
-    causes = [
-        raised
-        for raised in chain
-        if not (
-            raised.line.matches & classes.consequence and not FROM_CANN.search(raised.line.message)
-        )
-        and not _RELAYED.search(raised.line.message)
-        and not (raised.was_handled and _ROUTINE.match(raised.line.message))
-    ]
+    causes = [raised for raised in chain if not _is_wrapper(raised, classes)]
     is_crash = CRASH in failure.headline.matches and failure.headline is failure.lines[0]
     if is_crash and not causes and not failure.headline.matches & classes.consequence:
         # A child crashed, and its parent's stack only tells of the loss.
@@ -231,6 +244,13 @@ def _root(failure: Failure, classes: LineClasses) -> _Raised:
     if ":" not in root.line.message:
         root.explained_by = [cleaned(raised.line.message) for raised in later[:1]]
     return root
+
+
+def _is_wrapper(raised: _Raised, classes: LineClasses) -> bool:
+    message = raised.line.message
+    is_consequence = raised.line.matches & classes.consequence and not FROM_CANN.search(message)
+    is_routine = raised.was_handled and _ROUTINE.match(message)
+    return bool(is_consequence or is_routine or _RELAYED.search(message))
 
 
 def _after(start: Line, lines: Sequence[Line]) -> Iterator[Line]:

@@ -1,4 +1,4 @@
-"""Which kinds of problem to follow. The symptom decides; the logs can only add a second line."""
+"""Which kinds of problem to follow. The symptom decides; the logs can only add a second kind."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Literal, cast
 
 from ..._files.patterns import search
 from .._knowledge.base import Knowledge
-from .._knowledge.schema import Branch
+from .._knowledge.schema import NAMESPACES, Branch
 from .._readers.facts import FRAMEWORKS
 from .._settings import Category
 from .observations import Observations
@@ -54,15 +54,15 @@ def choose_route(
     observed: Observations, knowledge: Knowledge, stated: Category | None, hung: bool = False
 ) -> Route:
     symptom = observed.complaint
-    content = any(b.category == "none" and _says(b, symptom) for b in knowledge.branches)
-    if content:
+    is_calm = any(b.category == "none" and _says(b, symptom) for b in knowledge.branches)
+    if is_calm:
+        # The user says that all is well, so their questions about errors report none.
         symptom = _PRINTED.sub("", symptom) if _MATTERS.search(symptom) else symptom
         symptom = "\n".join(c for c in _CLAUSE.split(symptom) if not _ASKING.search(c))
-        content = not _MISGIVING.search(symptom)
-    branches = _troubles(knowledge.branches, symptom) or _troubles(
-        knowledge.loose_branches, symptom
-    )
-    shown = _shown_by_logs(observed, forgive=content and not branches)
+        is_calm = not _MISGIVING.search(symptom)
+    branches = _troubles(knowledge.branches, symptom)
+    branches = branches or _troubles(knowledge.sleuth_branches, symptom)
+    shown = _shown_by_logs(observed, forgive=is_calm and not branches)
     if hung and "interrupt" not in shown:
         shown.insert(0, "interrupt")
     if "interrupt" in shown and "interrupt" in branches and "precision" not in branches:
@@ -75,7 +75,7 @@ def choose_route(
         (route.category, route.branch), route.basis = next(iter(branches.items())), "tree"
     elif shown:
         route.category, route.basis = shown[0], "logs"
-    elif content or not observed.symptom:
+    elif is_calm or not observed.symptom:
         route.shows_no_trouble = True
     elif category := _nearest_category(symptom, knowledge):
         route.category, route.basis = category, "lexical"
@@ -131,7 +131,7 @@ def _nearest_category(symptom: str, knowledge: Knowledge) -> Category | None:
 
 
 def _namespaces(branch: Branch | None, frameworks: list[str]) -> list[str]:
-    templates = (branch or Branch(id="any", category="none", symptoms=())).search_namespaces
+    templates = branch.search_namespaces if branch else NAMESPACES
     found = [
         template.replace("<side>", side).replace("<detected_framework>", name).strip("/")
         for template in templates

@@ -40,7 +40,7 @@ class Knowledge:
     references: dict[str, Reference] = field(default_factory=dict)
     # In the order in which they are tried. A tree of ascend-sleuth is only a second opinion.
     branches: list[Branch] = field(default_factory=list)
-    loose_branches: list[Branch] = field(default_factory=list)
+    sleuth_branches: list[Branch] = field(default_factory=list)
     gates: dict[str, Gate] = field(default_factory=dict)
     features: dict[str, Feature] = field(default_factory=dict)
     codes: dict[str, Code] = field(default_factory=dict)
@@ -84,7 +84,7 @@ class Knowledge:
         found |= classes.harmless | classes.waiting | classes.consequence | classes.teardown
         return sorted(found)
 
-    def add(self, path: Path, file: KnowledgeFile, *, loose: bool = False) -> None:
+    def add(self, path: Path, file: KnowledgeFile, *, is_sleuth: bool = False) -> None:
         """What comes later replaces what has the same id."""
         self.files[path] = file
         self.references |= {reference.id: reference for reference in file.references}
@@ -92,7 +92,7 @@ class Knowledge:
         self.features |= {feature.id: feature for feature in file.features}
         self.codes |= {name: code for code in file.codes for name in code.codes}
         self.matrices += file.matrices
-        (self.loose_branches if loose else self.branches)[:0] = file.branches
+        (self.sleuth_branches if is_sleuth else self.branches)[:0] = file.branches
         for entry in file.entries:
             # Vetting is slow, so the bundled entries get it only from the lint.
             if path.is_relative_to(BUNDLED):
@@ -151,13 +151,15 @@ def load_knowledge(folders: Sequence[Path] = ()) -> Knowledge:
             problem, remedy = say("does not exist."), say("Correct the path to the knowledge.")
             raise InputError(folder, problem, remedy)
         knowledge.folders.append(folder)
-        loose = sleuth.is_checkout(folder)
-        files = dict(sleuth.read_checkout(folder, knowledge.remarks) if loose else _read(folder))
+        is_sleuth = sleuth.is_checkout(folder)
+        files = dict(
+            sleuth.read_checkout(folder, knowledge.remarks) if is_sleuth else _read(folder)
+        )
         if not files and not (folder / "postmortems").is_dir():
             remedy = say("Point to a folder of knowledge files, or to an ascend-sleuth checkout.")
             raise InputError(folder, say("holds no knowledge file."), remedy)
         for path, file in files.items():
-            knowledge.add(path, file, loose=loose)
+            knowledge.add(path, file, is_sleuth=is_sleuth)
     return knowledge
 
 

@@ -24,6 +24,8 @@ FORMAT: Literal["ascend_diag.knowledge.v1"] = "ascend_diag.knowledge.v1"
 THRESHOLD = re.compile(r"(\w+) *(<=|>=|==|!=|<|>) *(-?\d+\.?\d*)")
 # A validation with this context trusts the signals, and so need not compile a thousand patterns.
 TRUSTED = object()
+# Where a branch looks for entries. A framework's side is `training` or `inference`.
+NAMESPACES = ("<side>/<detected_framework>", "common")
 _SENTENCE_END = re.compile(r"`[^`]*`|[.?](?= )|。")
 _LINE_COLUMNS = 135
 Severity = Literal["benign", "service-affecting", "data-loss-risk"]
@@ -247,7 +249,7 @@ class Branch(Keys):
     id: Id
     category: Category | Literal["none"]
     symptoms: tuple[Pattern, ...]
-    search_namespaces: Texts = ("<side>/<detected_framework>", "common")
+    search_namespaces: Texts = NAMESPACES
 
 
 class Gate(Keys):

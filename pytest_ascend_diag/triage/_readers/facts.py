@@ -94,13 +94,14 @@ def read_facts(
     said = re.search(_SAID_CHIP, symptom, re.ASCII)
     facts.platform = platform_family(platform or (said["chip"] if said else "")) or platform
     named = [n for p, n in _MENTIONS.items() if p in seen or re.search(p, stated, re.ASCII)]
-    facts.frameworks = list(dict.fromkeys([framework_name(framework)] * bool(framework) + named))
+    given = [framework_name(framework)] if framework else []
+    facts.frameworks = list(dict.fromkeys(given + named))
     return facts
 
 
-def framework_name(name: str | None) -> str:
-    known = (known for p, known in _MENTIONS.items() if re.search(p, name or ""))
-    return next(known, component(name or ""))
+def framework_name(name: str) -> str:
+    known = (known for p, known in _MENTIONS.items() if re.search(p, name))
+    return next(known, component(name))
 
 
 def platform_family(name: str) -> str | None:

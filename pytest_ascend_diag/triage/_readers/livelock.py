@@ -52,13 +52,14 @@ def find_livelock(name: str, end: bytes, first_number: int) -> Livelock | None:
         counts_on = seen[timeless[index]] == 1 and _COUNTING.search(text[:4000])
         return bool(counts_on or matching((PROGRESS,), text))
 
-    progress = filter(advances, backwards)
-    stalled = range(next(progress, -1) + 1, len(texts))
+    stalled = range(next(filter(advances, backwards), -1) + 1, len(texts))
     times = (line(index).time for index in backwards[:50])
     last_time = next((time for time in times if time is not None), None)
-    for text in common if last_time is not None else ():
+    if last_time is None:
+        return None
+    for text in common:
         repeats = [line(index) for index in stalled if timeless[index] == text]
-        beat = _beat(repeats, last_time or 0)
+        beat = _beat(repeats, last_time)
         if beat and re.search(r"\d", repeats[0].message) and not _IDLE.search(repeats[0].message):
             return Livelock(repeats[0], repeats[-1], len(repeats), beat)
     return None

@@ -26,7 +26,7 @@ def summary(reading: Reading) -> Text:
 
 
 def _additions(reading: Reading, said: str) -> Iterator[Text]:
-    """What is worth the room that is left, the most telling first."""
+    """What is worth the room that is left, the most useful first."""
     if further := reading.further[:2]:
         yield say("The log goes on: `{detail}`.", detail=shortened("; ".join(further), 200))
     if reading.is_asynchronous or not reading.frame:

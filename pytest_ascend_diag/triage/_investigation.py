@@ -86,9 +86,7 @@ class Investigation:
     def files(self) -> Files:
         settings = self.settings
         for name in settings.metrics.keys() - set(metrics.NAMES):
-            if not any(
-                name in s.value for e in self.knowledge.entries.values() for s in e.signals()
-            ):
+            if not any(signal.metric == name for signal in self.knowledge.signals()):
                 remedy = did_you_mean(name, metrics.NAMES)
                 path = self.folder / "case.yaml"
                 raise InputError(path, say("unknown key."), remedy, key=f"metrics.{name}")

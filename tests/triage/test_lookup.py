@@ -2,6 +2,8 @@
 
 import pytest
 
+from pytest_ascend_diag.api import InputError
+
 from .jobs import ECC, NAN, OOM, STEP, UNKNOWN, entry, traceback
 
 BUFFER = {"id": "HCCL_BUFFSIZE", "ask": "?", "expected": ">= 400", "fix_on_mismatch": "Raise it."}
@@ -303,3 +305,10 @@ def test_an_engine_answers_for_the_inputs_of_its_steps(job, function, hit):
 )
 def test_the_plugins_own_faults_are_no_version_mismatch(job, error, hit):
     assert job.fails(error, "/env/site-packages/vllm_ascend/spin.py").hit() == hit
+
+
+def test_a_metric_is_known_only_by_its_whole_name(job):
+    job.log(STEP).knows(entry("e", unless=[{"metric": "queue_depth > 9"}]))
+    assert job.set(metrics={"queue_depth": 3}).verdict().metrics["queue_depth"] == 3
+    with pytest.raises(InputError, match="Did you mean idle_share"):
+        job.set(metrics={"idle_sha": 0.5}).verdict()

@@ -25,6 +25,7 @@ from .schema import (
     KnowledgeFile,
     Matrix,
     Reference,
+    Signal,
     signals_in,
 )
 
@@ -70,15 +71,18 @@ class Knowledge:
             signatures=frozenset(signal.value for signal in alone if signal.kind == "error"),
         )
 
-    @functools.cached_property
-    def patterns(self) -> list[str]:
-        """All that a scan must look for."""
+    def signals(self) -> list[Signal]:
         signals = [signal for entry in self.entries.values() for signal in entry.signals()]
         signals += signals_in(*(feature.shown_by for feature in self.features.values()))
         for reference in self.references.values():
             signals += signals_in(reference.when, reference.unless)
             signals += signals_in(*(step.check + step.unless for step in reference.flow))
-        found = {s.pattern for s in signals if s.pattern and s.kind != "symptom"}
+        return signals
+
+    @functools.cached_property
+    def patterns(self) -> list[str]:
+        """All that a scan must look for."""
+        found = {s.pattern for s in self.signals() if s.pattern and s.kind != "symptom"}
         found |= {s.assignment for e in self.entries.values() for s in e.diagnosis if s.expected}
         classes = self.classes
         found |= classes.harmless | classes.waiting | classes.consequence | classes.teardown

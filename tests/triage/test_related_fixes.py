@@ -138,3 +138,10 @@ def test_a_job_is_dated_by_the_first_release_of_its_number(job, tmp_path, monkey
     job.fails("KeyError: sprockets").set(versions={"vllm": "1.1.0"})
     fixes = job.set(source={"vllm-ascend": str(tmp_path / "own")}).verdict()["related_fixes"]
     assert fixes[0]["title"] == "Fix new sprockets"
+
+
+def test_a_user_with_no_home_gets_fixes_without_a_cache(failed, monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    # As for a container's user who is not in /etc/passwd.
+    monkeypatch.setattr("os.path.expanduser", lambda path: path)
+    assert FIX in [fix["title"] for fix in failed.verdict()["related_fixes"]]

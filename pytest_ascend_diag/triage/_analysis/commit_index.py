@@ -53,17 +53,15 @@ def _split(name: str) -> tuple[str, ...]:
 def opened_index(checkout: Path, tips: Mapping[str, str]) -> Iterator[sqlite3.Connection]:
     heads = sorted(set(tips.values()))
     digest = hashlib.sha256(" ".join(heads).encode()).hexdigest()[:24]
-    path = cache_folder() / "commits" / f"{digest}.{_LAYOUT}.sqlite"
+    name = f"commits/{digest}.{_LAYOUT}.sqlite"
     with closing(sqlite3.connect(":memory:")) as index:
         try:
-            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored:
-                stored.backup(index)
-            index.execute("select hash from commits limit 1")
-        except sqlite3.DatabaseError:
+            _load(index, cache_folder() / name)
+        except (RuntimeError, sqlite3.DatabaseError):
             _fill(index, checkout, heads)
             # Where there is no cache to write to, the next run builds it again.
-            with suppress(OSError, sqlite3.DatabaseError):
-                _store(index, path)
+            with suppress(OSError, RuntimeError, sqlite3.DatabaseError):
+                _store(index, cache_folder() / name)
         yield index
 
 
@@ -87,6 +85,13 @@ def _fill(index: sqlite3.Connection, checkout: Path, heads: list[str]) -> None:
             (row, *columns),
         )
     index.commit()
+
+
+def _load(index: sqlite3.Connection, path: Path) -> None:
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored:
+        stored.backup(index)
+    # An empty file copies without complaint.
+    index.execute("select hash from commits limit 1")
 
 
 def _store(index: sqlite3.Connection, path: Path) -> None:

@@ -11,8 +11,9 @@ def job(tmp_path):
     return Job(tmp_path / "cases" / "c1")
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def cache(tmp_path, monkeypatch):
+    """An empty one. Other tests share the session's, so their subprocesses parse no knowledge."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path / "cache"
 

@@ -10,6 +10,7 @@ from pytest_ascend_diag._model.skills import published_verdict
 from pytest_ascend_diag.api import Report
 from pytest_ascend_diag.testing import SampleCase
 from pytest_ascend_diag.triage import diagnose
+from pytest_ascend_diag.triage._state.learning import give_feedback
 
 from ..cases import registry
 
@@ -102,5 +103,5 @@ class Job(SampleCase):
 
     def tried(self, outcome="not_resolved"):
         self.run()
-        assert self.command("feedback", outcome) == 0
+        give_feedback(self.path, self.session, outcome, None)
         return self

@@ -1,8 +1,10 @@
 """What is stored stays whole after a kill, a full disk and runs at the same time."""
 
+import copy
 import errno
 import itertools
 import os
+import shutil
 import signal
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -53,10 +55,22 @@ def killed_in_feedback(state, session):
     learning.give_feedback(state, session, "resolved", None)
 
 
+@pytest.fixture(scope="module")
+def tried_once(tmp_path_factory):
+    job = Job(tmp_path_factory.mktemp("tried") / "c1").fails(OOM)
+    job.run()
+    learning.give_feedback(job.path, job.session, "not_resolved", None)
+    learning.propose(job.path, job.session, "Ask sooner.")
+    return job, shutil.copytree(job.path, job.path.with_name("saved"))
+
+
 @pytest.fixture
-def tried(job):
-    job.fails(OOM).tried().command("propose", "Ask sooner.")
-    return job
+def tried(tried_once):
+    """Restored in its place, as the id of a diagnosis depends on its folder."""
+    job, saved = tried_once
+    shutil.rmtree(job.path)
+    shutil.copytree(saved, job.path)
+    return copy.deepcopy(job)
 
 
 def test_a_kill_in_a_write_keeps_the_trace_and_frees_the_lock(tried):
@@ -107,7 +121,7 @@ def test_runs_and_commands_at_the_same_time_lose_nothing(job, tmp_path):
     calls = [["run", str(other.path), f"--diag-state={job.path}"] for other in others]
     commands = [COMMANDS[0], *(["propose", f"Idea {n}."] for n in range(6))]
     calls += [["triage", v, job.session, *rest, f"--state={job.path}"] for v, *rest in commands]
-    with ProcessPoolExecutor(3, mp_context=SPAWN) as pool:
+    with ProcessPoolExecutor(2, mp_context=SPAWN) as pool:
         assert list(pool.map(main, calls)) == [1, 1] + [0] * len(commands)
     trace = job.trace()
     assert (trace["rounds"], [fix["outcome"] for fix in trace["fixes"]]) == (3, ["resolved"])

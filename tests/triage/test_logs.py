@@ -73,8 +73,8 @@ def test_a_compressed_log(job):
 def test_an_error_deep_in_a_large_noisy_log(job):
     noise = "[ERROR] GE(1,python):2026-01-05-09:00:00.100.200 [a.cc:1]1 optional plugin absent\n"
     job.log(noise * 20_000 + STEP + crash(OOM, 0) + "shutting down\n" * 100_000)
-    assert job.hit() == "out-of-device-memory"
-    assert "logs/run.log:20005" in job.run()
+    hit = job.verdict().hit
+    assert (hit.id, hit.sources[0].line) == ("out-of-device-memory", 20005)
 
 
 def test_an_early_plog_error_does_not_hide_the_exception(job):

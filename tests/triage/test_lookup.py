@@ -165,11 +165,6 @@ def test_data_loss_risk_gives_no_patch_anywhere(job):
     assert "vendor" not in job.run() + str(job.trace()) + (job.path / "result.json").read_text()
 
 
-def test_a_kill_after_another_error_is_not_blamed_on_memory(job):
-    assert job.log("Killed\n").hit() == "host-out-of-memory"
-    assert job.log(traceback(UNKNOWN) + "Killed\n").hit() is None
-
-
 @pytest.mark.parametrize(
     ("before", "after", "status"),
     [

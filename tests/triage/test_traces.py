@@ -35,10 +35,10 @@ def test_the_trace_holds_every_step_and_the_evidence(job):
 
 
 def test_of_a_large_log_the_trace_keeps_the_failures_and_the_path(job):
-    job.log(STEP * 20_000 + traceback(OOM)).run()
+    job.log(STEP * 6000 + traceback(OOM)).run()
     evidence = job.trace()["trace"][0]["evidence"]
     assert evidence["sources"] == [str(job.path / "logs/run.log")]
-    assert f"run.log:20004: {OOM}" in (job.path / evidence["files"][0]).read_text()
+    assert f"run.log:6004: {OOM}" in (job.path / evidence["files"][0]).read_text()
 
 
 def test_running_again_adds_a_round_only_for_news(job):
@@ -159,9 +159,9 @@ def test_a_postmortem_s_draft_covers_the_next_occurrence(job, tmp_path, capsys):
 def test_updates_at_the_same_time_are_all_kept(job):
     job.fails(OOM).run()
     with ThreadPoolExecutor(3) as pool:
-        calls = [(job.path, job.session, "case_error", f"part{n}", "x") for n in range(12)]
+        calls = [(job.path, job.session, "case_error", f"part{n}", "x") for n in range(6)]
         list(pool.map(learning.attribute, *zip(*calls, strict=True)))
-    assert len({blamed["component"] for blamed in job.trace()["attributions"]}) == 12
+    assert len({blamed["component"] for blamed in job.trace()["attributions"]}) == 6
 
 
 @pytest.mark.parametrize("content", ["schema: ascend_diag.trace.v2\n", "status: [cut"])

@@ -174,3 +174,14 @@ def test_dumps_that_gloo_wrote(job):
         "all_gather",
         [2],
     )
+
+
+def test_the_calls_are_a_table_and_a_dump_must_name_its_rank(job):
+    job.log(pickle.dumps(dump(done(1))), "recorder")
+    hang(job, dump(done(1), waits(2)))
+    found = job.verdict()
+    assert found.collectives[["sequence", "completed"]].to_numpy().tolist() == [
+        [1, True],
+        [2, False],
+    ]
+    assert "which rank wrote it" in str(found.passed_over[0].reason)

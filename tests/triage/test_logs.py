@@ -292,3 +292,10 @@ def test_a_stack_that_was_cut_short_asks_for_the_rest(job):
 )
 def test_no_share_is_computed_from_part_of_a_table(job, table, complaint):
     assert complaint in job.log(table, "step_trace_time.csv").set(symptom="It is slow.").run()
+
+
+def test_versions_that_conflict_or_do_not_pair_are_doubted(job):
+    job.log("torch 2.6.0\ntorch 2.6.0+cpu\ntorch 2.5.1\ntorch_npu 2.7.1\n", "pip.txt")
+    conflict, pair = (str(claim.text) for claim in job.verdict().about("versions"))
+    assert "torch: 2.6.0, 2.5.1." in conflict
+    assert "torch_npu 2.7.1 is not made for torch 2.6.0" in pair

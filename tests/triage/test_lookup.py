@@ -307,3 +307,19 @@ def test_a_metric_is_known_only_by_its_whole_name(job):
     assert job.set(metrics={"queue_depth": 3}).verdict().metrics["queue_depth"] == 3
     with pytest.raises(InputError, match="Did you mean idle_share"):
         job.set(metrics={"idle_sha": 0.5}).verdict()
+
+
+@pytest.mark.parametrize(("value", "status"), [("on", "hit"), ("off", "excluded")])
+def test_a_step_compares_a_word_in_any_letter_case(job, value, status):
+    job.knows(entry("e", diagnosis=[{"id": "MODE", "ask": "?", "expected": "ON"}]))
+    assert job.log(f"MODE={value}\n" + traceback(UNKNOWN)).statuses() == {"e": status}
+
+
+def test_a_profile_that_case_yaml_names_is_measured(job):
+    job.write("p/step_trace_time.csv", "Computing,Communication(Not Overlapped),Free\n5,1,4\n")
+    assert job.set(data={"profile": "p"}).verdict().metrics["idle_share"] == 0.4
+
+
+def test_without_gradient_norms_the_losses_bound_a_streak_of_overflows(job):
+    log = "Gradient overflow\nloss: 2.0\n" * 3 + "Gradient overflow\n"
+    assert job.log(log).verdict().metrics["overflow_streak"] == 2

@@ -143,3 +143,15 @@ def test_references_procedures_gates_and_postmortems(job):
     assert "About ripe" in report
     assert "postmortems/2026-Q1/G.md:2" in report
     assert "Turn the gizmo" in job.log("KeyError: gizmo\n").run()
+
+
+def test_an_expected_pattern_narrows_the_grep(job):
+    checkout(job, quickly_check={"primary": grep("grep frobnicator", "regex:.*widget")})
+    assert [job.fails(error).hit() for error in (UNKNOWN, "OSError: frobnicator")] == ["S-1", None]
+
+
+def test_another_version_than_a_case_names_lowers_its_confidence(job):
+    compat = [{"framework": "verl", "ranges": ["<0.5"], "cann": "*"}]
+    checkout(job, compat=compat, confidence={"score": 1}).fails(UNKNOWN)
+    hits = [job.set(versions={"verl": version}).verdict()["hit"] for version in ("0.4", "0.6")]
+    assert [hit["confidence"] for hit in hits] == [1, 0.6]

@@ -191,3 +191,12 @@ def test_an_error_in_chinese_gets_an_id_under_an_ascii_locale(job, monkeypatch):
     monkeypatch.setattr(Investigation, "has_case_file", False)
     monkeypatch.setattr(history, "os", SimpleNamespace(fsencode=lambda text: text.encode("ascii")))
     assert job.fails("ValueError: 形状不对").verdict()["session"].startswith("c1-")
+
+
+def test_without_an_error_the_symptom_finds_a_similar_trace_and_makes_the_draft(job, tmp_path):
+    symptom = "Training became slow after the image upgrade."
+    job.log(STEP).set(symptom=symptom).run()
+    other = Job(tmp_path / "other").log(STEP).set(symptom=f"{symptom} Again.")
+    assert len(diagnose(other.path, job.path).about("similar_traces")) == 1
+    _, draft = learning.write_postmortem(job.path, job.session, "Why.", "How.", {})
+    assert other.set(knowledge=str(draft)).hit() == job.session

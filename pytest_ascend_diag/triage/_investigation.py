@@ -86,7 +86,8 @@ class Investigation:
     def files(self) -> Files:
         settings = self.settings
         for name in settings.metrics.keys() - set(metrics.NAMES):
-            if not any(signal.metric == name for signal in self.knowledge.signals()):
+            # Stored cases may hold a name that is only part of a signal, and must still open.
+            if not any(name in signal.value for signal in self.knowledge.signals()):
                 remedy = did_you_mean(name, metrics.NAMES)
                 path = self.folder / "case.yaml"
                 raise InputError(path, say("unknown key."), remedy, key=f"metrics.{name}")

@@ -302,11 +302,12 @@ def test_the_plugins_own_faults_are_no_version_mismatch(job, error, hit):
     assert job.fails(error, "/env/site-packages/vllm_ascend/spin.py").hit() == hit
 
 
-def test_a_metric_is_known_only_by_its_whole_name(job):
+def test_a_metric_that_no_signal_mentions_is_refused(job):
     job.log(STEP).knows(entry("e", unless=[{"metric": "queue_depth > 9"}]))
     assert job.set(metrics={"queue_depth": 3}).verdict().metrics["queue_depth"] == 3
+    assert job.set(metrics={"loss": 2}).verdict().metrics["loss"] == 2
     with pytest.raises(InputError, match="Did you mean idle_share"):
-        job.set(metrics={"idle_sha": 0.5}).verdict()
+        job.set(metrics={"idle_shares": 0.5}).verdict()
 
 
 @pytest.mark.parametrize(("value", "status"), [("on", "hit"), ("off", "excluded")])

@@ -159,6 +159,14 @@ def test_a_databases_other_sessions_must_be_clean_until_one_is_chosen(tmp_path):
     assert FractureCase(tmp_path).set(session="ses_main").failed() == {}
 
 
+def test_another_session_that_has_no_messages_but_a_child(tmp_path):
+    scripts = [Work(name="ses_old").delegate(broken("ses_child")), Work().recovers()]
+    path = save_database(tmp_path / "opencode.db", scripts, 1)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("DELETE FROM message WHERE session_id = 'ses_old'")
+    assert "ses_old" in FractureCase(tmp_path).failed()[ALL_READ]
+
+
 @pytest.mark.parametrize("kept", [0, 100, 4096, -4096, -10])
 def test_a_cut_database(kept, tmp_path):
     case = broken().case(tmp_path, "opencode-1")

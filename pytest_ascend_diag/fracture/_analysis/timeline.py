@@ -126,8 +126,9 @@ def _in_order(transcript: Transcript) -> Iterator[tuple[Session, Event]]:
         yield from ((child, event) for child in children for event in child.events)
 
 
-def _children_by_event(transcript: Transcript) -> dict[Event, list[Session]]:
-    after: dict[Event, list[Session]] = defaultdict(list)
+def _children_by_event(transcript: Transcript) -> dict[Event | None, list[Session]]:
+    """By the event that each follows; None where neither its parent nor the root has any."""
+    after: dict[Event | None, list[Session]] = defaultdict(list)
     if len(transcript.sessions) == 1:
         return {}
     calls = {
@@ -137,5 +138,6 @@ def _children_by_event(transcript: Transcript) -> dict[Event, list[Session]]:
     for child in transcript.sessions[1:]:
         events = sessions.get(child.parent or "", transcript.root).events or transcript.root.events
         later = bisect.bisect(events, child.started or float("inf"), key=lambda e: e.time or 0)
-        after[calls.get(child.id) or events[max(later - 1, 0)]].append(child)
+        latest = events[max(later - 1, 0)] if events else None
+        after[calls.get(child.id) or latest].append(child)
     return after

@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 from pytest_ascend_diag.fracture import diagnose
+from pytest_ascend_diag.fracture._analysis import framework as _framework
 from pytest_ascend_diag.fracture._analysis.catalogue import TYPES
 from pytest_ascend_diag.fracture._settings import CASE_COMMENTS, FractureSettings
 from tools.scripted_session import save_database
@@ -247,11 +248,13 @@ def test_other_frameworks_and_front_ends(framework, imports, call, entity, tmp_p
     assert (fracture["type"], fracture["entity"]) == ("E2", entity)
 
 
-def test_a_pattern_cannot_hang_the_run(tmp_path):
-    work = Work().codes("pypto.scan(x)").raises("please see " + "a" * 60).passes()
-    case = work.case(tmp_path, framework={"name": "pypto", "error_code": "(a|aa|a?)+b"})
-    found = case.investigation().framework
-    assert found.error_code("a" * 60) == ""
+def test_a_pattern_cannot_hang_the_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(_framework, "_PATTERN_SECONDS", 0.02)
+    work = Work().codes("pypto.scan(x)").raises(f"The carry {'a' * 60}b is taken").passes()
+    case = work.case(tmp_path, framework={"name": "pypto", "error_code": "(a|aa)+$"})
+    found = case.investigation()
+    assert [writeup.error_code for writeup in found.writeups] == [""]
+    assert found.framework.error_code("aa") == ""
 
 
 def test_a_link_cannot_bring_an_outside_file_into_the_docs(tmp_path):

@@ -18,6 +18,7 @@ PACKAGE = {
         "try:\n    from .native import DT_FP32\nexcept ImportError:\n    pass\n"
         "tensor = Tensor\n"
         "def set_vec_tile_shapes(*sizes): ...\n"
+        "import numpy as np\nLOW, HIGH = 0, 1\ndef options(**given): ...\nasync def wait(): ...\n"
     ),
     "op/__init__.py": "from .math import *\nfrom .view import *\n",
     "op/math.py": (
@@ -33,9 +34,11 @@ PACKAGE = {
         "def rewritten(f):\n    return lambda a, b: f(a)\n"
     ),
     "core.py": (
+        "class Odd(np.ndarray): ...\n"
         "class Base:\n    def move(self, other): ...\n"
         "class Tensor(Base):\n    def __init__(self, shape, dtype=None):\n        self.id = 0\n"
     ),
+    "newer.py": "def not python",
     "frontend.py": "def __getattr__(name): ...\n",
     "native.cpython-311-aarch64-linux-gnu.so": "",
 }
@@ -62,6 +65,9 @@ def page(code, above="Like this:"):
         ("pypto.add(a)", "missing a required argument: 'y'"),
         ("pypto.view(\n    x,  # a, b\n    [1, 2],\n    [3],\n)", "too many positional arguments"),
         ("pypto.view(x, shape=[1], y)", "positional argument follows keyword argument"),
+        ("from pypto import add\nadd(a)", "missing a required argument: 'y'"),
+        ("pypto.set_vec_tile_shapes(1, 2)\npypto.options(a=pypto.LOW)\npypto.wait()", None),
+        ("pypto.np.any\npypto.core.Odd.any\npypto.newer.any", None),
         ("pypto.tensor()", "missing a required argument: 'shape'"),
         ("t = pypto.tensor([2])\nt.tanh()", "'pypto.tensor' has no attribute 'tanh'"),
         ("t = pypto.tensor([2], pypto.DT_FP32)\nt.move(u)\npypto.Tensor.id", None),

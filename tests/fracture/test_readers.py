@@ -203,6 +203,35 @@ def test_codex_polls_older_shells_and_repeats(tmp_path):
     ]
 
 
+def test_codexs_ctrl_c_refusal_and_interruption(tmp_path):
+    path = saved(
+        tmp_path,
+        *call("a", "exec_command", "Process running with session ID 7\nOutput:\n", cmd="slow"),
+        *call("b", "write_stdin", "Exit code: 1\nOutput:\n", session_id=7, chars="\x03"),
+        *call("c", "shell", "exec command rejected by user", command=["rm", "a b"]),
+        {"type": "event_msg", "payload": {"type": "turn_aborted"}},
+    )
+    assert seen(path, "text", "status") == [
+        *[("slow", "timeout"), ("", "ok"), ("rm 'a b'", "aborted"), ("", "aborted")]
+    ]
+
+
+def test_a_subagents_file_by_itself_is_a_main_session(tmp_path):
+    path = saved(tmp_path, claude("user", "go", isSidechain=True, agentId="kid"))
+    assert [(s.id, s.parent) for s in read_transcript(path).sessions] == [("kid", None)]
+
+
+def test_opencodes_own_messages_and_its_ways_to_stop(tmp_path):
+    messages = [{"type": "system", "text": "No, that's wrong."}]
+    messages += [{"type": "idle", "outcome": outcome} for outcome in ("failed", "interrupted")]
+    path = saved(tmp_path, {"info": {}, "messages": messages})
+    assert seen(path, "kind", "status") == [
+        ("prompt", "ok"),
+        ("stop", "error"),
+        ("stop", "aborted"),
+    ]
+
+
 def test_a_codex_childs_replay_of_its_parent_counts_once(tmp_path):
     path = (
         Work().run("python a.py").delegate(Script("kid").run("python b.py")).save(tmp_path, "codex")

@@ -30,6 +30,9 @@ from pytest_ascend_diag.fracture._analysis.shell import steps
             "apply_patch <<'P'\n*** Begin Patch\n*** Add File: a.py\n+x\n*** End Patch\nP",
             [("write", "x", ("a.py",))],
         ),
+        ("fd scan docs", [("search", "scan", ("docs",))]),
+        ("cat a.py | python", [("run", "", ("a.py",))]),
+        ("echo x | tee -a a.py", [("write", "x", ("a.py",))]),
         ("mkdir -p a && git status; sleep 5 # python a.py", []),
         ("python -m pip install x; python --version", []),
         ("echo 'unclosed", []),
@@ -43,6 +46,7 @@ def test_what_a_line_does(line, expected):
     ("line", "owns_exit"),
     [
         ("python a.py", True),
+        ("python a.py;", True),
         ("cd d; python a.py 2>&1 && echo ok", True),
         ("python a.py | tail", False),
         ("python a.py || true", False),

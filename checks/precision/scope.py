@@ -34,8 +34,8 @@ def single_variable(case: Case) -> Result:
 @check(say("Every experiment that case.yaml declines or blocks exists."), needs=GATES)
 def refusals_recorded(case: Case) -> Result:
     found = diagnose(case)
-    rows, wishes = found.experiments.rows, found.settings.experiments
-    refused = {name: key for key in ("declined", "blocked") for name in getattr(wishes, key)}
+    rows, given = found.experiments.rows, found.settings.experiments
+    refused = {name: key for key in ("declined", "blocked") for name in getattr(given, key)}
     if not refused or not rows:
         return Result.skipped(say("No experiment is declined or blocked."))
     findings = [

@@ -124,8 +124,7 @@ class Narrative:
     def clearances(self, *analyses: str) -> list[Text]:
         """What the analyses, or those that are named, looked at and found sound."""
         names = analyses or (*_ANALYSES, *_ANOMALY_CHECKS)
-        records = self._ran(*(f"analysis::{name}" for name in names))
-        return [record.result.message for record in records if record.result.status == "passed"]
+        return self._passed(*(f"analysis::{name}" for name in names))
 
     @property
     def reach(self) -> Text | None:
@@ -159,24 +158,17 @@ class Narrative:
             yield from _citations(self.details)
         for source in self.findings[0].sources if self._rests_on_anomaly else ():
             yield say("The anomaly is recorded at {source}.", source=source.describe())
-        for record in self._ran("experiment::replay"):
-            if record.result.status == "passed":
-                yield record.result.message
+        yield from self._passed("experiment::replay")
         for fact in map(Finding.model_validate, self.view.get("logs", [])):
             cited = [source.describe() for source in fact.sources]
             yield (
                 say("{fact} See {sources}.", fact=fact.text, sources=cited) if cited else fact.text
             )
         if self.details:
-            yield from (
-                r.result.message
-                for r in self._ran("gate::runs_comparable")
-                if r.result.status == "passed"
-            )
+            yield from self._passed("gate::runs_comparable")
+        yield from self._passed("analysis::origin_rank")
         for record in self._ran("analysis::origin_rank"):
-            if record.result.status == "passed":
-                yield record.result.message
-            elif record.result.status == "warned":
+            if record.result.status == "warned":
                 finding = record.result.findings[0]
                 yield say("{first} {second}", first=finding.text, second=finding.remedy)
 
@@ -195,6 +187,10 @@ class Narrative:
 
     def _ran(self, *ids: str) -> list[CheckRecord]:
         return [self._checks[name] for name in ids if name in self._checks]
+
+    def _passed(self, *ids: str) -> list[Text]:
+        """What those of these checks that passed have to say."""
+        return [r.result.message for r in self._ran(*ids) if r.result.status == "passed"]
 
     def _main(self, failed: list[CheckRecord]) -> CheckRecord | None:
         if self._verdict["conclusion"] == "no_anomaly":

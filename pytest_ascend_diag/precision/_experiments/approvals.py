@@ -80,8 +80,8 @@ def _lines(scripts: Scripts) -> Iterator[str]:
     asked = json.loads(scripts.plan.encoded())
     if dump := asked.get("dump"):
         asked["dump"] = {key: dump[key] for key in ("task", "step", "level")}
-    shown = {k: v for k, v in asked.items() if k not in ("schema", "attempt", "watch")}
-    if shown := {key: value for key, value in shown.items() if value is not None}:
+    hidden = ("schema", "attempt", "watch")
+    if shown := {k: v for k, v in asked.items() if k not in hidden and v is not None}:
         yield f"# capture helper: {json.dumps(shown)}"
 
 
@@ -95,9 +95,10 @@ def _scripts(case: Investigation, row: Row) -> Iterator[tuple[Trial, Scripts]]:
 def _digest(case: Investigation, row: Row) -> str:
     """Of the very text that would be run, but for the name of the attempt."""
     commands = [
-        launch.command
+        command
         for _, scripts in _scripts(case, row)
-        for launch in (*scripts.launches(Path("RUN")), *scripts.fetches(Path("RUN")))
+        for by_log in (scripts.launches(Path("RUN")), scripts.fetches(Path("RUN")))
+        for command in by_log.values()
     ]
     return hashlib.sha256(json.dumps(commands).encode()).hexdigest()
 

@@ -20,7 +20,7 @@ from .rows import Change, Proposal, Setup
 _MOST_DIFFERENCES = 20
 _FUSED = re.compile(r"(?!no_|disable_)(.*_)?(fused?|fusion|flash)(_.*)?")
 _CAST = re.compile(r"Tensor\.(to|type|type_as|float|half|bfloat16|copy_)")
-# The values that mean the same as the first.
+# By row: its purpose, its variable, and the value to set followed by those that mean the same.
 _SWITCHES = {
     "blocking-launch": (say("Launch kernels one at a time"), "ASCEND_LAUNCH_BLOCKING", ("1",)),
     "task-queue-off": (say("Task queue off"), "TASK_QUEUE_ENABLE", ("0",)),
@@ -31,6 +31,7 @@ _SWITCHES = {
     ),
     "deterministic-hccl": (say("Deterministic HCCL"), "HCCL_DETERMINISTIC", ("true", "strict")),
 }
+_NOT_PLAIN = say("Its value is a masked secret, or is not plain text.")
 RACE_ROWS = ("blocking-launch", "task-queue-off", "stream-reuse-off")
 TENSOR_ROW = "tensor-dump"
 
@@ -52,14 +53,14 @@ def from_preflight(case: Investigation, setup: Setup) -> Iterator[Proposal]:
 def _matching(difference: Difference, setup: Setup, golden_flags: dict[str, str]) -> Change | Text:
     key, ours, theirs = difference.key, difference.ours, difference.theirs
     if any(MASK in value or not value.isprintable() for value in (ours or "", theirs or "")):
-        return say("Its value is a masked secret, or is not plain text.")
+        return _NOT_PLAIN
     if difference.group == "variables" and re.fullmatch(VARIABLE_NAME, key, re.ASCII):
         # Where only one node has the value, reverting must not give it to all.
         return Change("env", key, None if difference.nodes else ours, theirs)
     flag = flags.find(setup.target.command, key, key.rpartition(".")[2])
     if difference.group == "flags" and flag is None and ours is None and theirs:
         if shlex.quote(theirs) != theirs:
-            return say("Its value is a masked secret, or is not plain text.")
+            return _NOT_PLAIN
         return Change("flag", golden_flags[key], False, theirs == "true" or theirs)
     if difference.group not in ("config", "flags") or flag is None:
         return say("Neither a flag of the launch command nor an environment variable sets it.")
@@ -67,7 +68,7 @@ def _matching(difference: Difference, setup: Setup, golden_flags: dict[str, str]
         return Change("flag", flag.name, flag.value, False)
     # The flag may be passed on through another shell, which quoting would not survive.
     if flag.value is True or shlex.quote(theirs) != theirs or theirs.startswith("--"):
-        return say("Its value is a masked secret, or is not plain text.")
+        return _NOT_PLAIN
     return Change("flag", flag.name, flag.value, theirs)
 
 

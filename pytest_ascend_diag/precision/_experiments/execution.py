@@ -16,12 +16,12 @@ from .._readers import marks
 from .._readers.runs import PERTURBED
 from . import attempts, processes
 from .rows import Job, Row, Setup, Trial
-from .scripts import GRACE_SECONDS, Launch, Scripts
+from .scripts import GRACE_SECONDS, Scripts
 
 _PARTS = {"plain": ("env", "train.log"), "dump": ("env", "marks", "dump.log", "dump")}
 
 
-def run_trial(case: Investigation, row: Row, trial: Trial) -> attempts.Attempt:
+def run_trial(case: Investigation, row: Row, trial: Trial) -> None:
     """If this is interrupted, the attempt gets no manifest and never counts."""
     folder = case.evidence.folder.resolve()
     attempt = attempts.begin(folder, row, trial, case.symptom.route, handed_off=False)
@@ -30,28 +30,27 @@ def run_trial(case: Investigation, row: Row, trial: Trial) -> attempts.Attempt:
         run = attempt.folder / role
         _run(case, scripts.launches(run), run / "logs")
         # One after another, as they copy into one folder. What fails shows as a missing mark.
-        for fetch in scripts.fetches(run):
-            _run(case, [fetch], run / "fetched")
+        for name, fetch in scripts.fetches(run).items():
+            _run(case, {name: fetch}, run / "fetched")
     if fault := next(attempt.faults(), None):
         raise fault
     attempt.seal()
-    return attempt
 
 
-def _run(case: Investigation, launches: list[Launch], logs: Path) -> list[int | None]:
-    commands = {logs / f"{launch.name}.log": ["bash", "-c", launch.command] for launch in launches}
+def _run(case: Investigation, launches: dict[str, str], logs: Path) -> list[int | None]:
+    commands = {logs / f"{name}.log": ["bash", "-c", line] for name, line in launches.items()}
     # Each script keeps its own time, so that its log can say so. This is the backstop.
     return processes.run_all(commands, case.settings.launch.time_limit + 2 * GRACE_SECONDS)
 
 
 def missing_parts(case: Investigation, role: str) -> Iterator[str]:
-    run = case.evidence.runs[role]
-    if run.log is None and not (case.evidence.folder / role / "train.log").exists():
+    """What `capture` could still add to the run."""
+    run, home = case.evidence.runs[role], case.evidence.folder / role
+    if run.log is None and not (home / "train.log").exists():
         yield "plain"
-    parts = (case.evidence.folder / role / name for name in ("dump", "dump.log", "marks"))
-    if not run.dump.folders and not any(part.exists() for part in parts):
+    if not run.dump.folders and not any((home / n).exists() for n in ("dump", "dump.log", "marks")):
         yield "dump"
-    if role == "golden" and not (case.evidence.folder / role / PERTURBED).exists():
+    if role == "golden" and not (home / PERTURBED).exists():
         yield PERTURBED
 
 

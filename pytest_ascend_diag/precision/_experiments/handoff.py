@@ -112,10 +112,8 @@ def receive(case: Path, attempt: Attempt, folder: Path) -> InputError | None:
     if fault := next(_faults(Attempt(folder, attempt.record)), None):
         return fault
     home = attempts.writable(case, attempt.folder)
-    if folder.resolve() == home.resolve():
-        attempt.seal()
-        return None
-    for role in attempt.record.roles:
+    # Files that were put straight into the attempt's folder need no copying.
+    for role in attempt.record.roles if folder.resolve() != home.resolve() else ():
         # What an interrupted copy left.
         if (home / role).exists():
             shutil.rmtree(home / role)

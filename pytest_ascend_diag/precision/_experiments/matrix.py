@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from .attempts import Attempt, read_attempts
 from .judging import Observation, observe
 from .outcomes import RUNS_IF_INTERMITTENT, Outcome, State, outcome
 from .replay.results import Replay, read_replay
-from .rows import ORIGINAL, Change, Job, Proposal, Row, Setup
+from .rows import ORIGINAL, Job, Proposal, Row, Setup
 
 ROUTES = ("E01", "E02", "E04", "E08")
 
@@ -187,10 +187,10 @@ class Matrix:
         return Entry(row, found, observed, awaited)
 
     def _refusal(self, row: Row) -> Outcome | None:
-        wishes = self.case.settings.experiments
-        if row.id in wishes.declined or row.id in wishes.blocked:
-            reason = (wishes.blocked | wishes.declined)[row.id]
-            state: State = "declined" if row.id in wishes.declined else "blocked"
+        given = self.case.settings.experiments
+        if row.id in given.declined or row.id in given.blocked:
+            reason = (given.blocked | given.declined)[row.id]
+            state: State = "declined" if row.id in given.declined else "blocked"
             return Outcome(state, as_text(reason) if reason else None)
         if self.readiness == "EXECUTION_BLOCKED" and not row.proposal.obstacle:
             return Outcome("blocked", say("`{value}`", value=self.readiness))
@@ -198,21 +198,24 @@ class Matrix:
 
 
 def _not_one_change(row: Row, own: bool) -> Outcome | None:
-    changes: tuple[Change, ...] = row.proposal.changes
-    if len(changes) > 1:
-        keys = [change.key for change in changes]
-        return Outcome("invalid", say("It changes more than one thing: `{keys}`.", keys=keys))
-    for change in changes:
-        if change.scope == "nodes" and row.proposal.kind == "cause":
-            swapped = sum(a != b for a, b in itertools.zip_longest(change.before, change.after))
-            if swapped > 1:
-                keys = [node for node in change.after if node not in change.before] or change.after
-                return Outcome(
-                    "invalid", say("It changes more than one thing: `{keys}`.", keys=keys)
-                )
+    changes = row.proposal.changes
     if own and not changes:
         return Outcome("invalid", say("It changes nothing."))
+    if keys := _several_things(row.proposal):
+        return Outcome("invalid", say("It changes more than one thing: `{keys}`.", keys=keys))
     return None
+
+
+def _several_things(proposal: Proposal) -> Sequence[str]:
+    """The keys that it changes or the nodes that it swaps in; nothing if that is only one."""
+    if len(proposal.changes) > 1:
+        return [change.key for change in proposal.changes]
+    for change in proposal.changes:
+        if change.scope == "nodes" and proposal.kind == "cause":
+            swapped = sum(a != b for a, b in itertools.zip_longest(change.before, change.after))
+            if swapped > 1:
+                return [node for node in change.after if node not in change.before] or change.after
+    return ()
 
 
 def _under_way(found: Outcome, attempts: list[Attempt], awaited: list[Attempt]) -> Outcome:

@@ -14,13 +14,11 @@ import psutil
 
 from .scripts import GRACE_SECONDS
 
-_POLL_SECONDS, _LONGEST_BLINK_SECONDS = 0.1, 2
+_POLL_SECONDS, _MOST_SECONDS_BETWEEN_SCANS = 0.1, 2
 _STOPPING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def run_all(
-    commands: Mapping[Path, Sequence[str]], seconds: float, env: Mapping[str, str] | None = None
-) -> list[int | None]:
+def run_all(commands: Mapping[Path, Sequence[str]], seconds: float) -> list[int | None]:
     """`commands` by their log. Returns their exit statuses; None for one that had to be stopped.
 
     Raises KeyboardInterrupt when this process is told to end.
@@ -30,7 +28,7 @@ def run_all(
     with _handling(signal.default_int_handler):
         try:
             for log, command in commands.items():
-                started.append(_start(command, log, env))
+                started.append(_start(command, log))
                 family.add(psutil.Process(started[-1].pid))
             return _wait(started, family, time.monotonic() + seconds)
         finally:
@@ -38,15 +36,18 @@ def run_all(
                 _stop(started, family)
 
 
-def _start(
-    command: Sequence[str], log: Path, env: Mapping[str, str] | None
-) -> subprocess.Popen[bytes]:
+def _start(command: Sequence[str], log: Path) -> subprocess.Popen[bytes]:
     log.parent.mkdir(parents=True, exist_ok=True)
-    lifeline = subprocess.PIPE
     with log.open("ab") as out:
         process = subprocess.Popen(
-            command, 0, stdin=lifeline, stdout=out, stderr=out, env=env, start_new_session=True
+            command,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=out,
+            stderr=out,
+            start_new_session=True,
         )
+    # After this line, the script ends its job as soon as the pipe closes.
     with contextlib.suppress(BrokenPipeError):
         process.stdin.write(b"\n")  # type: ignore[union-attr]
     return process
@@ -55,7 +56,7 @@ def _start(
 def _wait(
     started: list[subprocess.Popen[bytes]], family: set[psutil.Process], deadline: float
 ) -> list[int | None]:
-    begun = looked = time.monotonic()
+    begun = scanned = time.monotonic()
     while None in (statuses := [process.poll() for process in started]):
         if any(statuses):
             # The other nodes would wait for the failed one until their time is up.
@@ -63,15 +64,19 @@ def _wait(
         if time.monotonic() > deadline:
             break
         # Listing every process is slow on a busy host, and ranks start early.
-        if time.monotonic() - looked > min((looked - begun) / 20, _LONGEST_BLINK_SECONDS):
-            _adopt(family)
-            looked = time.monotonic()
+        if time.monotonic() - scanned > min((scanned - begun) / 20, _MOST_SECONDS_BETWEEN_SCANS):
+            _rescan(family)
+            scanned = time.monotonic()
         time.sleep(_POLL_SECONDS)
     return statuses
 
 
-def _adopt(family: set[psutil.Process]) -> None:
-    """torchrun gives each rank a session of its own, and an orphan can no longer be traced."""
+def _rescan(family: set[psutil.Process]) -> None:
+    """Drops the processes that have ended, and adds the descendants of the others.
+
+    It cannot wait until the end: torchrun gives each rank a session of its own, so a rank whose
+    parent has died can no longer be found.
+    """
     family -= {member for member in family if not _alive(member)}
     known = {member.pid for member in family}
     for member in list(family):
@@ -81,7 +86,7 @@ def _adopt(family: set[psutil.Process]) -> None:
 
 
 def _stop(started: list[subprocess.Popen[bytes]], family: set[psutil.Process]) -> None:
-    _adopt(family)
+    _rescan(family)
     for process in started:
         process.stdin.close()  # type: ignore[union-attr]
     for number in (signal.SIGTERM, signal.SIGKILL):
@@ -91,7 +96,7 @@ def _stop(started: list[subprocess.Popen[bytes]], family: set[psutil.Process]) -
         deadline = time.monotonic() + GRACE_SECONDS
         while family and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
-            _adopt(family)
+            _rescan(family)
     for process in started:
         process.poll()
 

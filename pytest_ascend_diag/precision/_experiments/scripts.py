@@ -23,14 +23,6 @@ _LIFELINE = "{ read -r _ && { read -r _; kill $job; }; } <&3 >/dev/null 2>&1 & w
 
 
 @dataclass(frozen=True)
-class Launch:
-    """One process on this machine. Its output is the log `name`."""
-
-    name: str
-    command: str
-
-
-@dataclass(frozen=True)
 class Scripts:
     """For the job of one role. `label` names its attempt."""
 
@@ -95,30 +87,32 @@ class Scripts:
         ]
         return "\n".join(lines)
 
-    def launches(self, run: Path) -> list[Launch]:
+    def launches(self, run: Path) -> dict[str, str]:
+        """The shell commands to start on this machine, by the name of their log."""
         template = self._template
         each = self.nodes if template and "{node}" in template else ()
         if len(self.nodes) > 1 and not template:
             problem = say("several nodes need a way to start the job on them.")
             remedy = say("Give `launch.template`, or use `ascend-diag precision handoff`.")
             raise InputError(self.case / "case.yaml", problem, remedy, key="launch.nodes")
-        found = []
+        found = {}
         for node in each or [None]:
             out = assignment(_plan.OUT, self._remote if self._fetch else str(run))
             script = f"{out}\n{self.body(node, lifeline=True)}"
             values = {"script": script, "quoted_script": shlex.quote(script)}
             command = self._filled("template", template, node, values) if template else script
-            found.append(Launch(node or "job", command))
+            found[node or "job"] = command
         return found
 
-    def fetches(self, run: Path) -> list[Launch]:
+    def fetches(self, run: Path) -> dict[str, str]:
+        """The commands that bring the nodes' files back, by the name of their log."""
         if not self._fetch:
-            return []
+            return {}
         values = {"remote": self._remote, "local": str(run)}
-        return [
-            Launch(node or "job", self._filled("fetch", self._fetch, node, values))
+        return {
+            node or "job": self._filled("fetch", self._fetch, node, values)
             for node in (self.nodes if "{node}" in self._fetch else ()) or [None]
-        ]
+        }
 
     @property
     def _template(self) -> str | None:

@@ -99,7 +99,7 @@ class Diagnosis:
 
     def facts(self, topic: str) -> list[intake.Fact]:
         """`topic` is the name of one of the intake's checks, such as `topology`."""
-        return intake.TOPICS[topic](self._found)
+        return list(intake.TOPICS[topic](self._found))
 
     @property
     def readiness(self) -> tuple[str, list[intake.Fact]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,6 +21,8 @@ _SCHEDULER_VARIABLES = {
     "TORCHELASTIC_RUN_ID": "torchrun",
 }
 _ENVIRONMENT_VARIABLES = ("CONDA_DEFAULT_ENV", "VIRTUAL_ENV", "container")
+_FOR_EXPERIMENTS = ("launch.", "cluster.shared_storage", "cluster.scheduler")
+_Status = Literal["confirmed", "inferred", "unknown", "not-applicable"]
 Readiness = Literal["EXECUTION_READY", "HANDOFF_READY", "OFFLINE_ONLY", "EXECUTION_BLOCKED"]
 
 
@@ -29,10 +32,10 @@ class Fact:
 
     key: str
     label: Text
-    status: Literal["confirmed", "inferred", "unknown", "not-applicable"]
+    status: _Status
     value: Text | None
     question: Text
-    # The others matter to the analysis of the existing evidence too.
+    # False if the analysis of the existing evidence needs it too.
     for_experiments_only: bool
 
 
@@ -44,93 +47,50 @@ def _fact(
     inferred: object = None,
     applies: bool = True,
 ) -> Fact:
-    experiments = key.startswith("launch.") or key in (
-        "cluster.shared_storage",
-        "cluster.scheduler",
-    )
     value = inferred if stated is None else stated
+    status: _Status = "inferred" if stated is None else "confirmed"
     if value is None:
-        return Fact(
-            key, label, "unknown" if applies else "not-applicable", None, question, experiments
-        )
-    shown = value if isinstance(value, Text) else say("`{value}`", value=masked(str(value)))
-    return Fact(
-        key, label, "inferred" if stated is None else "confirmed", shown, question, experiments
-    )
+        status = "unknown" if applies else "not-applicable"
+    elif not isinstance(value, Text):
+        value = say("`{value}`", value=masked(str(value)))
+    return Fact(key, label, status, value, question, key.startswith(_FOR_EXPERIMENTS))
 
 
-def topology(case: Investigation) -> list[Fact]:
+def topology(case: Investigation) -> Iterator[Fact]:
     cluster, seen = case.settings.cluster, case.topology("target")
-    return [
-        _fact(
-            "cluster.world_size",
-            say("Ranks"),
-            say("How many ranks did the job have?"),
-            cluster.world_size,
-            seen.world_size if seen.stated else None,
-        ),
-        _fact(
-            "cluster.nodes",
-            say("Nodes"),
-            say("On how many nodes did it run?"),
-            cluster.nodes,
-            seen.nodes,
-        ),
-    ]
+    size = seen.world_size if seen.stated else None
+    question = say("How many ranks did the job have?")
+    yield _fact("cluster.world_size", say("Ranks"), question, cluster.world_size, size)
+    question = say("On how many nodes did it run?")
+    yield _fact("cluster.nodes", say("Nodes"), question, cluster.nodes, seen.nodes)
 
 
-def launch(case: Investigation) -> list[Fact]:
+def launch(case: Investigation) -> Iterator[Fact]:
     given, outlines = case.settings.launch, case.outlines("target")
     script = None if given.entry_point or not outlines else entry_script(outlines[0].file.parent)
-    return [
-        _fact(
-            "launch.entry_point",
-            say("Entry point"),
-            say("Which script starts the training?"),
-            given.entry_point,
-            script,
-        ),
-        _fact(
-            "launch.command",
-            say("Launch command"),
-            say("What is the exact launch command?"),
-            given.command,
-        ),
-    ]
+    question = say("Which script starts the training?")
+    yield _fact("launch.entry_point", say("Entry point"), question, given.entry_point, script)
+    question = say("What is the exact launch command?")
+    yield _fact("launch.command", say("Launch command"), question, given.command)
 
 
-def environment(case: Investigation) -> list[Fact]:
+def environment(case: Investigation) -> Iterator[Fact]:
     values = ((name, case.target.variable(name)) for name in _ENVIRONMENT_VARIABLES)
     seen = next((f"{name}={value}" for name, value in values if value), None)
     question = say("In which container or conda environment does it run?")
-    return [
-        _fact(
-            "launch.environment",
-            say("Runtime environment"),
-            question,
-            case.settings.launch.environment,
-            seen,
-        )
-    ]
+    stated = case.settings.launch.environment
+    yield _fact("launch.environment", say("Runtime environment"), question, stated, seen)
 
 
-def symptom(case: Investigation) -> list[Fact]:
+def symptom(case: Investigation) -> Iterator[Fact]:
     route = case.symptom.route
     seen = None if route == "none" else ROUTE_NAMES[route]
     question = say("What went wrong, and from which step?")
-    return [
-        _fact(
-            "symptom",
-            say("Symptom"),
-            question,
-            case.settings.symptom,
-            seen,
-            applies=not case.golden.exists and not case.repeat.exists,
-        )
-    ]
+    alone = not case.golden.exists and not case.repeat.exists
+    yield _fact("symptom", say("Symptom"), question, case.settings.symptom, seen, applies=alone)
 
 
-def reproducibility(case: Investigation) -> list[Fact]:
+def reproducibility(case: Investigation) -> Iterator[Fact]:
     seen = None
     if any(symptom.route == "E08" and symptom.when for symptom in case.symptoms):
         seen = say("the repeat differs from the target")
@@ -139,78 +99,48 @@ def reproducibility(case: Investigation) -> list[Fact]:
     question = say(
         "Does it happen in every run? A second run, given as the repeat, would show that."
     )
-    return [
-        _fact(
-            "reproducibility", say("Reproducibility"), question, case.settings.reproducibility, seen
-        )
-    ]
+    stated = case.settings.reproducibility
+    yield _fact("reproducibility", say("Reproducibility"), question, stated, seen)
 
 
-def baseline(case: Investigation) -> list[Fact]:
+def baseline(case: Investigation) -> Iterator[Fact]:
     seen = say("a golden run is present") if case.golden.exists else None
     question = say("Is there a reference run, for example on a GPU?")
-    return [
-        _fact(
-            "golden",
-            say("Golden run"),
-            question,
-            None,
-            seen,
-            applies=case.symptom.route not in ("E04", "E08", "unsupported"),
-        )
-    ]
+    needed = case.symptom.route not in ("E04", "E08", "unsupported")
+    yield _fact("golden", say("Golden run"), question, None, seen, applies=needed)
 
 
-def shared_storage(case: Investigation) -> list[Fact]:
+def shared_storage(case: Investigation) -> Iterator[Fact]:
     question = say("Do all nodes see one file system?")
-    stated = case.settings.cluster.shared_storage
-    return [
-        _fact(
-            "cluster.shared_storage",
-            say("Shared storage"),
-            question,
-            stated,
-            applies=case.topology("target").nodes != 1,
-        )
-    ]
+    stated, several = case.settings.cluster.shared_storage, case.topology("target").nodes != 1
+    yield _fact("cluster.shared_storage", say("Shared storage"), question, stated, applies=several)
 
 
-def scheduler(case: Investigation) -> list[Fact]:
+def scheduler(case: Investigation) -> Iterator[Fact]:
     seen = next((s for name, s in _SCHEDULER_VARIABLES.items() if case.target.variable(name)), None)
     question = say("Does a scheduler start the job, or do you start it node by node?")
-    stated = case.settings.cluster.scheduler
-    return [
-        _fact(
-            "cluster.scheduler",
-            say("Scheduler"),
-            question,
-            stated,
-            seen,
-            applies=case.topology("target").nodes != 1,
-        )
-    ]
+    stated, several = case.settings.cluster.scheduler, case.topology("target").nodes != 1
+    yield _fact("cluster.scheduler", say("Scheduler"), question, stated, seen, applies=several)
 
 
 def readiness(case: Investigation) -> tuple[Readiness, list[Fact]]:
     """The state, and the unknown facts that keep it from being the one the user asked for."""
-    wish = case.settings.launch.execution
-    if wish == "blocked":
-        return "EXECUTION_BLOCKED", []
-    needed = launch(case)
-    if wish == "direct":
-        needed += [*environment(case), *topology(case), *shared_storage(case), *scheduler(case)]
+    execution = case.settings.launch.execution
     # Whoever has the launch command can run an experiment for us, unless they said otherwise.
-    wants_to_run = wish in ("direct", "handoff") or (wish is None and case.settings.launch.command)
-    missing = [
-        f
-        for f in needed
-        if f.status == "unknown" and (wish == "direct" or f.key == "launch.command")
-    ]
-    if wants_to_run and not missing:
-        return ("EXECUTION_READY" if wish == "direct" else "HANDOFF_READY"), []
-    return (
-        "OFFLINE_ONLY" if case.target.exists else "EXECUTION_BLOCKED"
-    ), missing if wants_to_run else []
+    if execution is None and case.settings.launch.command:
+        execution = "handoff"
+    if execution == "blocked":
+        return "EXECUTION_BLOCKED", []
+    needed: list[Fact] = []
+    if execution == "direct":
+        topics = (launch, environment, topology, shared_storage, scheduler)
+        needed = [fact for topic in topics for fact in topic(case)]
+    elif execution == "handoff":
+        needed = [fact for fact in launch(case) if fact.key == "launch.command"]
+    missing = [fact for fact in needed if fact.status == "unknown"]
+    if needed and not missing:
+        return "EXECUTION_READY" if execution == "direct" else "HANDOFF_READY", []
+    return "OFFLINE_ONLY" if case.target.exists else "EXECUTION_BLOCKED", missing
 
 
 # By the name of the check that asks for them.

@@ -22,7 +22,7 @@ from .._analysis.topology import Topology, topology
 from .._readers.logs import Log
 from .._readers.marks import dump_damage
 from .._readers.records import DumpReader
-from .._readers.runs import PERTURBED, Evidence, Run
+from .._readers.runs import PERTURBED, ROLES, Evidence, Run
 from .._settings import Cluster
 
 _DTYPE_WORDS = {
@@ -37,9 +37,7 @@ class Observations:
         self, evidence: Evidence, dump_readers: Sequence[DumpReader], workers: Workers | None = None
     ) -> None:
         self.evidence, self.settings = evidence, evidence.settings
-        self.target, self.repeat, self.golden = (
-            evidence.runs[r] for r in ("target", "repeat", "golden")
-        )
+        self.target, self.repeat, self.golden = (evidence.runs[role] for role in ROLES)
         self.stated = description.stated(self.settings.symptom)
         self.dump_readers, self.workers = dump_readers, workers or Workers()
 
@@ -139,8 +137,8 @@ class Observations:
         """Of the target's `plain` and `instrumented` logs, where it has them."""
         dtype = _configured_dtype(self.target)
         scaled = False if "nonfinite" in self.stated else dtype == "float16" if dtype else None
-        logs = {"plain": self.target.log, "instrumented": self.target.dump_log}
-        return {kind: finiteness(self.curve(log), scaled) for kind, log in logs.items() if log}
+        logs = self.target.logs_by_kind
+        return {kind: finiteness(self.curve(log), scaled) for kind, log in logs.items()}
 
     @property
     def dumped_finiteness(self) -> Finiteness | None:
@@ -151,27 +149,23 @@ class Observations:
     def inequality(self) -> dict[str, curves.Onset | None]:
         """Where target and repeat first print different numbers, for each kind of log in both."""
         # Only like with like: msprobe's hooks change the order in which gradients are summed.
-        pairs = {
-            "plain": (self.target.log, self.repeat.log),
-            "instrumented": (self.target.dump_log, self.repeat.dump_log),
-        }
+        repeated = self.repeat.logs_by_kind
         return {
-            kind: curves.first_inequality(self.curve(ours), theirs)
-            for kind, (ours, theirs) in pairs.items()
-            if ours and theirs and curves.shared_samples(ours, theirs)
+            kind: curves.first_inequality(self.curve(log), repeated[kind])
+            for kind, log in self.target.logs_by_kind.items()
+            if kind in repeated and curves.shared_samples(log, repeated[kind])
         }
 
     @functools.cached_property
     def drift(self) -> dict[str, Drift]:
-        plain, dumped = self.golden.log, self.golden.dump_log
-        pairs = {
-            "plain": (self.target.log, plain or dumped),
-            "instrumented": (self.target.dump_log, dumped or plain),
-        }
+        """Against the golden run's log of the same kind, or else the one that it has."""
+        if not self.golden.logs:
+            return {}
+        golden, other = self.golden.logs_by_kind, self.golden.logs[0]
+        limits = self.settings.tolerance
         found = {
-            kind: drift(self.curve(ours), theirs, self.settings.tolerance, self.epsilon)
-            for kind, (ours, theirs) in pairs.items()
-            if ours and theirs
+            kind: drift(self.curve(log), golden.get(kind, other), limits, self.epsilon)
+            for kind, log in self.target.logs_by_kind.items()
         }
         return {kind: measured for kind, measured in found.items() if measured}
 

@@ -8,6 +8,7 @@ from ..._model.results import Finding, Source
 from ..._model.text import Text, say
 from .. import _wording as wording
 from .._analysis import differences
+from .._analysis.curves import Onset
 from .._analysis.routing import Symptom, is_separate_fault
 from .._analysis.setting_kinds import defines_the_job
 from .._analysis.suspects import Suspect
@@ -94,8 +95,8 @@ class Run:
     @property
     def logs(self) -> dict[str, Source]:
         """Those of the `plain` and the `instrumented` run, where it has them."""
-        logs = {"plain": self._files.log, "instrumented": self._files.dump_log}
-        return {kind: self._case.evidence.source(log.path) for kind, log in logs.items() if log}
+        source = self._case.evidence.source
+        return {kind: source(log.path) for kind, log in self._files.logs_by_kind.items()}
 
     @property
     def dumped(self) -> dict[int, list[int]]:
@@ -143,16 +144,6 @@ class Run:
 
 
 def fault_of(case: Investigation, symptom: Symptom) -> Fault:
-    plain, dumped = (
-        Finding(
-            id="onset",
-            text=symptoms.onset(onset, symptom.route),
-            sources=[case.evidence.source(onset.file, onset.line)],
-        )
-        if onset
-        else None
-        for onset in (symptom.plain, symptom.instrumented)
-    )
     origins, inherited = (
         tuple(_candidate(case, found, symptom.route) for found in records)
         for records in (symptom.origins, symptom.inherited)
@@ -162,12 +153,19 @@ def fault_of(case: Investigation, symptom: Symptom) -> Fault:
         symptom.route,
         symptom.onset_step,
         _finding(case, symptom),
-        plain,
-        dumped,
+        _onset(case, symptom.plain, symptom.route),
+        _onset(case, symptom.instrumented, symptom.route),
         origins,
         inherited,
         independent or symptom is case.symptom,
     )
+
+
+def _onset(case: Investigation, onset: Onset | None, route: str) -> Finding | None:
+    if onset is None:
+        return None
+    source = case.evidence.source(onset.file, onset.line)
+    return Finding(id="onset", text=symptoms.onset(onset, route), sources=[source])
 
 
 def _finding(case: Investigation, symptom: Symptom) -> Finding:

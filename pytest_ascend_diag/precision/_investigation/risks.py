@@ -21,7 +21,7 @@ def risks(case: Investigation) -> Iterator[Finding]:
         *_unexplained_jump(case),
         *_coverage(case),
         *_comparison(case),
-        *_grain(case),
+        *_work_differences(case),
         *_log_limits(case),
         *_unverified_indices(case),
         *_harmless_nonfinite(case),
@@ -46,54 +46,42 @@ def _unexplained_jump(case: Investigation) -> Iterator[tuple[str, Text]]:
 def _coverage(case: Investigation) -> Iterator[tuple[str, Text]]:
     route, topology = case.symptom.route, case.topology("target")
     if route == "none" and not case.golden_compared:
-        yield (
-            "no_golden",
-            say(
-                "There is no golden (reference) run to compare with, so numbers that are wrong but "
-                "look normal would go unnoticed."
-            ),
+        text = say(
+            "There is no golden (reference) run to compare with, so numbers that are wrong but "
+            "look normal would go unnoticed."
         )
+        yield "no_golden", text
     elif route == "none" and not any(summary.comparison for summary in case.summaries):
-        yield (
-            "logs_only",
-            say(
-                "Only the logs were compared, because no step was dumped in both runs. A small "
-                "fault may not show in a log."
-            ),
+        text = say(
+            "Only the logs were compared, because no step was dumped in both runs. A small "
+            "fault may not show in a log."
         )
+        yield "logs_only", text
     if case.settings.ranks and len(case.settings.ranks) < (topology.world_size or 0):
-        yield (
-            "some_ranks",
-            say(
-                "Only rank {ranks} was analysed. The fault may begin on another.",
-                ranks=wording.steps(sorted(case.settings.ranks)),
-            ),
+        text = say(
+            "Only rank {ranks} was analysed. The fault may begin on another.",
+            ranks=wording.steps(sorted(case.settings.ranks)),
         )
+        yield "some_ranks", text
     elif case.outlines("target") and not topology.stated:
-        yield (
-            "world_size_unknown",
-            say(
-                "The files do not say how many ranks the job had, so a missing last rank would go "
-                "unnoticed."
-            ),
+        text = say(
+            "The files do not say how many ranks the job had, so a missing last rank would go "
+            "unnoticed."
         )
+        yield "world_size_unknown", text
     for role in sorted(case.evidence.runs.keys() - set(case.roles_relied_on)):
         if case.damage(role):
-            yield (
-                "unused_dump_damaged",
-                say(
-                    "The dump of {run} is damaged, but this diagnosis does not need it.",
-                    run=wording.RUNS[role],
-                ),
+            text = say(
+                "The dump of {run} is damaged, but this diagnosis does not need it.",
+                run=wording.RUNS[role],
             )
+            yield "unused_dump_damaged", text
     if case.symptom.origin and route != "unsupported" and case.reproduced is None:
-        yield (
-            "reproduction_unknown",
-            say(
-                "Dumping can change a run. Without both `train.log` and `dump.log`, nothing shows "
-                "that the dumped run has the original symptom."
-            ),
+        text = say(
+            "Dumping can change a run. Without both `train.log` and `dump.log`, nothing shows "
+            "that the dumped run has the original symptom."
         )
+        yield "reproduction_unknown", text
 
 
 def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
@@ -101,66 +89,47 @@ def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
     if route in ("E01", "E02"):
         size = origin.deviation if origin and origin.cause in ("kernel", "input") else None
         if size and size.times_floor < _NEAR_THE_FLOOR:
-            yield (
-                "near_the_floor",
-                say(
-                    "The difference is not much larger than rounding. Comparing both runs in "
-                    "float32 would show whether it is a fault."
-                ),
+            text = say(
+                "The difference is not much larger than rounding. Comparing both runs in "
+                "float32 would show whether it is a fault."
             )
+            yield "near_the_floor", text
         if not case.repeat_compared:
-            yield (
-                "stability_unverified",
-                say(
-                    "The target ran only once, so its numbers may also vary from run to run. A "
-                    "repeat run would show that."
-                ),
+            text = say(
+                "The target ran only once, so its numbers may also vary from run to run. A "
+                "repeat run would show that."
             )
+            yield "stability_unverified", text
         if origin and all(o.summary != "tensor" for o in case.outlines("target")):
-            yield (
-                "statistics_only",
-                say(
-                    "The dumps hold statistics, which stay the same when elements only change "
-                    "places. A fault of that kind could lie earlier."
-                ),
+            text = say(
+                "The dumps hold statistics, which stay the same when elements only change "
+                "places. A fault of that kind could lie earlier."
             )
-    if (
-        route == "E08"
-        and origin
-        and not all(s.repetition.bitwise for s in case.summaries if s.repetition)
-    ):
-        yield (
-            "no_digests",
-            say(
-                "The dumps have no checksums, so the runs may differ earlier in their last bits. "
-                "Dump with `summary_mode: md5`."
-            ),
+            yield "statistics_only", text
+    repetitions = (summary.repetition for summary in case.summaries if summary.repetition)
+    if route == "E08" and origin and not all(found.bitwise for found in repetitions):
+        text = say(
+            "The dumps have no checksums, so the runs may differ earlier in their last bits. "
+            "Dump with `summary_mode: md5`."
         )
-    if (
-        route == "E08"
-        and (case.topology("target").world_size or 1) > 1
-        and (case.target.variable("HCCL_DETERMINISTIC") or "").lower() not in ("true", "strict")
-    ):
-        yield (
-            "hccl_unordered",
-            say(
-                "Nothing shows that `HCCL_DETERMINISTIC=true` was set. Without it, sums across "
-                "ranks may vary from run to run."
-            ),
+        yield "no_digests", text
+    ordered = (case.target.variable("HCCL_DETERMINISTIC") or "").lower() in ("true", "strict")
+    if route == "E08" and (case.topology("target").world_size or 1) > 1 and not ordered:
+        text = say(
+            "Nothing shows that `HCCL_DETERMINISTIC=true` was set. Without it, sums across "
+            "ranks may vary from run to run."
         )
-    if route not in ("E04", "E08") and any(
-        s.comparison and s.comparison.rerouted for s in case.summaries
-    ):
-        yield (
-            "rerouted",
-            say(
-                "Rounding sent some tokens to different experts. After that, only large faults "
-                "show; pin the routing or compare in float32 to see more."
-            ),
+        yield "hccl_unordered", text
+    rerouted = any(s.comparison and s.comparison.rerouted for s in case.summaries)
+    if rerouted and route not in ("E04", "E08"):
+        text = say(
+            "Rounding sent some tokens to different experts. After that, only large faults "
+            "show; pin the routing or compare in float32 to see more."
         )
+        yield "rerouted", text
 
 
-def _grain(case: Investigation) -> Iterator[tuple[str, Text]]:
+def _work_differences(case: Investigation) -> Iterator[tuple[str, Text]]:
     if case.symptom.route in ("E04", "E08"):
         return
     comparisons = [summary.comparison for summary in case.summaries if summary.comparison]
@@ -187,57 +156,47 @@ def _grain(case: Investigation) -> Iterator[tuple[str, Text]]:
 
 def _log_limits(case: Investigation) -> Iterator[tuple[str, Text]]:
     if case.symptom.route == "none" and any(d.beyond_tolerance for d in case.drift.values()):
-        yield (
-            "rounding_exceeds_tolerance",
-            say(
-                "The loss is outside the default tolerance, but is as far off where the dumps "
-                "agree, so rounding explains it. Set `tolerance` to enforce a limit."
-            ),
+        text = say(
+            "The loss is outside the default tolerance, but is as far off where the dumps "
+            "agree, so rounding explains it. Set `tolerance` to enforce a limit."
         )
+        yield "rounding_exceeds_tolerance", text
     ends = [max(run.logs[0].points, default=0) for run in (case.target, case.golden) if run.logs]
     if case.symptom.route == "none" and case.drift and min(ends) < _NEARLY_ALL * max(ends) - 1:
-        yield (
-            "log_ends_early",
-            say(
-                "The target's log ends at iteration {ours} and the golden run's at {theirs}. Only "
-                "the steps in both were compared.",
-                ours=ends[0],
-                theirs=ends[1],
-            ),
+        text = say(
+            "The target's log ends at iteration {ours} and the golden run's at {theirs}. Only "
+            "the steps in both were compared.",
+            ours=ends[0],
+            theirs=ends[1],
         )
+        yield "log_ends_early", text
     logs = [log for run in case.evidence.runs.values() for log in run.logs]
     if log := next((log for log in logs if log.ambiguous is not None), None):
-        yield (
-            "iterations_repeated",
-            say(
-                "`{file}` logs iteration {iteration} with several values, as after a restart or "
-                "from several ranks. Their mean was used.",
-                file=case.evidence.source(log.path).file,
-                iteration=log.ambiguous,
-            ),
+        text = say(
+            "`{file}` logs iteration {iteration} with several values, as after a restart or "
+            "from several ranks. Their mean was used.",
+            file=case.evidence.source(log.path).file,
+            iteration=log.ambiguous,
         )
+        yield "iterations_repeated", text
     guessed = (
         log for log in case.target.logs if log.counted and not case.target.count("logging_steps")
     )
     if case.symptom.onset and case.symptom.origin is None and (log := next(guessed, None)):
-        yield (
-            "iterations_counted",
-            say(
-                "`{file}` prints no step numbers, so each line was counted as one step. If that is "
-                "wrong, give `logging_steps` in the run's config, or use `trainer_state.json`.",
-                file=case.evidence.source(log.path).file,
-            ),
+        text = say(
+            "`{file}` prints no step numbers, so each line was counted as one step. If that is "
+            "wrong, give `logging_steps` in the run's config, or use `trainer_state.json`.",
+            file=case.evidence.source(log.path).file,
         )
+        yield "iterations_counted", text
     for log in case.golden.logs[:1]:
         if onset := finiteness(case.curve(log), None).onset:
-            yield (
-                "golden_nonfinite",
-                say(
-                    "The golden run itself has NaN or Inf from iteration {iteration}, so those "
-                    "steps were not compared.",
-                    iteration=onset.iteration,
-                ),
+            text = say(
+                "The golden run itself has NaN or Inf from iteration {iteration}, so those "
+                "steps were not compared.",
+                iteration=onset.iteration,
             )
+            yield "golden_nonfinite", text
 
 
 def _unverified_indices(case: Investigation) -> Iterator[tuple[str, Text]]:
@@ -252,14 +211,12 @@ def _unverified_indices(case: Investigation) -> Iterator[tuple[str, Text]]:
         s.name for s in origin.slots if not (s.tensor.is_float or s.tensor.digest or s.tensor.file)
     ]
     if unverified:
-        yield (
-            "indices_unverified",
-            say(
-                "Statistics cannot show that the integers in `{slots}`, such as labels, are the "
-                "same. Compare them first.",
-                slots=unverified,
-            ),
+        text = say(
+            "Statistics cannot show that the integers in `{slots}`, such as labels, are the "
+            "same. Compare them first.",
+            slots=unverified,
         )
+        yield "indices_unverified", text
 
 
 def _harmless_nonfinite(case: Investigation) -> Iterator[tuple[str, Text]]:
@@ -276,10 +233,8 @@ def _harmless_nonfinite(case: Investigation) -> Iterator[tuple[str, Text]]:
         return
     transient = (s.scan.suspect for s in case.summaries if s.scan and s.scan.transient)
     if found := next(filter(None, transient), None):
-        yield (
-            "transient_nonfinite",
-            say(
-                "A NaN or Inf ({place}) was ignored, because it is gone by the end of that step.",
-                place=suspects.place(found, None),
-            ),
+        text = say(
+            "A NaN or Inf ({place}) was ignored, because it is gone by the end of that step.",
+            place=suspects.place(found, None),
         )
+        yield "transient_nonfinite", text

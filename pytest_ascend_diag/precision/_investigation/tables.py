@@ -23,8 +23,7 @@ def curves(case: Investigation) -> pd.DataFrame:
     rows = [
         (role, kind, i - first, i, p.loss, p.grad_norm, p.loss_scale, p.skipped, p.line)
         for role, run in case.evidence.runs.items()
-        for kind, log in (("plain", run.log), ("instrumented", run.dump_log))
-        if log
+        for kind, log in run.logs_by_kind.items()
         for i, p in log.points.items()
     ]
     return pd.DataFrame(rows, columns=_CURVES).astype(dict.fromkeys(_METRICS, float))

@@ -35,21 +35,14 @@ def _misfits(node: Node) -> Iterator[tuple[str, str, Text]]:
     known = {name: value for name, value in node.software.values.items() if value != UNKNOWN}
     torch, npu, cann = (known.get(name) for name in ("torch", "torch-npu", "cann"))
     if torch and npu and versions.torch_fits(torch, npu) is False:
-        yield (
-            "torch/torch-npu",
-            f"{torch}/{npu}",
-            say("torch_npu `{npu}` was not built for torch `{torch}`.", npu=npu, torch=torch),
-        )
+        text = say("torch_npu `{npu}` was not built for torch `{torch}`.", npu=npu, torch=torch)
+        yield "torch/torch-npu", f"{torch}/{npu}", text
     if cann and npu and not versions.cann_fits(cann, npu):
-        listed = versions.builds_for(cann) or "-"
-        yield (
-            "cann/torch-npu",
-            f"{cann}/{npu}",
-            say(
-                "CANN `{cann}` and torch_npu `{npu}` are not a known tested pair. That CANN is "
-                "listed with torch_npu `{listed}`.",
-                cann=cann,
-                npu=npu,
-                listed=listed,
-            ),
+        text = say(
+            "CANN `{cann}` and torch_npu `{npu}` are not a known tested pair. That CANN is "
+            "listed with torch_npu `{listed}`.",
+            cann=cann,
+            npu=npu,
+            listed=versions.builds_for(cann) or "-",
         )
+        yield "cann/torch-npu", f"{cann}/{npu}", text

@@ -40,8 +40,14 @@ class Run:
     side_logs: list[Log] = field(default_factory=list)
 
     @property
+    def logs_by_kind(self) -> dict[str, Log]:
+        """Those that it has: `plain`, and `instrumented` for the run under msprobe."""
+        both = {"plain": self.log, "instrumented": self.dump_log}
+        return {kind: log for kind, log in both.items() if log}
+
+    @property
     def logs(self) -> list[Log]:
-        return [log for log in (self.log, self.dump_log) if log]
+        return list(self.logs_by_kind.values())
 
     @property
     def exists(self) -> bool:

@@ -22,12 +22,7 @@ class SourceLine:
 
 
 def source_line(folder: Path, key: str) -> SourceLine | None:
-    """None when the stacks are absent or unreadable: the diagnosis does not rest on them."""
-    try:
-        frames = _frames(read_json(folder / "stack.json"), key)
-    except InputError:
-        return None
-    for frame in filter(None, map(_FRAME.match, frames)):
+    for frame in filter(None, map(_FRAME.match, _frames(_stacks(folder), key))):
         if not _MACHINERY.search(frame[1].rpartition("-packages")[2]):
             return SourceLine(frame[1], int(frame[2]), frame[3], frame[4].strip())
     return None
@@ -35,11 +30,7 @@ def source_line(folder: Path, key: str) -> SourceLine | None:
 
 def entry_script(folder: Path) -> str | None:
     """The file of the outermost frame, if that frame is a script's top level."""
-    try:
-        stacks = read_json(folder / "stack.json")
-    except InputError:
-        return None
-    first = next(iter(stacks.values()), None) if isinstance(stacks, dict) else None
+    first = next(iter(_stacks(folder).values()), None)
     frames = (
         first[-1] if isinstance(first, list) and first and isinstance(first[-1], list) else first
     )
@@ -47,9 +38,16 @@ def entry_script(folder: Path) -> str | None:
     return outermost[1] if outermost and outermost[3] == "<module>" else None
 
 
-def _frames(stacks: object, key: str) -> list[str]:
-    if not isinstance(stacks, dict):
-        return []
+def _stacks(folder: Path) -> dict[str, object]:
+    """Empty when they are absent or unreadable: the diagnosis does not rest on them."""
+    try:
+        stacks = read_json(folder / "stack.json")
+    except InputError:
+        return {}
+    return stacks if isinstance(stacks, dict) else {}
+
+
+def _frames(stacks: dict[str, object], key: str) -> list[str]:
     # 1.x maps a name to its frames; later releases group the names that share a stack.
     frames = stacks.get(key)
     for entry in stacks.values() if frames is None else ():

@@ -13,21 +13,18 @@ from ..._case import OpenCase
 from ..._model.results import CheckRecord
 from .._experiments import wording
 from .._experiments.matrix import Matrix
-from .._investigation import intake, next_dump
+from .._investigation import next_dump
 from .._investigation.diagnosis import Diagnosis, diagnose
 from . import candidates, charts, evidence
-from .verdict import verdict
+from .verdict import facts_asked, verdict
 
 
 def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
     ran = {name: r for name, r in checks.items() if not (r.blocked_by or r.traceback)}
     diagnosis = diagnose(case)
     found, facts = diagnosis._found, verdict(diagnosis, ran)
-    asked = [topic for topic in intake.TOPICS if f"intake::{topic}" in ran]
-    shown: dict[str, Any] = {
-        "verdict": facts,
-        "facts": [dataclasses.asdict(fact) for topic in asked for fact in diagnosis.facts(topic)],
-    }
+    asked = [dataclasses.asdict(fact) for fact in facts_asked(diagnosis, ran)]
+    shown: dict[str, Any] = {"verdict": facts, "facts": asked}
     if "intake::evidence_found" in ran and found.target.exists:
         shown["files"] = evidence.inventory(found)
     if "route::chosen" in ran:
@@ -39,7 +36,7 @@ def view(case: OpenCase, checks: Mapping[str, CheckRecord]) -> dict[str, Any]:
         shown["verified_row"] = wording.described(diagnosis._matrix, proven)
         shown["remedy"] = wording.after_verification(proven)
     if "review::open_risks" in ran:
-        shown["logs"] = evidence.log_facts(found)
+        shown["logs"] = list(evidence.log_facts(diagnosis))
     if "review::conclusion" in ran:
         shown |= _conclusion(diagnosis, facts, ran)
     return shown
@@ -65,9 +62,8 @@ def _conclusion(
     for finding in ran["review::conclusion"].result.findings:
         shown["obstacle"] = finding.text.values.get("check")
     if facts["candidates"] and origin:
-        shown["details"] = candidates.details(found, origin) | {
-            "place": diagnosis.candidates[0].place
-        }
+        place = diagnosis.candidates[0].place
+        shown["details"] = candidates.details(found, origin) | {"place": place}
     if facts["conclusion"] == "strong_candidate" and origin:
         single = found.topology("target").world_size == 1
         shown["msprobe_config"] = next_dump.for_suspect(origin, single)

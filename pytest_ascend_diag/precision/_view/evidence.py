@@ -8,10 +8,10 @@ from typing import Any
 
 from ..._model.results import Finding
 from ..._model.text import Text, say
-from .. import _wording as wording
 from .._investigation import Investigation
+from .._investigation.diagnosis import Diagnosis
 from .._readers.runs import Run
-from .._wording import symptoms
+from .._wording import percent, steps
 
 _LOG_KINDS = {"plain": say("run without msprobe"), "instrumented": say("run under msprobe")}
 
@@ -26,10 +26,9 @@ def inventory(case: Investigation) -> list[dict[str, Any]]:
 
 
 def _contents(case: Investigation, run: Run) -> Iterator[tuple[Path, Text]]:
-    for kind, log in zip(_LOG_KINDS.values(), (run.log, run.dump_log), strict=True):
-        if log:
-            span = f"{min(log.points, default='')}-{max(log.points, default='')}"
-            yield log.path, say("log of the {kind}, iteration {span}", kind=kind, span=span)
+    for kind, log in run.logs_by_kind.items():
+        span = f"{min(log.points, default='')}-{max(log.points, default='')}"
+        yield log.path, say("log of the {kind}, iteration {span}", kind=_LOG_KINDS[kind], span=span)
     for step, ranks in sorted(run.dump.folders.items()):
         outlines = [
             s.outlines[run.role]
@@ -44,16 +43,9 @@ def _contents(case: Investigation, run: Run) -> Iterator[tuple[Path, Text]]:
                 level=outlines[0].level,
                 summary=outlines[0].summary,
             )
+        values = {"step": step, "ranks": steps(sorted(ranks)), "content": content}
         for folder in sorted({path.parent for path in ranks.values()}):
-            yield (
-                folder,
-                say(
-                    "dump of step {step}, rank {ranks}: {content}",
-                    step=step,
-                    ranks=wording.steps(sorted(ranks)),
-                    content=content,
-                ),
-            )
+            yield folder, say("dump of step {step}, rank {ranks}: {content}", **values)
     for source in run.monitor:
         yield source.folder, say("monitor output of rank {rank}", rank=source.rank)
     for path in dict.fromkeys(run.config.files.values()):
@@ -64,36 +56,29 @@ def _contents(case: Investigation, run: Run) -> Iterator[tuple[Path, Text]]:
             yield path, say("description of `{node}`", node=node.name)
 
 
-def log_facts(case: Investigation) -> list[Finding]:
-    symptom, facts = case.symptom, []
-    if onset := symptom.plain or symptom.instrumented:
-        source = case.evidence.source(onset.file, onset.line)
-        facts.append(
-            Finding(id="onset", text=symptoms.onset(onset, symptom.route), sources=[source])
+def log_facts(diagnosis: Diagnosis) -> Iterator[Finding]:
+    """When the logs first show the symptom, and how far they are from the golden run's."""
+    for fault in diagnosis.faults[:1]:
+        if onset := fault.plain_onset or fault.dumped_onset:
+            yield onset
+    drift = next(iter(diagnosis._found.drift.values()), None)
+    if drift is None or diagnosis.route in ("E04", "E08"):
+        return
+    tolerance = diagnosis.settings.tolerance
+    measures = (
+        (say("first loss"), drift.first_loss, tolerance.first_loss),
+        (say("mean loss"), drift.mean_loss, tolerance.loss),
+        (say("mean gradient norm"), drift.mean_grad_norm, tolerance.grad_norm),
+    )
+    errors = [
+        say(
+            "{name} {error} (tolerance {limit})",
+            name=name,
+            error=percent(error),
+            limit=percent(limit),
         )
-    drift, tolerance = next(iter(case.drift.values()), None), case.settings.tolerance
-    if drift and symptom.route not in ("E04", "E08"):
-        measures = (
-            (say("first loss"), drift.first_loss, tolerance.first_loss),
-            (say("mean loss"), drift.mean_loss, tolerance.loss),
-            (say("mean gradient norm"), drift.mean_grad_norm, tolerance.grad_norm),
-        )
-        errors = [
-            say(
-                "{name} {error} (tolerance {limit})",
-                name=name,
-                error=wording.percent(error),
-                limit=wording.percent(limit),
-            )
-            for name, error, limit in measures
-            if error is not None
-        ]
-        facts.append(
-            Finding(
-                id="log_errors",
-                text=say(
-                    "Relative differences from the golden run's log: {errors}.", errors=errors
-                ),
-            )
-        )
-    return facts
+        for name, error, limit in measures
+        if error is not None
+    ]
+    text = say("Relative differences from the golden run's log: {errors}.", errors=errors)
+    yield Finding(id="log_errors", text=text)

@@ -26,11 +26,9 @@ _ROUTE_CHECKS = {
 
 
 def verdict(found: Diagnosis, ran: _Checks) -> dict[str, Any]:
-    asked = [f for t in intake.TOPICS if f"intake::{t}" in ran for f in found.facts(t)]
+    unknown = [fact for fact in facts_asked(found, ran) if fact.status == "unknown"]
     facts: dict[str, Any] = {
-        "questions": [
-            {"key": f.key, "question": str(f.question)} for f in asked if f.status == "unknown"
-        ],
+        "questions": [{"key": fact.key, "question": str(fact.question)} for fact in unknown],
         "hypotheses": list(map(_hypothesis, _differences(found, ran))),
         "also": list(_other_faults(found, ran)),
     }
@@ -46,6 +44,14 @@ def verdict(found: Diagnosis, ran: _Checks) -> dict[str, Any]:
     if "review::conclusion" in ran:
         facts |= _conclusion(found, ran, facts)
     return facts
+
+
+def facts_asked(found: Diagnosis, ran: _Checks) -> list[intake.Fact]:
+    return [f for topic in intake.TOPICS if f"intake::{topic}" in ran for f in found.facts(topic)]
+
+
+def _has_closed_gate(ran: _Checks) -> bool:
+    return any(record.gate and record.result.status == "failed" for record in ran.values())
 
 
 def _status(ran: _Checks, check: str) -> str | None:
@@ -76,8 +82,7 @@ def _other_faults(found: Diagnosis, ran: _Checks) -> Iterator[dict[str, Any]]:
     for check, route in _ROUTE_CHECKS.items():
         if _status(ran, f"route::{check}") == "warned":
             fault = next(f for f in found.faults if f.route == route and f.independent)
-            closed = any(r.gate and r.result.status == "failed" for r in ran.values())
-            first = None if closed else next(iter(fault.candidates), None)
+            first = None if _has_closed_gate(ran) else next(iter(fault.candidates), None)
             place = {"rank": first and first.rank, "api": first and first.api}
             yield {"route": route, "step": fault.step, **place}
 
@@ -102,10 +107,9 @@ def _conclusion(found: Diagnosis, ran: _Checks, facts: Mapping[str, Any]) -> dic
         return {"conclusion": "insufficient_evidence", "granularity": granularity, "candidates": []}
     first = found.candidates[:_MOST_CANDIDATES]
     if proven := found._matrix.proven:
-        closed = any(r.gate and r.result.status == "failed" for r in ran.values())
-        stands = _status(ran, "review::candidate_supported") == "passed" and not closed
         conclusion, granularity = "verified_root_cause", wording.granularity(proven)
-        first = first if stands else []
+        if _status(ran, "review::candidate_supported") != "passed" or _has_closed_gate(ran):
+            first = []
     elif first:
         conclusion, granularity = "strong_candidate", _granularity(first[0])
     else:

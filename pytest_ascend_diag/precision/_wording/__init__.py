@@ -73,5 +73,11 @@ def runs(roles: Iterable[str]) -> Text:
     return functools.reduce(lambda a, b: say("{first} and {second}", first=a, second=b), names)
 
 
+def filled(sentence: Text, **values: object) -> Text:
+    """A sentence from a table, with those of the values that it uses."""
+    used = {name: value for name, value in values.items() if f"{{{name}}}" in sentence.template}
+    return say(sentence.template, **used)
+
+
 def percent(share: float) -> str:
     return f"{share * 100:.3g}%"

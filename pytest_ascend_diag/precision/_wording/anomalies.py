@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..._model.text import Text, say
 from .._analysis.anomalies.sign import Sign
+from . import filled
 
 _RESULTS = {
     "forward": say("the output of `{name}`"),
@@ -24,7 +25,7 @@ def explanation(sign: Sign) -> Text:
         )
     if sign.kind == "replicas_differ":
         return _replicas(sign)
-    what = _RESULTS[sign.phase].model_copy(update={"values": {"name": name, "tensor": sign.tensor}})
+    what = filled(_RESULTS[sign.phase], name=name, tensor=sign.tensor)
     if sign.kind == "nonfinite":
         return say(
             "In step {step} on rank {rank}, the first NaN or Inf is in {what}.",

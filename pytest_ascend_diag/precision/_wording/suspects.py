@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..._model.text import Text, say
 from .._analysis.suspects import Suspect
 from .._readers.records import Record
-from . import PHASES, percent, steps
+from . import PHASES, filled, percent, steps
 
 # By cause. Each sentence begins with the call, as `_subject` names it.
 _NONFINITE = {
@@ -99,10 +99,7 @@ _NEXT_STEPS = {
 
 
 def place(found: Suspect, node: str | None) -> Text:
-    parts = [say("step {step}", step=found.step), say("rank {rank}", rank=found.rank)]
-    if node:
-        parts[1] = say("rank {rank} (node `{node}`)", rank=found.rank, node=node)
-    parts.append(PHASES[found.phase])
+    parts = [say("step {step}", step=found.step), _rank([found.rank], node), PHASES[found.phase]]
     if found.module:
         parts.append(say("module `{module}`", module=found.module))
     parts.append(say("`{key}`, tensor `{tensor}`", key=found.key, tensor=found.tensor))
@@ -110,14 +107,11 @@ def place(found: Suspect, node: str | None) -> Text:
 
 
 def location(found: Suspect, ranks: Sequence[int], node: str | None) -> Text:
-    """`ranks` are all on which it begins; `node` is given only if that singles one out."""
-    rank = say("rank {rank}", rank=steps(sorted(ranks)))
-    if node and len(ranks) == 1:
-        rank = say("rank {rank} (node `{node}`)", rank=found.rank, node=node)
+    """`ranks` are all on which it begins. Their `node` is named only for a single one."""
     return say(
         "This first happens in step {step}, on {rank}. In the dump, see `{tensor}` of `{key}`.",
         step=found.step,
-        rank=rank,
+        rank=_rank(ranks, node),
         tensor=found.tensor,
         key=found.key,
     )
@@ -138,7 +132,7 @@ def explanation(found: Suspect, route: str) -> Text:
             theirs=repr(theirs),
         )
     sentences = _BY_ROUTE.get(route, _MISMATCH)
-    return _filled(
+    return filled(
         sentences.get(cause, sentences["kernel"]),
         call=_subject(found),
         result=say("result") if found.phase == "forward" else say("gradient"),
@@ -179,7 +173,7 @@ def next_step(found: Suspect, route: str) -> Text:
     module, operator = found.module or found.key, _operator(found)
     if advice := _NEXT_STEPS.get(_cause(found)):
         previous = found.previous_key or "-"
-        return _filled(advice, module=module, step=found.step, rank=found.rank, previous=previous)
+        return filled(advice, module=module, step=found.step, rank=found.rank, previous=previous)
     if route == "E04":
         return say(
             "Check on the page whether its inputs are too large or out of range. If not, rerun "
@@ -205,6 +199,12 @@ def next_step(found: Suspect, route: str) -> Text:
     )
 
 
+def _rank(ranks: Sequence[int], node: str | None) -> Text:
+    if node and len(ranks) == 1:
+        return say("rank {rank} (node `{node}`)", rank=ranks[0], node=node)
+    return say("rank {rank}", rank=steps(sorted(ranks)))
+
+
 def _cause(found: Suspect) -> str:
     return "update" if found.phase == "update" else found.cause
 
@@ -225,8 +225,3 @@ def _subject(found: Suspect) -> Text:
     return (
         say("The operator {name}", name=name) if operator else say("The module {name}", name=name)
     )
-
-
-def _filled(sentence: Text, **values: object) -> Text:
-    used = {name: value for name, value in values.items() if f"{{{name}}}" in sentence.template}
-    return say(sentence.template, **used)

@@ -12,7 +12,7 @@ from pydantic import Field
 from ...._model.text import Text, say
 from ..._analysis.suspects import Suspect
 from ..._readers.stored import Stored, read_stored
-from ..._wording import percent, runs
+from ..._wording import filled, percent, runs
 from ...capture._marks import sha256
 from .calls import CALL, CALL_SCHEMA, FOLDER, RESULT
 
@@ -63,15 +63,9 @@ class Replay:
     def describe(self) -> Text:
         measured = self.measured
         if self.reproduced:
-            outcome = say(
-                "Replayed alone on `{device}`, the call reproduces the symptom.",
-                device=measured.device,
-            )
+            outcome = say("Replayed alone on `{device}`, the call reproduces the symptom.")
         else:
-            outcome = say(
-                "Replayed alone on `{device}`, the call does not reproduce the symptom.",
-                device=measured.device,
-            )
+            outcome = say("Replayed alone on `{device}`, the call does not reproduce the symptom.")
         if measured.out_of_range:
             side = say(
                 "Even the exact result is NaN or too large for its dtype: look at the inputs."
@@ -90,7 +84,7 @@ class Replay:
         )
         return say(
             "{first} {second}",
-            first=outcome,
+            first=filled(outcome, device=measured.device),
             second=say("{first} {second}", first=side, second=errors),
         )
 

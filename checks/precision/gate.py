@@ -9,8 +9,6 @@ from ._shared import NO_DUMP_NEEDED, needs_no_dump, ranges
 
 _NO_ROUTE = say("This diagnosis does not need it.")
 _NO_DUMP = say("There is no dump.")
-# With a smaller share of their records paired, two dumps say nothing about each other.
-_LEAST_COMPARED = 0.2
 
 
 @check(say("New experiments can run, or the existing evidence can be analysed."), gate=True)
@@ -239,7 +237,7 @@ def runs_comparable(case: Case) -> Result:
             "first.",
             first=text,
         )
-    if coverage.compared >= _LEAST_COMPARED * coverage.records:
+    if coverage.suffices:
         return Result.passed(text)
     remedy = say(
         "Dump every micro-batch of both runs, at the same level and with statistics. If module "

@@ -84,7 +84,7 @@ def test_the_folder_runs_anywhere_and_its_result_comes_back(case, tmp_path):
 
 
 CALLS = """
-import math, numpy as np, pathlib
+import itertools, math, numpy as np, pathlib
 from pytest_ascend_diag.precision._experiments.replay import script as s
 s.HERE = pathlib.Path(__file__).parent
 (s.HERE / "tensors").mkdir()
@@ -126,6 +126,16 @@ found = replay("Functional.softmax", tensor("masked", [[0, 1, -math.inf]]), last
 assert not found["out_of_range"] and found["replayed"] < found["tolerance"], found
 
 assert replay("Functional.silu", tensor("x", x), modules=["unordered_silu"])["varies"]
+
+limits = [s.tolerance(s.torch.float32, cpu_error) for cpu_error in (0, 0.25, math.inf)]
+assert limits == [2e-5, 1, 2e-5] and s.tolerance(s.torch.bfloat16, 0) == 2**-7
+
+# A fault in the device's nth run. The first two calls are the CPU's.
+exact = s.torch.tanh
+for nth, seen in ((20, True), (21, False)):
+    calls = itertools.count(-1)
+    s.torch.tanh = lambda x: exact(x) * (2 if next(calls) == nth else 1)
+    assert replay("Torch.tanh", tensor("x", x))["varies"] == seen
 
 wide = s.torch.randn(3, 8, dtype=s.torch.float64)
 fused = s.FUSED["NPU.npu_rms_norm"](wide, wide[0])

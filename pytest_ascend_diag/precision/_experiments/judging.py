@@ -18,7 +18,7 @@ from ..._model.text import Text, say
 from .. import _wording as wording
 from .._analysis.drift import surviving_share
 from .._analysis.structure import Trace
-from .._investigation import LEAST_COMPARED, SURVIVING_SHARE, Investigation
+from .._investigation import Investigation, thresholds
 from .._readers import marks
 from .._readers.layout import Layout
 from .._readers.records import Dump, DumpReader, Record
@@ -178,7 +178,7 @@ def _doubts(
     before, after = (next(iter(found.drift.values()), None) for found in (case, seen))
     if before and after and after.clear_onset and "golden" not in attempt.record.roles:
         share = surviving_share(before, after) or 0
-        if share > SURVIVING_SHARE:
+        if share > thresholds.SURVIVING_SHARE:
             yield say(
                 "The difference is now within tolerance, but {share} of it is left.",
                 share=wording.percent(share),
@@ -190,8 +190,8 @@ def _dumps_reach(case: Investigation, seen: Investigation, step: int) -> bool:
     if case.symptom.route == "E04":
         return bool(summaries)
     results = [s.repetition if case.symptom.route == "E08" else s.comparison for s in summaries]
-    compared = (r is not None and r.compared >= LEAST_COMPARED * r.records for r in results)
-    return bool(results) and all(compared)
+    least = thresholds.LEAST_COMPARED
+    return bool(results) and all(r and r.compared >= least * r.records for r in results)
 
 
 def _logs_reach(case: Investigation, seen: Investigation, step: int) -> bool:

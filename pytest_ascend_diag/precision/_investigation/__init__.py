@@ -6,14 +6,11 @@ import functools
 
 from .._analysis import routing
 from .._analysis.routing import Symptom
+from . import thresholds
 from .anomalies import SelfComparison
 from .observations import Observations
 from .symptoms import find_symptoms, lesser_symptoms
 
-# With more than this share of a mismatch left, it is still there.
-SURVIVING_SHARE = 0.25
-# With a smaller share of their records paired, two dumps say nothing about each other.
-LEAST_COMPARED = 0.2
 _COMPARED_WITH = {"E08": "repeat", "E01": "golden", "E02": "golden"}
 
 
@@ -99,6 +96,6 @@ class Investigation(Observations):
 
     def _mismatch_reproduced(self) -> bool | None:
         if self.survives_dump is not None:
-            return self.survives_dump > SURVIVING_SHARE
+            return self.survives_dump > thresholds.SURVIVING_SHARE
         both_logged = self.drift.keys() == {"plain", "instrumented"}
         return True if both_logged and self.drift["plain"].clear_onset is None else None

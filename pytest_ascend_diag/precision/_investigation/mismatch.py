@@ -5,13 +5,10 @@ from __future__ import annotations
 from .._analysis.curves import Onset
 from .._analysis.drift import Drift
 from .._analysis.routing import Route, Symptom
+from . import thresholds
 from .observations import Observations
 
 _PAIR = ("target", "golden")
-# The share of a log's error that is left when the dump has plainly made it vanish.
-_HIDDEN_BY_DUMP = 1 / 30
-# The most that rounding moves a loss, in machine epsilons, and how much that may grow on average.
-_LOSS_ROUNDING, _GROWTH = 2, 3
 
 
 def mismatch_symptom(seen: Observations) -> Symptom | None:
@@ -73,8 +70,8 @@ class _Weighing:
         )
         return (
             any(compared)
-            and shown <= _LOSS_ROUNDING * seen.epsilon
-            and max(drift.first_loss or 0, drift.mean_loss or 0) <= _GROWTH * shown
+            and shown <= thresholds.LOSS_ROUNDING * seen.epsilon
+            and max(drift.first_loss or 0, drift.mean_loss or 0) <= thresholds.ERROR_GROWTH * shown
             and (drift.mean_grad_norm or 0) <= seen.settings.tolerance.grad_norm
             and drift.leap is None
         )
@@ -85,7 +82,7 @@ class _Weighing:
             return False
         leaps = filter(None, (drift.leap for drift in self.seen.drift.values()))
         share = self.seen.survives_dump
-        hidden = share is not None and share < _HIDDEN_BY_DUMP
+        hidden = share is not None and share < thresholds.HIDDEN_BY_DUMP
         return hidden or any(leap.step not in self.steps for leap in leaps)
 
     def _uncovered_reason(self) -> str | None:

@@ -24,6 +24,7 @@ from .._readers.marks import dump_damage
 from .._readers.records import DumpReader
 from .._readers.runs import PERTURBED, ROLES, Evidence, Run
 from .._settings import Cluster
+from . import thresholds
 
 _DTYPE_WORDS = {
     "bfloat16": ("bf16", "bfloat16"),
@@ -83,9 +84,9 @@ class Observations:
     def _logs_agree(self) -> bool:
         both = self.target.logs[-1:] + self.golden.logs[-1:]
         samples = curves.shared_samples(*both) if len(both) == 2 else []
-        limit = self.settings.tolerance.first_loss
+        limit = thresholds.SAME_SAMPLES * self.settings.tolerance.first_loss
         return bool(samples) and all(
-            abs(s.ours - s.theirs) <= 2 * limit * abs(s.theirs) for s in samples
+            abs(s.ours - s.theirs) <= limit * abs(s.theirs) for s in samples
         )
 
     def _account_for(self, summaries: list[StepSummary]) -> None:

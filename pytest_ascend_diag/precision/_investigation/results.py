@@ -13,7 +13,7 @@ from .._analysis.routing import Symptom, is_separate_fault
 from .._analysis.setting_kinds import defines_the_job
 from .._analysis.suspects import Suspect
 from .._wording import suspects, symptoms
-from . import Investigation
+from . import Investigation, thresholds
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,11 @@ class Coverage:
     dtype: str | None
     # Whether micro-batches or ranks were pooled first.
     pooled: bool = False
+
+    @property
+    def suffices(self) -> bool:
+        """Whether enough of them were for the dumps to say anything about each other."""
+        return self.compared >= thresholds.LEAST_COMPARED * self.records
 
 
 @dataclass(frozen=True)

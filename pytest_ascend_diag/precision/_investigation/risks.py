@@ -10,10 +10,7 @@ from .. import _wording as wording
 from .._analysis.finiteness import finiteness
 from .._analysis.trends import first_trouble
 from .._wording import suspects, symptoms
-from . import Investigation
-
-_NEAR_THE_FLOOR = 2
-_NEARLY_ALL = 0.9
+from . import Investigation, thresholds
 
 
 def risks(case: Investigation) -> Iterator[Finding]:
@@ -88,7 +85,7 @@ def _comparison(case: Investigation) -> Iterator[tuple[str, Text]]:
     route, origin = case.symptom.route, case.symptom.origin
     if route in ("E01", "E02"):
         size = origin.deviation if origin and origin.cause in ("kernel", "input") else None
-        if size and size.times_floor < _NEAR_THE_FLOOR:
+        if size and size.times_floor < thresholds.NEAR_THE_FLOOR:
             text = say(
                 "The difference is not much larger than rounding. Comparing both runs in "
                 "float32 would show whether it is a fault."
@@ -162,7 +159,8 @@ def _log_limits(case: Investigation) -> Iterator[tuple[str, Text]]:
         )
         yield "rounding_exceeds_tolerance", text
     ends = [max(run.logs[0].points, default=0) for run in (case.target, case.golden) if run.logs]
-    if case.symptom.route == "none" and case.drift and min(ends) < _NEARLY_ALL * max(ends) - 1:
+    ends_early = case.drift and min(ends) < thresholds.NEARLY_ALL * max(ends) - 1
+    if case.symptom.route == "none" and ends_early:
         text = say(
             "The target's log ends at iteration {ours} and the golden run's at {theirs}. Only "
             "the steps in both were compared.",

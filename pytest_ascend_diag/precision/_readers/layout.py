@@ -16,6 +16,9 @@ _STEP, _RANK, _PROCESS = (
     re.compile(r"rank(\d+)"),
     re.compile(r"rank|proc\d+"),
 )
+# A helper process, such as a data loader, dumps little. A dump larger than this share of the
+# largest is that of another start of the job.
+_HELPER_SHARE = 0.5
 
 
 @dataclass
@@ -80,7 +83,7 @@ def _producers(inventory: Inventory, step: Path, layout: Layout) -> dict[int, Pa
     if ranks or not processes:
         return ranks
     main, *others = by_size
-    if others and _size(others[0]) > _size(main) / 2:
+    if others and _size(others[0]) > _HELPER_SHARE * _size(main):
         layout.damage.append(_two_attempts(others[0], main))
     return {0: main}
 

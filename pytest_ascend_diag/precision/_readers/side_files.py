@@ -18,8 +18,9 @@ from .monitor import is_monitor_file
 
 _LOG_SUFFIXES = (".log", ".out", ".err", ".txt", "")
 _DUMP_FILES = ("dump.json", "construct.json", "stack.json")
-# Two records of one training may round differently, as a console and trainer_state.json do.
-_SAME_VALUE = 2e-3
+# Two records of one training may round differently, as a console and trainer_state.json do: to
+# four significant digits, or to four decimals.
+_SAME_VALUE, _LAST_DECIMAL = 2e-3, 1e-4
 
 
 def is_evidence(path: Path) -> bool:
@@ -93,5 +94,5 @@ def _repeats(log: Log, other: Log) -> bool:
 def _same(ours: float | None, theirs: float | None) -> bool:
     if ours is None or theirs is None:
         return ours is None or math.isfinite(ours)
-    close = math.isclose(ours, theirs, rel_tol=_SAME_VALUE, abs_tol=1e-4)
+    close = math.isclose(ours, theirs, rel_tol=_SAME_VALUE, abs_tol=_LAST_DECIMAL)
     return close or not (math.isfinite(ours) or math.isfinite(theirs))

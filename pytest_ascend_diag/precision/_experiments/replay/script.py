@@ -25,6 +25,10 @@ F = torch.nn.functional
 HERE = Path(__file__).resolve().parent
 # How often the device repeats the call: a rare fault needs its chance.
 RUNS = 20
+# A device sums in another order than the CPU, so it may err this many times as much.
+TIMES_CPU_ERROR = 4
+# Sound float32 kernels approximate functions such as exp to several epsilons.
+LEAST_TOLERANCE = 2e-5
 
 
 def _rms_norm(x: Any, gamma: Any, epsilon: float = 1e-6) -> Any:
@@ -157,6 +161,11 @@ def recorded(specs: list[Any]) -> list[Any]:
     return [v.detach().double() if torch.is_tensor(v) else v for v in values]
 
 
+def tolerance(dtype: Any, cpu_error: float) -> float:
+    measured = TIMES_CPU_ERROR * cpu_error if cpu_error < math.inf else 0
+    return float(max(torch.finfo(dtype).eps, LEAST_TOLERANCE, measured))
+
+
 def pick_device(name: str | None) -> Any:
     if name is None or name.startswith("npu"):
         try:
@@ -177,7 +186,6 @@ def replay(call: dict[str, Any], device_name: str | None, modules: list[str]) ->
         rounding = error(run(plain, call, "cpu", wide=False)[1], whole) or 0.0
     except RuntimeError:  # Not every operator has a CPU kernel in half precision.
         rounding = 0.0
-    tolerance = max(torch.finfo(dtype).eps, 2e-5, 4 * rounding if rounding < math.inf else 0)
     for module in modules:
         sys.path.append(str(Path.cwd()))
         importlib.import_module(module)
@@ -192,7 +200,7 @@ def replay(call: dict[str, Any], device_name: str | None, modules: list[str]) ->
     values = [t for t in whole if t is not None]
     return {
         "device": device.type,
-        "tolerance": tolerance,
+        "tolerance": tolerance(dtype, rounding),
         "replayed": max((e for e in errors if e is not None), default=None),
         "varies": varies,
         # Negative infinity may be a mask.

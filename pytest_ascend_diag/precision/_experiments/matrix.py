@@ -36,8 +36,11 @@ class Entry:
 class Matrix:
     """`origin` is the candidate, if the gates let it stand."""
 
-    def __init__(self, case: Investigation, origin: Suspect | None) -> None:
+    def __init__(
+        self, case: Investigation, origin: Suspect | None, judged: Iterable[Observation] = ()
+    ) -> None:
         self.case, self.origin = case, origin
+        self._judged = {seen.attempt.folder: seen for seen in judged}
         self.readiness = intake.readiness(case)[0]
         self.entries: dict[str, Entry] = {}
         self.problems: list[InputError] = []
@@ -72,8 +75,9 @@ class Matrix:
         return min(verified, key=lambda e: e.row.proposal.changes[0].scope != "widen", default=None)
 
     def again(self) -> Matrix:
-        """With the attempts that have been added since."""
-        return Matrix(self.case, self.origin)
+        """With the attempts added since. The others are checked for damage, not judged anew."""
+        judged = (seen for entry in self.entries.values() for seen in entry.observed)
+        return Matrix(self.case, self.origin, judged)
 
     def runnable(self) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.outcome.remaining]
@@ -179,7 +183,9 @@ class Matrix:
         if damage := [error for attempt in own if attempt.sealed for error in attempt.damage()]:
             self.problems += damage
             return Entry(row, Outcome("damaged", damage[0].finding(self.case.evidence.folder).text))
-        observed = [observe(self.case, row, attempt) for attempt in own if attempt.sealed]
+        observed = [
+            self._judged.get(a.folder) or observe(self.case, row, a) for a in own if a.sealed
+        ]
         found = outcome(row, observed, self.runs_per_trial)
         awaited = [a for a in own if a.record.handed_off and not a.sealed]
         if found.remaining:

@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from unittest import mock
 
 import pytest
 
 from pytest_ascend_diag._cli import main
+from pytest_ascend_diag.precision._experiments import judging
 
 from ...cases import megatron, off_from
 from ..experiments import (
@@ -54,6 +56,12 @@ def test_repeats_are_judged_against_each_other(case):
     case.logs("target").logs("repeat", off_from(1, 1.001))
     approve_and_run(launching(case, more="--factor 1+n/1000"), ROW)
     assert (case.verdict()["conclusion"], len(launches(case))) == ("verified_root_cause", 6)
+
+
+def test_a_run_analyses_each_attempt_once(case):
+    with mock.patch(f"{judging.__package__}.matrix.observe", wraps=judging.observe) as observe:
+        assert approve_and_run(nan_case(case), ROW) == 0
+    assert observe.call_count == len(launches(case)) == 3
 
 
 def test_a_wrong_hypothesis_stays_unverified(case):

@@ -146,6 +146,12 @@ def test_capture_of_a_script_without_the_helper_leaves_no_evidence(case, monkeyp
     assert not (case.path / "golden").exists()
 
 
+@pytest.mark.parametrize("role", ["target", "repeat"])
+def test_only_the_golden_run_is_perturbed(case, capsys, role):
+    assert diag(case, "capture", role, "--only", "perturbed", "--", "true") == 4
+    assert "Only the golden run" in capsys.readouterr().err
+
+
 def marked(case, attempts=("a", "a")):
     for rank, attempt in enumerate(attempts):
         case.dump("target", network(collective=True).spoil(SILU, NAN), rank=rank)

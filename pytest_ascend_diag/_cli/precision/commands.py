@@ -14,6 +14,7 @@ from ...precision._experiments.matrix import Entry, Matrix
 from ...precision._experiments.outcomes import TRIALS
 from ...precision._experiments.replay import calls
 from ...precision._investigation.diagnosis import diagnose
+from ...precision._readers.runs import PERTURBED
 from ...precision._wording import READINESS, ROUTE_NAMES
 from ...precision.capture import _node
 from ..console import language, words
@@ -54,6 +55,8 @@ def _snapshot(args: Namespace) -> int:
 
 
 def _capture(args: Namespace) -> int:
+    if args.only == PERTURBED and args.role != "golden":
+        raise refusal(say("Only the golden run is perturbed. Give `golden` as the run."))
     missing = execution.missing_parts(diagnose(open_case(args.case))._found, args.role)
     parts = [part for part in missing if part in ([args.only] if args.only else ["plain", "dump"])]
     if not parts:

@@ -188,3 +188,14 @@ def test_a_path_that_goes_too_deep_into_a_dump_is_named(case, path):
 def test_a_clean_log_that_ends_early_is_a_risk(case):
     case.logs("target", megatron(LOSSES[:1]).replace("/ 99", "/ 1")).logs("golden")
     assert "log_ends_early" in [f.id for f in case.result("review::open_risks").findings]
+
+
+def test_runs_that_dumped_different_steps_cannot_be_compared(case):
+    case.logs("target", off_from(0)).logs("golden").dump("target").dump("golden", step=1)
+    assert "no dumped step in common" in str(case.result("gate::window_covers_onset").message)
+
+
+def test_two_nodes_may_not_both_hold_a_rank(case):
+    for node in "ab":
+        network().write(case.path / "target/dump" / node / "step0/rank0")
+    assert "holds the same step and rank" in str(case.result("gate::dump_intact").message)

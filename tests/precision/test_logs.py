@@ -8,7 +8,7 @@ from pytest_ascend_diag.api import InputError
 from pytest_ascend_diag.precision import diagnose
 from pytest_ascend_diag.precision._readers.log_formats import pattern_reader
 
-from ..cases import megatron
+from ..cases import megatron, off_from
 
 LOGS = {
     "megatron": "7: [2026-01-05 10:00:01] iteration 1/ 9 |"
@@ -208,3 +208,8 @@ def test_appended_trainer_runs_that_disagree_are_pointed_out(case):
 def test_an_absurd_step_cannot_hang_the_run(case):
     case.file("target/train.csv", "step,loss\n1,2.5\n1e18,nan\n")
     assert f"0-{10**18 - 1}" in str(case.result("gate::dump_intact").findings[0].remedy)
+
+
+def test_first_iteration_numbers_the_steps(case):
+    case.logs("target", off_from(3, math.nan))
+    assert [case.set(first_iteration=n).verdict()["onset_step"] for n in (1, 3)] == [3, 1]

@@ -118,3 +118,10 @@ def test_the_output_of_a_failed_command_is_named(case, content):
         case.healthy().node("target", "pip_freeze.txt", content).result("intake::files_readable")
     )
     assert "target/env/node0/pip_freeze.txt:1" in str(result.message)
+
+
+def test_a_secret_in_a_kubernetes_list_of_variables_is_masked(case):
+    for role in ("target", "golden"):
+        case.logs(role).config(role, env=[{"name": "HF_TOKEN", "value": f"hunter2{role}"}])
+    (found,) = case.verdict()["hypotheses"]
+    assert (found["key"], found["target"]) == ("env.HF_TOKEN", "***")

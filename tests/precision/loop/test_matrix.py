@@ -175,3 +175,9 @@ def test_a_replay_of_another_call_does_not_count(case):
 )
 def test_bad_settings_name_their_key(case, settings, key):
     assert key in str(case.set(**settings).result("case::case_file").message)
+
+
+def test_a_fused_attention_is_made_eager(case):
+    entries = matrix(nan_case(case, more="--attn_implementation sdpa")).entries
+    command = entries["unfused-attn-implementation"].row.setup("change").target.command
+    assert command.endswith("--attn_implementation eager")

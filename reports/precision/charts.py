@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-_MOST_TICKS = 6
+_MOST_TICKS, _MOST_RANGES = 6, 4
 # A linear axis would flatten all but the spikes of values that span more than this.
 _WIDEST_LINEAR = 200
 _HUGE = 1e300
@@ -111,6 +111,7 @@ def phases(points: Sequence[Any]) -> list[tuple[str, int, int]]:
     return [(phase, run[0][0], run[-1][0]) for phase, run in runs]
 
 
-def ranks(cells: Sequence[Any], state: str, most: int = 4) -> str:
+def ranks(cells: Sequence[Any], state: str) -> str:
+    """Those of a row of the map that are in this state, as in `0-2, 5`."""
     runs = [str(a) if a == b else f"{a}-{b}" for found, a, b in cells if found == state]
-    return ", ".join(runs[:most] + ["…"] * (len(runs) > most))
+    return ", ".join(runs[:_MOST_RANGES] + ["…"] * (len(runs) > _MOST_RANGES))

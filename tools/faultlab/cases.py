@@ -31,8 +31,7 @@ def make_case(recipe: Recipe, folder: Path) -> None:
         run = folder / role
         _describe(job, run)
         _launch(recipe, job, role, run / "train.log", None)
-        if recipe.capture.steps:
-            _launch(recipe, job, role, run / "dump.log", run / "dump")
+        _launch(recipe, job, role, run / "dump.log", run / "dump")
     (folder / "case.yaml").write_text("skill: precision\n")
 
 

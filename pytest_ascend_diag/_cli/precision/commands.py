@@ -212,7 +212,8 @@ def _replay(args: Namespace) -> int:
         raise refusal(say("This case may run nothing (`EXECUTION_BLOCKED`). Leave out `--run`."))
     folder = attempts.writable(case, case / calls.FOLDER)
     with exclusively(matrix):
-        if not calls.write_replay(folder, origin, matrix.case.symptom.route, matrix.tensor_dumps()):
+        dumps = matrix.tensor_dumps(origin)
+        if not calls.write_replay(folder, origin, matrix.case.symptom.route, dumps):
             raise refusal(
                 say(
                     "No dump has that call's tensors. Run the experiment `{row}` first.",

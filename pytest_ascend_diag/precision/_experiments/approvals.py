@@ -93,7 +93,7 @@ def _scripts(case: Investigation, row: Row) -> Iterator[tuple[Trial, Scripts]]:
 
 
 def _digest(case: Investigation, row: Row) -> str:
-    """Of the very text that would be run, but for the name of the attempt."""
+    """A hash of the very text that would be run, but for the name of the attempt."""
     commands = [
         command
         for _, scripts in _scripts(case, row)

@@ -53,6 +53,7 @@ class Attempt:
 
     @property
     def sealed(self) -> bool:
+        """It has its manifest."""
         return (self.folder / MANIFEST).exists()
 
     def label(self, role: str) -> str:
@@ -80,7 +81,7 @@ class Attempt:
                 yield from marks.altered(run, mark.files)
 
     def damage(self) -> list[InputError]:
-        """Of a sealed attempt."""
+        """Where its files are not as its manifest lists them. It must be sealed."""
         path = self.folder / MANIFEST
         try:
             manifest = read_stored(Manifest, path)
@@ -147,7 +148,7 @@ def read_attempts(case: Path, problems: list[InputError]) -> dict[str, list[Atte
 
 
 def join_logs(logs: list[Path], run: Path, dumped: bool) -> None:
-    """Which node prints the loss depends on the parallel layout."""
+    """Joins all nodes' logs: which prints the loss depends on the parallel layout."""
     run.mkdir(exist_ok=True)
     names = ("dump.log", "train.log") if dumped else ("train.log", "dump.log")
     # Only what the job itself printed may be judged.

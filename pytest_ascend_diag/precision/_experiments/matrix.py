@@ -82,16 +82,14 @@ class Matrix:
     def runnable(self) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.outcome.remaining]
 
-    def tensor_dumps(self) -> Iterator[Path]:
+    def tensor_dumps(self, origin: Suspect) -> Iterator[Path]:
         """The dump.json files that may hold the candidate's tensors."""
-        if self.origin is None:
-            return
-        yield self.origin.file
+        yield origin.file
         for seen in (seen for entry in self.having("collected") for seen in entry.observed):
             layout = find_layout(
                 Inventory(seen.attempt.folder), [seen.attempt.folder / "target" / "dump"]
             )
-            folder = layout.folders.get(self.origin.step, {}).get(self.origin.rank)
+            folder = layout.folders.get(origin.step, {}).get(origin.rank)
             if folder and seen.symptom == "not_judged":
                 yield folder / "dump.json"
 

@@ -62,7 +62,10 @@ class Scripts:
         )
 
     def body(self, node: str | None, lifeline: bool) -> str:
-        """Runs the job on one node. Its caller sets the folder to write to."""
+        """Runs the job on one node. Its caller sets the folder to write to.
+
+        With `lifeline`, the job ends when the script's standard input closes.
+        """
         variables: dict[str, str | None] = {"PYTHONUNBUFFERED": "1"}
         if self.setup.nodes:
             variables["NNODES"] = str(len(self.setup.nodes))

@@ -15,6 +15,8 @@ _COMPARED_WITH = {"E08": "repeat", "E01": "golden", "E02": "golden"}
 
 
 class Investigation(Observations):
+    """The observations, and the route that follows from them."""
+
     @functools.cached_property
     def symptoms(self) -> list[Symptom]:
         return self._routed or lesser_symptoms(self, bool(self.self_comparison.signs))
@@ -32,7 +34,7 @@ class Investigation(Observations):
 
     @functools.cached_property
     def symptom(self) -> Symptom:
-        """The chosen route's."""
+        """The evidence for the chosen route."""
         return routing.choose(self.symptoms)
 
     @property
@@ -43,7 +45,7 @@ class Investigation(Observations):
 
     @property
     def roles_relied_on(self) -> list[str]:
-        """Those, and the runs whose dumps ruled out a route of higher priority."""
+        """`roles`, and the runs whose dumps ruled out a route of higher priority."""
         if self.symptom.route in ("E04", "E08"):
             return list(self.roles)
         return [role for role, run in self.evidence.runs.items() if run.exists]
@@ -66,11 +68,9 @@ class Investigation(Observations):
 
     @property
     def misses_onset(self) -> bool:
-        steps, onset, origin = (
-            self.shared_steps(*self.roles),
-            self.symptom.onset,
-            self.symptom.origin,
-        )
+        """The dumps lack the step in which the symptom begins."""
+        steps = self.shared_steps(*self.roles)
+        onset, origin = self.symptom.onset, self.symptom.origin
         if not steps or self.began_before_dump:
             return True
         if onset is None or (origin and origin.step <= onset.step):

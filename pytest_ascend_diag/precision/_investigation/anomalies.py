@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..._model.results import Finding
@@ -44,9 +45,13 @@ class SelfComparison:
             for rank in target.dump.ranks
             if folders and (not wanted or rank in wanted)
         }
-        enough = len(dumped) > 1 or len(folders) > 1
-        self._dumped = self._read(list(dumped.items()) if enough else [])
-        self._monitored = self._read([(source.rank, source) for source in target.monitor])
+        self._dumped: list[RankHistory] = []
+        if len(dumped) > 1 or len(folders) > 1:
+            kept = (folder for steps in dumped.values() for folder in steps.values())
+            files = [file for folder in kept for file in folder.glob("*.json")]
+            self._dumped = self._read(list(dumped.items()), files)
+        monitored = [(source.rank, source) for source in target.monitor]
+        self._monitored = self._read(monitored, [f for _, s in monitored for f in s.files])
         for source, history in zip(target.monitor, self._monitored, strict=True):
             seen.evidence.inventory.read(source.folder)
             for error in history.damage:
@@ -73,9 +78,11 @@ class SelfComparison:
 
     @property
     def anomalies(self) -> list[Anomaly]:
-        return [Anomaly(s.kind, s.step, s.rank, s.module, s.api, self._told(s)) for s in self.signs]
+        return [
+            Anomaly(s.kind, s.step, s.rank, s.module, s.api, self._finding(s)) for s in self.signs
+        ]
 
-    def _told(self, sign: Sign) -> Finding:
+    def _finding(self, sign: Sign) -> Finding:
         file, within = sign.place
         line = within if isinstance(within, int) else None
         return Finding(
@@ -95,7 +102,7 @@ class SelfComparison:
             {step for step, ranks in both if len(set(map(tuple, ranks.values()))) < len(ranks)}
         )
 
-    def _read(self, sources: list[tuple[int, Any]]) -> list[RankHistory]:
+    def _read(self, sources: list[tuple[int, Any]], files: list[Path]) -> list[RankHistory]:
         if not sources:
             return []
         seen, ranks = self._seen, [rank for rank, _ in sources]
@@ -103,12 +110,6 @@ class SelfComparison:
         # After a restart the monitor counts from 0 again, and ranks cannot be lined up.
         has_peers = 1 < len(ranks) == len(set(ranks))
         facts = seen.dump_readers, leaps, bool(seen.settings.symptom), has_peers
-        files = [
-            file
-            for _, source in sources
-            for file in getattr(source, "files", None)
-            or (f for folder in source.values() for f in folder.glob("*.json"))
-        ]
         tasks = [RankTask(rank, source, *facts) for rank, source in sources]
         return list(seen.workers.map(rank_history, tasks, files))
 

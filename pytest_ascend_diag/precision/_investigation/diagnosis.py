@@ -171,7 +171,7 @@ class Diagnosis:
 
     @property
     def skipped_steps(self) -> list[int]:
-        """Those in which the target's loss scaler met an overflow, and went on."""
+        """The steps in which the target's loss scaler met an overflow, and went on."""
         return next((found.skipped_steps for found in self._found.finiteness.values()), [])
 
     @property
@@ -183,12 +183,12 @@ class Diagnosis:
 
     @property
     def runs_needed(self) -> list[Run]:
-        """Those whose dumps the chosen route compares."""
+        """The runs whose dumps the chosen route compares."""
         return [self.runs[role] for role in self._found.roles]
 
     @property
     def runs_relied_on(self) -> list[Run]:
-        """Those, and the runs whose dumps ruled out a route of higher priority."""
+        """`runs_needed`, and the runs whose dumps ruled out a route of higher priority."""
         return [self.runs[role] for role in self._found.roles_relied_on]
 
     @property

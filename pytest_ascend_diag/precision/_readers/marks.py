@@ -1,4 +1,6 @@
-"""The marks that the capture helper leaves, one per rank, and whether the files bear them out."""
+"""Reads `marks/rank<N>.json`, in which the capture helper says how far a rank came and lists the
+hashes of its files, and checks the files against them.
+"""
 
 from __future__ import annotations
 
@@ -79,7 +81,7 @@ def unlisted_dumps(run: Path, marks: Mapping[Path, RankMark]) -> Iterator[InputE
 
 
 def dump_damage(run: Path, aborted: bool) -> list[InputError]:
-    """Of a run that the helper dumped. A step that was removed whole is no damage.
+    """Where a run's dump is not as its marks say. A step that was removed whole is no damage.
 
     When one rank raises on a NaN, the launcher kills the others before they can leave a mark.
     """

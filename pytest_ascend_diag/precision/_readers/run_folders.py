@@ -131,10 +131,8 @@ class _RunReader:
 
     def find_dump(self) -> None:
         run, find = self.run, functools.partial(self.inventory.find, self.folder)
-        roots, perturbed = (
-            self.part("dump", "dump"),
-            find(PERTURBED) if run.role == "golden" else [],
-        )
+        roots = self.part("dump", "dump")
+        perturbed = find(PERTURBED) if run.role == "golden" else []
         run.perturbed = find_layout(self.inventory, perturbed)
         self.evidence.problems += run.perturbed.damage
         for folder in perturbed:
@@ -172,8 +170,10 @@ class _RunReader:
         run = self.run
         plain = [self.folder] if self.folder.is_file() else self.part("log", *_PLAIN_LOGS)[:1]
         dumped = self.part("dump_log", "dump.log", "dump.log.gz")[:1]
-        run.log, run.dump_log = self.log(plain, True), self.log(dumped, False)
-        taken = {*self.taken, *plain, *dumped} - {self.folder} - set(self.spare(plain))
+        run.log, run.dump_log = self.log(plain), self.log(dumped, needs_metrics=False)
+        # A second file with a log's usual name was not read, so it is still to be accounted for.
+        spare = {path for path in self.taken if path.name in _PLAIN_LOGS and path not in plain}
+        taken = {*self.taken, *plain, *dumped} - {self.folder} - spare
         files = [] if self.folder.is_file() else self.inventory.files(self.folder)
         rest = [file for file in files if taken.isdisjoint((file, *file.parents))]
         events = list(filter(is_event_file, rest))
@@ -185,12 +185,9 @@ class _RunReader:
                 self.inventory.ignore(file, say("TensorBoard events beside the run's log"))
             run.log = run.log if plain or self.paths.log else self.found_by_content(logs)
         else:
-            run.log = self.log(self.only("log", sorted({file.parent for file in events})), True)
+            run.log = self.log(self.only("log", sorted({file.parent for file in events})))
         for log in logs:
             self.account_for(log)
-
-    def spare(self, chosen: list[Path]) -> list[Path]:
-        return [path for path in self.taken if path.name in _PLAIN_LOGS and path not in chosen]
 
     def found_by_content(self, logs: list[Log]) -> Log | None:
         distinct: list[Log] = []
@@ -200,7 +197,7 @@ class _RunReader:
         # With no metrics anywhere, the only `.log` is the one that was meant.
         named = [log.path for log in logs if log.path.suffix == ".log"]
         paths = [log.path for log in distinct] or (named if len(named) == 1 else [])
-        return self.log(self.only("log", paths), needs_metrics=True)
+        return self.log(self.only("log", paths))
 
     def account_for(self, log: Log) -> None:
         if not log.has_metrics:
@@ -219,6 +216,7 @@ class _RunReader:
         self.inventory.unread(InputError(log.path, problem, remedy))
 
     def part(self, key: str, *patterns: str) -> list[Path]:
+        """What case.yaml gives under the run's `key`, or else what has one of the usual names."""
         if given := getattr(self.paths, key):
             found = self.named(key, [given] if isinstance(given, str) else given)
         else:
@@ -253,7 +251,7 @@ class _RunReader:
             return read_event_log(events, self.evidence.log_readers)
         return read_log(path, self.readers, self.run.count("logging_steps") or 1)
 
-    def log(self, paths: list[Path], needs_metrics: bool) -> Log | None:
+    def log(self, paths: list[Path], needs_metrics: bool = True) -> Log | None:
         if not paths:
             return None
         try:

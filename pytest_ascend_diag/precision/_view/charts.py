@@ -15,6 +15,7 @@ from .._investigation import Investigation
 from .._readers.logs import Log
 from .._wording import spans
 
+# A curve is cut into this many parts, each of which keeps only a few points.
 _STRETCHES = 150
 _MOST_MAP_ROWS = 24
 # A step and its value, which is None for NaN and Inf.
@@ -28,11 +29,8 @@ def log_curves(case: Investigation) -> dict[str, Any] | None:
     first, main = case.evidence.first_iteration, case.target.logs[0]
     logs = {role: run.logs[0] for role, run in case.evidence.runs.items() if run.logs}
     only_dumped = case.symptom.instrumented and not case.symptom.plain
-    if (
-        (dumped := case.target.dump_log)
-        and dumped is not main
-        and (only_dumped or _strays(dumped, main))
-    ):
+    dumped = case.target.dump_log
+    if dumped and dumped is not main and (only_dumped or _visibly_apart(dumped, main)):
         logs["instrumented"] = dumped
     other = case.repeat if case.symptom.route == "E08" or not case.golden.logs else case.golden
     pairs = {"target": other.logs[:1], "instrumented": other.logs[-1:]}
@@ -54,11 +52,11 @@ def log_curves(case: Investigation) -> dict[str, Any] | None:
                 "limit": limit,
             }
     dumped_steps = spans(case.target.dump.steps)[:_STRETCHES]
-    return {"metrics": metrics, "other": other.role, "dumped": dumped_steps, "first": first}
+    return {"metrics": metrics, "dumped": dumped_steps, "first": first}
 
 
-def _strays(log: Log, main: Log) -> bool:
-    """Visibly: msprobe's hooks always move the last digits."""
+def _visibly_apart(log: Log, main: Log) -> bool:
+    """msprobe's hooks always move the last digits, which is not worth a second curve."""
     return any(
         not math.isclose(s.ours, s.theirs, rel_tol=1e-3) and repr(s.ours) != repr(s.theirs)
         for s in curves.shared_samples(log, main)
@@ -141,7 +139,8 @@ def rank_map(case: Investigation, trusted: bool) -> dict[str, Any] | None:
     if not case.summaries:
         return None
     found = {(summary.step, summary.rank): summary for summary in case.summaries}
-    size = max(case.topology("target").world_size or 1, *(rank + 1 for _, rank in found))
+    world_size = case.topology("target").world_size
+    size = max(world_size or 1, *(rank + 1 for _, rank in found))
     expected = set(case.settings.ranks or range(size))
     origins = {(origin.step, origin.rank) for origin in case.symptom.origins if trusted}
     if trusted and case.symptom.reason == "anomaly":
@@ -149,8 +148,7 @@ def rank_map(case: Investigation, trusted: bool) -> dict[str, Any] | None:
     roles = [role for role in case.roles_relied_on if case.evidence.runs[role].dump.folders]
     damaged = {path for r in roles for e in case.damage(r) for path in (e.file, *e.file.parents)}
     # A run with another number of ranks has no dump that belongs to one of the target's.
-    ranks_of_target = case.topology("target").world_size
-    roles = [role for role in roles if case.topology(role).world_size == ranks_of_target]
+    roles = [role for role in roles if case.topology(role).world_size == world_size]
 
     def state(step: int, rank: int) -> str:
         dumps = [case.evidence.runs[role].dump.folders.get(step) for role in roles]
@@ -169,7 +167,7 @@ def rank_map(case: Investigation, trusted: bool) -> dict[str, Any] | None:
     steps = sorted({*case.target.dump.steps, *([] if onset is None else [onset])})
     rows: list[dict[str, Any]] = []
     for step in steps:
-        cells = list(_runs([state(step, rank) for rank in range(size)]))
+        cells = list(_cells([state(step, rank) for rank in range(size)]))
         last = rows[-1] if rows else {}
         alike = (last.get("cells"), last.get("last")) == (cells, step - 1)
         if alike and onset not in (step, step - 1):
@@ -194,7 +192,8 @@ def _judged(summary: StepSummary, route: str) -> str:
     return "affected" if result.suspect else "sound"
 
 
-def _runs(states: Sequence[str]) -> Iterator[tuple[str, int, int]]:
+def _cells(states: Sequence[str]) -> Iterator[tuple[str, int, int]]:
+    """Neighbouring ranks in the same state share a cell."""
     for state, group in itertools.groupby(range(len(states)), states.__getitem__):
         ranks = list(group)
         yield state, ranks[0], ranks[-1]

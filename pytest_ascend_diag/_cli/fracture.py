@@ -4,26 +4,21 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from .._model.text import one_line, say
-from .console import tell, words
+from .console import Commands, add, add_command, add_verbs, tell
 
 
-def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    group = commands.add_parser("fracture", help=words(say("find coding agents' transcripts")))
-    verbs = group.add_subparsers(required=True, metavar="VERB")
-    purpose = words(
-        say("list this folder's sessions of Claude Code, Codex and opencode, the latest first")
-    )
-    sessions = verbs.add_parser("sessions", help=purpose, description=purpose)
-    database = words(say("list the sessions of this opencode database, or of this case's, instead"))
-    sessions.add_argument("source", nargs="?", type=Path, metavar="PATH", help=database)
-    everywhere = words(say("list the sessions of every folder"))
-    sessions.add_argument("--all", action="store_true", help=everywhere)
-    most = words(say("how many to list; 0 lists all (default: 10)"))
-    sessions.add_argument("--limit", type=int, default=10, metavar="N", help=most)
-    sessions.set_defaults(command=_list_sessions)
+def add_commands(commands: Commands) -> None:
+    verbs = add_verbs(commands, "fracture", say("find coding agents' transcripts"))
+    about = say("list this folder's sessions of Claude Code, Codex and opencode, the latest first")
+    sessions = add_command(verbs, "sessions", about, _list_sessions)
+    database = say("list the sessions of this opencode database, or of this case's, instead")
+    add(sessions, "source", database, nargs="?", type=Path, metavar="PATH")
+    add(sessions, "--all", say("list the sessions of every folder"), action="store_true")
+    most = say("how many to list; 0 lists all (default: 10)")
+    add(sessions, "--limit", most, type=int, default=10, metavar="N")
 
 
 def _list_sessions(args: argparse.Namespace) -> int:

@@ -4,72 +4,62 @@ from __future__ import annotations
 
 import argparse
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from .._model.errors import InputError
 from .._model.text import Text, one_line, say
-from .console import words
-
-Command = Callable[[argparse.Namespace], int]
+from .console import Command, Commands, add, add_command, add_verbs, words
 
 
-def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
+def add_commands(commands: Commands) -> None:
     about = say("follow up a failure: give feedback, write a postmortem, fetch upstream history")
-    group = commands.add_parser("triage", help=words(about))
-    verbs = group.add_subparsers(required=True, metavar="VERB")
+    verbs = add_verbs(commands, "triage", about)
+    its_id = say("the diagnosis's id, as the report gives it")
 
     def verb(name: str, command: Command, purpose: Text, *, session: bool = True) -> Any:
-        parser = verbs.add_parser(name, help=words(purpose), description=words(purpose))
-        parser.set_defaults(command=command)
+        parser = add_command(verbs, name, purpose, command)
         if session:
-            _add(parser, "session", say("the diagnosis's id, as the report gives it"))
+            add(parser, "session", its_id, metavar="SESSION")
         if name not in ("lint", "show"):
             about = say("the run's --diag-state, or else its output folder (default: here)")
-            _add(parser, "--state", about, type=Path, default=Path(), metavar="DIR")
+            add(parser, "--state", about, type=Path, default=Path(), metavar="DIR")
         return parser
 
     purpose = say("list earlier diagnoses, or show where one stopped")
     resume = verb("resume", _resume, purpose, session=False)
-    _add(resume, "session", say("the diagnosis's id, as the report gives it"), nargs="?")
+    add(resume, "session", its_id, nargs="?", metavar="SESSION")
     feedback = verb("feedback", _feedback, say("say whether the proposed fix helped"))
     feedback.add_argument("outcome", choices=["resolved", "partial", "not_resolved"])
-    _add(feedback, "--note", say("what happened"))
+    add(feedback, "--note", say("what happened"))
     attribute = verb("attribute", _attribute, say("say why a diagnosis was wrong"))
     blame = say("case_error: the known cause is wrong; execution_error: it was wrongly applied")
-    _add(attribute, "verdict", blame, choices=["case_error", "execution_error"])
+    add(attribute, "verdict", blame, choices=["case_error", "execution_error"])
     part = say("the part at fault, such as routing, entry:ID or reference:ID")
-    _add(attribute, "--component", part)
-    _add(attribute, "--reason", say("what went wrong"), required=True)
+    add(attribute, "--component", part)
+    add(attribute, "--reason", say("what went wrong"), required=True)
     verb("tally", _tally, say("count the wrong diagnoses by the part at fault"), session=False)
     propose = verb("propose", _propose, say("note an idea for a better diagnosis"))
-    _add(propose, "text", say("the idea"))
+    add(propose, "text", say("the idea"))
     purpose = say("record the cause that you found, and draft a knowledge entry for it")
     postmortem = verb("postmortem", _postmortem, purpose)
-    _add(postmortem, "--cause", say("why the job failed"), required=True)
-    _add(postmortem, "--fix", say("what fixed it"), required=True)
+    add(postmortem, "--cause", say("why the job failed"), required=True)
+    add(postmortem, "--fix", say("what fixed it"), required=True)
     place = {"nargs": 4, "metavar": ("REPO", "REF", "FILE", "LINE")}
-    _add(postmortem, "--source-ref", say("where the faulty code is"), **place)
+    add(postmortem, "--source-ref", say("where the faulty code is"), **place)
     purpose = say("clone a project's history, so that its fixes can be searched")
     fetch = verb("fetch", _fetch, purpose, session=False)
-    _add(fetch, "repository", say("a project, such as vllm-ascend"), nargs="?", metavar="REPO")
-    _add(fetch, "--ref", say("also keep the source at this tag"), metavar="TAG")
-    _add(fetch, "--url", say("for a mirror, or a project that is not listed"))
-    _add(fetch, "--list", say("list the known projects"), action="store_true")
+    add(fetch, "repository", say("a project, such as vllm-ascend"), nargs="?", metavar="REPO")
+    add(fetch, "--ref", say("also keep the source at this tag"), metavar="TAG")
+    add(fetch, "--url", say("for a mirror, or a project that is not listed"))
+    add(fetch, "--list", say("list the known projects"), action="store_true")
     fetch.set_defaults(usage=fetch.error)
     lint = verb("lint", _lint, say("check knowledge files for mistakes"), session=False)
     about = say("knowledge folders (default: the bundled knowledge)")
-    _add(lint, "folders", about, nargs="*", type=Path, metavar="DIR")
+    add(lint, "folders", about, nargs="*", type=Path, metavar="DIR")
     purpose = say("list the known causes, or explain one, or an error code")
     show = verb("show", _show, purpose, session=False)
-    _add(show, "name", say("such as livelock or 507015"), nargs="?", metavar="ID")
-
-
-def _add(parser: argparse.ArgumentParser, name: str, about: Text, **options: Any) -> None:
-    if name == "session":
-        options["metavar"] = "SESSION"
-    parser.add_argument(name, help=words(about), **options)
+    add(show, "name", say("such as livelock or 507015"), nargs="?", metavar="ID")
 
 
 def _print(*lines: Text | InputError | str) -> int:

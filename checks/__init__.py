@@ -20,7 +20,13 @@ def on_demand(module: str, function: str) -> Callable[..., Any]:
     return call
 
 
-def verdict_fields(skill: str) -> dict[str, Any]:
-    """The fields of a `Skill` that reports/<skill>/verdict.py supplies."""
-    functions = {"verdict": "verdict", "verdict_schema": "schema", "pinned": "pinned"}
-    return {field: on_demand(f"_reports.{skill}.verdict", f) for field, f in functions.items()}
+def common_fields(skill: str) -> dict[str, Any]:
+    """The fields of a `Skill` that each built-in one supplies from the same modules."""
+    verdicts = f"_reports.{skill}.verdict"
+    return {
+        "verdict": on_demand(verdicts, "verdict"),
+        "verdict_schema": on_demand(verdicts, "schema"),
+        "pinned": on_demand(verdicts, "pinned"),
+        "view": on_demand(f"{skill}._view", "view"),
+        "commands": on_demand(f"_cli.{skill}", "add_commands"),
+    }

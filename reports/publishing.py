@@ -17,13 +17,13 @@ from pytest_ascend_diag._files.outputs import (
 )
 from pytest_ascend_diag._files.secrets import masked_json
 from pytest_ascend_diag._files.writing import STAGING_PREFIX
-from pytest_ascend_diag._model.checks import REGRESSION_STAGE
 from pytest_ascend_diag._model.errors import shown_path
 from pytest_ascend_diag._model.skills import Report, Section, Skill
 from pytest_ascend_diag._model.text import Text, as_text, say
 from pytest_ascend_diag._runner.registry import Registry, is_built_in
 
 from . import markdown
+from .common import HOW_TO_KEEP, failed_checks, has_case_file
 
 _PAGE, _PARTIAL = "report.html", "partial"
 _MOST_UNTOLD = 3
@@ -104,16 +104,15 @@ def summary(report: Report, skill: Skill, registry: Registry) -> list[Text]:
     # A skill's summary speaks for its own checks, unless they broke.
     untold = [
         say("The check `{check}` failed: {message}", check=record.id, message=finding.text)
-        for record in report.checks.values()
-        if record.result.status == "failed" and record.stage != REGRESSION_STAGE
+        for record in failed_checks(report)
         if record.traceback or record.id not in built_in
         for finding in record.result.findings[:1]
         if str(finding.text) not in told
     ]
     lines += untold[:_MOST_UNTOLD]
     told = " ".join(map(str, lines))
-    if CASE_FILE in told and "--keep" not in told and not (report.folder / CASE_FILE).exists():
-        lines.append(say("To get a case.yaml, run the same command again with `--keep DIR`."))
+    if CASE_FILE in told and "--keep" not in told and not has_case_file(report):
+        lines.append(HOW_TO_KEEP)
     if not report.complete:
         lines.insert(0, say("Partial run: {count} of the checks ran.", count=len(report.checks)))
     return lines

@@ -7,7 +7,7 @@ import pytest
 from pytest_ascend_diag.api import Skill
 from pytest_ascend_diag.fracture._settings import CASE_COMMENTS, EVIDENCE_OPTIONS, FractureSettings
 
-from .. import on_demand, verdict_fields
+from .. import common_fields, on_demand
 
 _MODULES = ("intake", "fractures", "examples", "review")
 
@@ -17,13 +17,11 @@ def pytest_ascend_diag_skills() -> list[Skill]:
         Skill(
             name="fracture",
             settings=FractureSettings,
-            **verdict_fields("fracture"),
-            view=on_demand("fracture._view", "view"),
+            **common_fields("fracture"),
             recognises=on_demand("fracture._readers.formats", "is_transcript"),
             files=on_demand("_reports.fracture.pages", "files"),
             summary=on_demand("_reports.fracture.terminal", "summary"),
             overview=on_demand("_reports.fracture.ranking", "overview"),
-            commands=on_demand("_cli.fracture", "add_commands"),
             evidence=EVIDENCE_OPTIONS,
             case_comments=CASE_COMMENTS,
         )

@@ -7,7 +7,7 @@ import pytest
 from pytest_ascend_diag.api import Skill
 from pytest_ascend_diag.perf._settings import CASE_COMMENTS, EVIDENCE_OPTIONS, PerfSettings
 
-from .. import on_demand, verdict_fields
+from .. import common_fields, on_demand
 
 _STAGES = (
     "input",
@@ -28,8 +28,7 @@ def pytest_ascend_diag_skills() -> list[Skill]:
         Skill(
             name="perf",
             settings=PerfSettings,
-            **verdict_fields("perf"),
-            view=on_demand("perf._view", "view"),
+            **common_fields("perf"),
             recognises=on_demand("perf._readers.captures", "is_profile_file"),
             tolerate=on_demand("_reports.perf.verdict", "tolerate"),
             pin_settings=["step_budget"],
@@ -37,7 +36,6 @@ def pytest_ascend_diag_skills() -> list[Skill]:
             files=on_demand("_reports.perf.output", "files"),
             summary=on_demand("_reports.perf.story", "summary"),
             remember=on_demand("_reports.perf.output", "remember"),
-            commands=on_demand("_cli.perf", "add_commands"),
             evidence=EVIDENCE_OPTIONS,
             case_comments=CASE_COMMENTS,
         )

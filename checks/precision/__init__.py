@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_ascend_diag.api import CheckRecord as CheckRecord
 from pytest_ascend_diag.api import Skill
 from pytest_ascend_diag.precision._settings import (
     CASE_COMMENTS,
@@ -15,7 +14,7 @@ from pytest_ascend_diag.precision._settings import (
     PrecisionSettings,
 )
 
-from .. import on_demand, verdict_fields
+from .. import common_fields, on_demand
 
 if TYPE_CHECKING:
     from pytest_ascend_diag.precision import DumpReader, LogReader
@@ -28,13 +27,11 @@ def pytest_ascend_diag_skills() -> list[Skill]:
         Skill(
             name="precision",
             settings=PrecisionSettings,
-            **verdict_fields("precision"),
-            view=on_demand("precision._view", "view"),
+            **common_fields("precision"),
             withdraw=on_demand("_reports.precision.verdict", "withdraw"),
             recognises=on_demand("precision._readers.side_files", "is_evidence"),
             files=on_demand("_reports.precision.output", "files"),
             summary=on_demand("_reports.precision.output", "summary"),
-            commands=on_demand("_cli.precision", "add_commands"),
             evidence=EVIDENCE_OPTIONS,
             case_comments=CASE_COMMENTS,
         )

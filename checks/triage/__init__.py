@@ -7,7 +7,7 @@ import pytest
 from pytest_ascend_diag.api import Skill
 from pytest_ascend_diag.triage._settings import CASE_COMMENTS, EVIDENCE_OPTIONS, TriageSettings
 
-from .. import on_demand, verdict_fields
+from .. import common_fields, on_demand
 
 _STAGES = ("intake", "logs", "route", "lookup", "gate", "gaps", "review")
 
@@ -17,14 +17,12 @@ def pytest_ascend_diag_skills() -> list[Skill]:
         Skill(
             name="triage",
             settings=TriageSettings,
-            **verdict_fields("triage"),
+            **common_fields("triage"),
             files=on_demand("_reports.triage.output", "files"),
             summary=on_demand("_reports.triage.output", "summary"),
-            view=on_demand("triage._view", "view"),
             withdraw=on_demand("_reports.triage.verdict", "withdraw"),
             recognises=on_demand("triage._readers.files", "recognises"),
             remember=on_demand("triage._state.rounds", "remember"),
-            commands=on_demand("_cli.triage", "add_commands"),
             evidence=EVIDENCE_OPTIONS,
             case_comments=CASE_COMMENTS,
         )

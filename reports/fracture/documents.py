@@ -14,8 +14,9 @@ from pytest_ascend_diag.fracture._wording import names
 from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from .. import markdown
+from ..common import with_keep
 from . import terminal
-from .parts import caveats, draft_name, printable, with_keep
+from .parts import caveats, draft_name, printable
 
 # Stands for a line break inside a quote, since rendering drops repeated blank lines.
 _LINE_BREAK = "\x1e"

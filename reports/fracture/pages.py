@@ -10,16 +10,9 @@ from pytest_ascend_diag.fracture._wording import names
 from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
 from .. import html
+from ..common import failed_checks, with_keep
 from . import documents, terminal
-from .parts import (
-    any_check_failed,
-    broken_by_name,
-    caveats,
-    draft_name,
-    printable,
-    with_keep,
-    writeups,
-)
+from .parts import broken_by_name, caveats, draft_name, printable, writeups
 
 _MOST_SET_APART = 30
 
@@ -64,4 +57,4 @@ def _page(report: Report, found: dict[str, list[Writeup]], written: dict[str, st
 def _colour(report: Report) -> str:
     if report.verdict["defects"] or report.verdict["broken_examples"]:
         return "red"
-    return "yellow" if any_check_failed(report) else "green"
+    return "yellow" if failed_checks(report) else "green"

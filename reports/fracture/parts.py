@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from pytest_ascend_diag.api import Finding, Report, Text, say
+from pytest_ascend_diag.api import Finding, Report
 from pytest_ascend_diag.fracture._analysis.catalogue import TYPES
 from pytest_ascend_diag.fracture._wording.writeups import Writeup
 
@@ -38,13 +38,6 @@ def printable(quote: str) -> str:
     return _CONTROL.sub("", quote).rstrip()
 
 
-def with_keep(report: Report, advice: Text) -> Text:
-    """A run on bare files has no case.yaml to edit."""
-    if "case.yaml" not in advice.template or (report.folder / "case.yaml").exists():
-        return advice
-    return say("{advice} Run again with `--keep DIR` to get a case.yaml.", advice=advice)
-
-
 def draft_name(defect: Mapping[str, Any]) -> str:
     entity = re.sub(r"[^A-Za-z0-9_.]+", "-", defect["entity"] or "session")[-60:].strip(".-")
     return f"issues/{defect['id']}-{defect['types'][0]}-{entity}.md"
@@ -62,8 +55,3 @@ def caveats(report: Report) -> list[Finding]:
     # The inventory has said the same, with the file's name.
     told = any(finding.id == "partly_read" for finding in findings)
     return [finding for finding in findings if not (told and finding.id == "damaged_lines")]
-
-
-def any_check_failed(report: Report) -> bool:
-    records = (record for record in report.checks.values() if record.stage != "regression")
-    return any(record.result.status == "failed" for record in records)

@@ -8,7 +8,8 @@ from typing import Any
 
 from pytest_ascend_diag.api import Report, Text, say
 
-from .parts import any_check_failed, broken_by_name, caveats, draft_name, with_keep
+from ..common import failed_checks, with_keep
+from .parts import broken_by_name, caveats, draft_name
 
 _MOST_LINES, _MOST_CAVEATS, _MOST_NAMES, _NAMES_CHARS = 7, 2, 6, 80
 
@@ -57,7 +58,7 @@ def headline(report: Report) -> Text:
         return say("The session could not be analysed.")
     if verdict["broken_examples"] is not None and not verdict["session"]:
         return docs_checked(report)
-    if any_check_failed(report):
+    if failed_checks(report):
         return say("No fracture was detected in what was read, but a check failed.")
     return say(
         "No fracture was detected. Nothing shows that {name} or its docs failed the agent.",

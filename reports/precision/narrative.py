@@ -8,6 +8,8 @@ from typing import Any
 from pytest_ascend_diag.api import CheckRecord, Finding, Report, Source, Text, say
 from pytest_ascend_diag.precision._wording import ROUTE_NAMES
 
+from ..common import failed_checks, has_case_file
+
 _PROBLEMS = {
     "E01": say("The forward pass differs from the golden (reference) run"),
     "E02": say("The gradients differ from the golden (reference) run"),
@@ -36,9 +38,8 @@ class Narrative:
         for record in report.checks.values():
             self.stages.setdefault(record.stage, []).append(record)
         self.view = report.view
-        self.has_case_file = (report.folder / "case.yaml").exists()
-        checks = (record for record in report.checks.values() if record.stage != "regression")
-        failed = [record for record in checks if record.result.status == "failed"]
+        self.has_case_file = has_case_file(report)
+        failed = failed_checks(report)
         # The check that verified a root cause.
         self.proof = self._checks.get("review::root_cause") if self._verdict["root_cause"] else None
         # The check whose findings explain the conclusion.

@@ -65,6 +65,4 @@ def _next_steps(narrative: Narrative) -> list[Text]:
         lines.append(
             say("That file lies beside the page, which shows the lines to add to your training.")
         )
-    if "case.yaml" in advice and not narrative.has_case_file:
-        lines.append(say("To get a case.yaml, give the same command again with `--keep DIR`."))
     return lines

@@ -8,6 +8,7 @@ from typing import Any
 from pytest_ascend_diag.api import Finding, Report, Source, Text, say
 
 from .. import html, markdown
+from ..common import failed_checks
 from . import charts
 
 # The report's content says what these checks found.
@@ -58,8 +59,7 @@ def _content(report: Report) -> dict[str, Any] | None:
 def _other_failures(report: Report) -> list[Finding]:
     return [
         finding
-        for record in report.checks.values()
-        if record.result.status == "failed" and record.stage != "regression"
+        for record in failed_checks(report)
         for finding in record.result.findings
         if not (report.view and _IN_THE_CONTENT.fullmatch(record.id)) or record.traceback
     ]

@@ -3,10 +3,11 @@
 import shutil
 
 import pytest
+from pytest_ascend_diag._reports import publishing
 from pytest_ascend_diag._reports.precision import output
 
 from ..bundled import FIXTURES
-from ..cases import CaseFolder, megatron, off_from
+from ..cases import CaseFolder, megatron, off_from, registry
 from ..dumps import NAN, SILU, network
 from .reporting import report_of
 
@@ -65,6 +66,7 @@ def test_a_described_symptom_is_not_told_as_a_fact(case):
 
 def test_advice_on_case_yaml_says_how_to_get_one_if_there_is_none(case):
     report = report_of(case.config("target", world_size=2).dump("target", rank=0))
-    assert "--keep" not in str(output.summary(report)[-1])
+    skill = registry().skills["precision"]
+    assert "--keep" not in str(publishing.summary(report, skill, registry())[-1])
     (case.path / "case.yaml").unlink()
-    assert "--keep DIR" in str(output.summary(report)[-1])
+    assert "--keep DIR" in str(publishing.summary(report, skill, registry())[-1])

@@ -14,6 +14,7 @@ from typing import Literal
 
 from ..._files.inventory import Inventory
 from ..._files.secrets import masked
+from ..._model.ranges import format_ranges
 from ..._model.text import Text, say
 from .. import _wording as wording
 from .._analysis.drift import surviving_share
@@ -97,7 +98,7 @@ def missing_marks(attempt: Attempt, role: str) -> Iterator[Text]:
     size = max((mark.world_size for mark in found.values()), default=0)
     done = {mark.rank for mark in found.values() if mark.complete}
     if missing := [rank for rank in range(size) if rank not in done]:
-        ranks = wording.steps(missing)
+        ranks = format_ranges(missing)
         yield say(
             "Rank {ranks} of {run} did not run to its end.",
             ranks=ranks,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..._files.secrets import masked
+from ..._model.ranges import format_ranges
 from ..._model.text import Text, say
-from .._wording import steps
 from .approvals import approval
 from .causes import RACE_ROWS
 from .matrix import Entry, Matrix
@@ -107,7 +107,7 @@ def _change(one: Change) -> Text:
 
 
 def _steps(listed: list[Any]) -> str:
-    return steps(listed) if all(isinstance(step, int) for step in listed) else listed[0]
+    return format_ranges(listed) if all(isinstance(step, int) for step in listed) else listed[0]
 
 
 def _setting(one: Change, value: Any) -> Text:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ..._case import OpenCase, opened
+from ..._model.ranges import format_ranges
 from ..._model.results import Finding
 from ..._model.text import Text, say
 from .. import _wording as wording
@@ -211,7 +212,7 @@ class Diagnosis:
         return say(
             "Dump step {steps} of {runs} with msprobe, using `msprobe_config.json`. Then diagnose "
             "again with the new dump.",
-            steps=wording.steps(next_dump.window(self._found)),
+            steps=format_ranges(next_dump.window(self._found)),
             runs=wording.runs(self._found.roles),
         )
 

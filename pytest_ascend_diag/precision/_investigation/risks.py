@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._model.ranges import format_ranges
 from ..._model.results import Finding
 from ..._model.text import Text, say
 from .. import _wording as wording
@@ -57,7 +58,7 @@ def _coverage(case: Investigation) -> Iterator[tuple[str, Text]]:
     if case.settings.ranks and len(case.settings.ranks) < (topology.world_size or 0):
         text = say(
             "Only rank {ranks} was analysed. The fault may begin on another.",
-            ranks=wording.steps(sorted(case.settings.ranks)),
+            ranks=format_ranges(case.settings.ranks),
         )
         yield "some_ranks", text
     elif case.outlines("target") and not topology.stated:

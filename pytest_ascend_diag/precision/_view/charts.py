@@ -7,13 +7,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..._model.ranges import spans
 from .._analysis import curves
 from .._analysis.drift import relative_errors
 from .._analysis.series import Series, stretch
 from .._analysis.summaries import StepSummary
 from .._investigation import Investigation
 from .._readers.logs import Log
-from .._wording import spans
 
 # A curve is cut into this many parts, each of which keeps only a few points.
 _STRETCHES = 150

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..._model.ranges import format_ranges
 from ..._model.results import Finding
 from ..._model.text import Text, say
 from .._investigation import Investigation
 from .._investigation.diagnosis import Diagnosis
 from .._readers.runs import Run
-from .._wording import percent, steps
+from .._wording import percent
 
 _LOG_KINDS = {"plain": say("run without msprobe"), "instrumented": say("run under msprobe")}
 
@@ -43,7 +44,7 @@ def _contents(case: Investigation, run: Run) -> Iterator[tuple[Path, Text]]:
                 level=outlines[0].level,
                 summary=outlines[0].summary,
             )
-        values = {"step": step, "ranks": steps(sorted(ranks)), "content": content}
+        values = {"step": step, "ranks": format_ranges(ranks), "content": content}
         for folder in sorted({path.parent for path in ranks.values()}):
             yield folder, say("dump of step {step}, rank {ranks}: {content}", **values)
     for source in run.monitor:

@@ -44,25 +44,6 @@ GRANULARITIES = {
 }
 
 
-def spans(numbers: list[int] | range) -> list[list[int]]:
-    """The first and last of each run of consecutive numbers."""
-    if isinstance(numbers, range) and numbers:
-        # A step misread from a log can make it endless.
-        return [[numbers[0], numbers[-1]]]
-    found: list[list[int]] = []
-    for number in numbers:
-        if found and number == found[-1][1] + 1:
-            found[-1][1] = number
-        else:
-            found.append([number, number])
-    return found
-
-
-def steps(numbers: list[int] | range) -> str:
-    """`0-2, 5`."""
-    return ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in spans(numbers)) or "-"
-
-
 def listed(words: Iterable[Text]) -> Text:
     """Nouns, which Chinese joins with another comma than clauses."""
     return functools.reduce(lambda a, b: say("{first}, {second}", first=a, second=b), words)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..._model.ranges import format_ranges
 from ..._model.text import Text, say
 from .._analysis.suspects import Suspect
 from .._readers.records import Record
-from . import PHASES, filled, percent, steps
+from . import PHASES, filled, percent
 
 # By cause. Each sentence begins with the call, as `_subject` names it.
 _NONFINITE = {
@@ -202,7 +203,7 @@ def next_step(found: Suspect, route: str) -> Text:
 def _rank(ranks: Sequence[int], node: str | None) -> Text:
     if node and len(ranks) == 1:
         return say("rank {rank} (node `{node}`)", rank=ranks[0], node=node)
-    return say("rank {rank}", rank=steps(sorted(ranks)))
+    return say("rank {rank}", rank=format_ranges(ranks))
 
 
 def _cause(found: Suspect) -> str:

@@ -4,20 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..._model.ranges import ranges
 from ..._model.text import Text, say
 
 _MOST_RANGES = 6
-
-
-def ranges(numbers: Iterable[int]) -> list[str]:
-    """[0, 1, 2, 5] as 0-2 and 5."""
-    runs: list[list[int]] = []
-    for number in sorted(set(numbers)):
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1][1:] = [number]
-        else:
-            runs.append([number])
-    return ["-".join(map(str, run)) for run in runs]
 
 
 def named(numbers: Iterable[int], *, capital: bool = False) -> Text:

@@ -11,13 +11,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from ..._model.ranges import ranges
 from ..._model.results import Source
 from ..._model.text import Text, say
 from .._analysis.failures import Failure
 from .._investigation import Investigation
 from .._readers.lines import Line
 from .failure import shortened
-from .ranks import named, ranges
+from .ranks import named
 
 # `awaited` has no error, and the others wait for it. `quiet` has no error, and is not blamed.
 State = Literal["first", "own", "waiting", "consequence", "awaited", "quiet"]

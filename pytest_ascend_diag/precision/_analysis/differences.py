@@ -49,9 +49,6 @@ class Differences:
     # How many keys of each kind were compared.
     compared: dict[str, int] = field(default_factory=dict)
 
-    def of(self, kind: str) -> list[Difference]:
-        return sorted((d for d in self.found if d.kind == kind), key=lambda d: not d.plausible)
-
     def compare(
         self, group: str, ours: Facts, theirs: Facts, nodes: tuple[str, str] | None = None
     ) -> None:

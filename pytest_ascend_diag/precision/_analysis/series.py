@@ -34,9 +34,6 @@ class Series:
             [(position, key.encode(errors="replace"), *rest) for position, key, *rest in listed]
         )
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Series) and self._packed == other._packed
-
     @property
     def points(self) -> list[Point]:
         rows = msgspec.msgpack.decode(self._packed)

@@ -1,5 +1,6 @@
 """A run with no reference, held against its own earlier steps and its other ranks."""
 
+import itertools
 import math
 import random
 from pathlib import Path
@@ -254,6 +255,20 @@ def test_reduced_gradients_that_differ_in_the_monitors_output(case):
         name = f"target/out/Jan05_10-00-00-rank{rank}-ab/grad_reduced_7-7.csv"
         case.file(name, f"vpp_stage,name,step,norm,shape\n{lines}")
     assert anomalies(case) == [("replicas_differ", 7, 1, "layers.3.fc", None)]
+
+
+def test_replicas_that_part_late_in_a_long_job_are_found(case):
+    for rank in (0, 1):
+        lines = ["vpp_stage,name,step,norm,shape"]
+        for step, n in itertools.product(range(100), range(5)):
+            norm = n + 1 + (rank if n == 3 and step >= 90 else 0)
+            lines.append(f'0,layers.{n}.fc.weight,{step},{norm},"[4, 4]"')
+        case.file(
+            f"target/out/Jan05_10-00-00-rank{rank}-ab/grad_reduced_0-99.csv",
+            "\n".join(lines) + "\n",
+        )
+    ((kind, step, *_),) = anomalies(case)
+    assert (kind, step in range(90, 94)) == ("replicas_differ", True)
 
 
 @pytest.mark.parametrize("keep", [0, 40, -8])

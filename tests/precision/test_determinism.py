@@ -73,3 +73,11 @@ def test_dump_may_show_the_difference_before_the_logs_do(case):
 def test_difference_that_the_dump_makes_vanish_is_refused(case):
     case.healthy().logs("repeat", off_from(0, 1.00001), megatron())
     assert case.verdict()["failed_gates"] == ["symptom_reproduced"]
+
+
+def test_an_input_whose_digest_raced_does_not_excuse_the_call(case):
+    def raced(digest):
+        result = tensor(3 if digest[0] == "a" else 3.001)
+        return Step({"Tensor.mul_.0.forward": call(tensor(2, md5=digest), out=result)})
+
+    assert runs(case, raced).place() == ("E08", "Tensor.mul_.0.forward", "kernel")

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_ascend_diag._workers import without_collection
 from pytest_ascend_diag.precision import diagnose
-from pytest_ascend_diag.precision._analysis import summaries
+from pytest_ascend_diag.precision._analysis import structure, summaries
 from pytest_ascend_diag.precision._analysis.joining import join
 from pytest_ascend_diag.precision._readers import msprobe_bodies
 from pytest_ascend_diag.precision._readers.msprobe import read_figures, read_msprobe
@@ -19,6 +19,7 @@ from .training import python
 
 LAYERS = 520
 LATE = "Functional.silu.400.forward"
+LAST = "Functional.linear.29.forward"
 
 
 def late_weight(step):
@@ -57,6 +58,22 @@ def test_the_spare_process_changes_no_result(tmp_path, monkeypatch, there):
     with ThreadPoolExecutor(1) as spare:
         (summary,) = summaries.summarise_rank(job, spare)
     assert summary.comparison.suspect.key == LATE
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda step: step.scale_weights(1.1, LAST, "Module.layers.29.Block.forward.0"), "weights"),
+        (lambda step: step.spoil("Functional.npu_swiglu.29.forward", 1.1), "kernel"),
+    ],
+    ids=["weight", "unpaired"],
+)
+def test_a_huge_dump_is_searched_only_near_the_fault(case, monkeypatch, change, cause):
+    for name, records in (("_MANY", 100), ("_LOOKED_BACK", 20), ("_SPARE", 10)):
+        monkeypatch.setattr(structure, name, records)
+    case.dump("golden", network(30)).dump("target", change(network(30, activation="npu_swiglu")))
+    first = diagnose(case.path).candidates[0]
+    assert (first.module, first.cause) == ("layers.29", cause)
 
 
 def test_pooling_64_ranks_takes_little_more_memory_than_8(tmp_path, monkeypatch):

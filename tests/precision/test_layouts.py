@@ -147,3 +147,10 @@ def test_pooling_needs_every_rank(case):
 def test_the_map_misses_no_rank_of_a_golden_run_that_has_fewer(case):
     view = pair(case, job(data=2, fault=(1, "forward", 1)), job()).view()
     assert "missing" not in [state for state, *_ in view["map"]["rows"][0]["cells"]]
+
+
+def test_a_rank_may_make_a_call_that_the_others_do_not(case):
+    target = job(data=2, fault=(1, "forward", None))
+    logging = {"Tensor.max.0.forward": {"input_args": [summary([1.0])], "output": [summary(1.0)]}}
+    target[1].records = logging | target[1].records
+    assert pair(case, target, job()).place()[:2] == ("E01", "Functional.tanh.1.forward")

@@ -315,3 +315,63 @@ def test_a_wrong_gradient_is_followed_past_the_projections_beside_it(case):
 
     case.dump("golden", attention("tanh", 1)).dump("target", attention("erf", 1.3))
     assert case.place() == ("E02", "Torch.erf.0.backward", "kernel")
+
+
+@pytest.mark.parametrize(
+    ("slot", "shape", "cause"), [("attn_mask", (64, 64), "mask"), ("table", (64,), "buffer")]
+)
+def test_an_input_that_no_call_made_is_named_for_what_it_is(case, slot, shape, cause):
+    key = "Functional.attend.0.forward"
+
+    def run(factor):
+        given = {slot: tensor(3 * factor, shape, requires_grad=False)}
+        return Step(
+            {
+                SILU: call(tensor(), out=tensor(2)),
+                key: call(tensor(2), out=tensor(5 * factor), **given),
+            }
+        )
+
+    assert against_golden(case, run(1.1), run(1)).place() == ("E01", key, cause)
+
+
+def test_a_module_without_weights_that_makes_constants_has_a_wrong_buffer(case):
+    key = "Module.rotary_emb.RotaryEmbedding.forward.0"
+    runs = (Step({key: call(tensor(), out=tensor(size, requires_grad=False))}) for size in (2, 3))
+    assert against_golden(case, *runs).place() == ("E01", key, "buffer")
+
+
+def test_scores_that_only_one_run_masks_differ(case):
+    key = "Tensor.masked_fill.0.forward"
+    runs = (Step({key: call(tensor(), out=tensor(2, Min=low))}) for low in (-7.0, -1e4))
+    assert against_golden(case, *runs).place()[:2] == ("E01", key)
+
+
+def unpaired(*calls):
+    """Between two calls that both runs make. Each has a name and its result."""
+    step, given = Step({LINEAR: call(tensor(), out=tensor(2))}), tensor(2)
+    for name, made in [*calls, ("Functional.silu", tensor(calls[-1][1]["Max"]))]:
+        step.add(f"{name}.0.forward", call(given, out=made))
+        given = made
+    return step
+
+
+@pytest.mark.parametrize(
+    ("row_sum", "blamed"), [(1, "NPU.npu_swiglu.0.forward"), (1.01, "Functional.softmax.0.forward")]
+)
+def test_among_unpaired_calls_the_fused_one_is_blamed_if_the_softmax_sums_to_1(
+    case, row_sum, blamed
+):
+    weights = "Functional.softmax", tensor(0.1, Mean=row_sum / 64)
+    target = unpaired(weights, ("NPU.npu_swiglu", tensor(3.3)), ("Torch.erf", tensor(4.4)))
+    golden = unpaired(("Torch.tanh", tensor(4)))
+    assert against_golden(case, target, golden).place() == ("E01", blamed, "kernel")
+
+
+def test_another_learning_rate_is_found_in_the_optimizers_call(case):
+    key = "Tensor.addcdiv_.0.forward"
+    for role, rate in (("target", -2e-4), ("golden", -1e-4)):
+        step = network()
+        step.add(key, call(tensor(), out=tensor(), value=scalar(rate)), "optimizer")
+        case.dump(role, step)
+    assert case.place()[0] == "unsupported"

@@ -1,7 +1,20 @@
 import pytest
 
 from ..cases import megatron, off_from
-from ..dumps import INF, NAN, SILU, SILU_GRADIENT, Step, broken, call, mask, network, scalar, tensor
+from ..dumps import (
+    INF,
+    NAN,
+    SILU,
+    SILU_GRADIENT,
+    Step,
+    broken,
+    call,
+    gradient,
+    mask,
+    network,
+    scalar,
+    tensor,
+)
 
 CLEAN = ("none", None, None)
 MASKED = tensor(2, Min=-INF, Mean=-INF, Norm=INF)
@@ -114,3 +127,23 @@ def test_nan_in_reduced_gradients_counts_before_the_log_shows_it(case):
     step.add("Distributed.all_reduce.1.forward", call(tensor(2), out=tensor(3)))
     case.dump("target", step).logs("target", off_from(1, NAN))
     assert case.place() == ("E04", key, "communication")
+
+
+def test_a_log_may_end_on_one_overflow_that_the_scaler_skips(case):
+    case.config("target", fp16=True)
+    assert case.logs("target", megatron(norms=[1, 1, 1, NAN])).place() == CLEAN
+    assert case.logs("target", megatron(norms=[1, 1, NAN, NAN])).place()[0] == "E04"
+
+
+def test_nan_in_the_batch_is_the_datas(case):
+    key, images = "Functional.conv2d.0.forward", broken() | {"requires_grad": False}
+    assert case.dump("target", Step({key: call(images, out=broken())})).place() == (
+        "E04",
+        key,
+        "data",
+    )
+
+
+def test_negative_infinity_may_break_only_the_gradient_of_its_call(case):
+    records = {SILU: call(tensor(), out=MASKED), SILU_GRADIENT: gradient(tensor(), broken())}
+    assert case.dump("target", Step(records)).place() == ("E04", SILU, "kernel")

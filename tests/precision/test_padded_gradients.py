@@ -111,3 +111,11 @@ def test_rescaled_tensors_count_where_the_gradients_only_seem_noisy(case, rescal
             one["dtype"] = one["dtype"].replace("float32", "bfloat16")
         case.dump(role, step)
     assert case.place()[0] == route
+
+
+def test_a_forward_fault_that_keeps_no_scale_is_where_the_extremes_stop_agreeing(case):
+    target, key = attention(8).spoil(SOFTMAX, 1.2), "Tensor.__mul__.0.forward"
+    for name in CALLS[1:]:
+        for one in target.tensors(f"{name}.0.forward", "output"):
+            one.update(Max=one["Max"] * 1.2, Min=one["Min"] * 0.9)
+    assert place(case, target)[:2] == ("E01", key)

@@ -67,3 +67,15 @@ def test_an_earlier_step_outranks_a_lower_rank(case):
     for rank in (0, 1):
         case.dump("target", network().spoil(SILU, NAN), step=1, rank=rank)
     assert origin(case) == (1, SILU_GRADIENT, "kernel")
+
+
+def test_pipeline_is_followed_through_a_batch_of_transfers(case):
+    def transfer(op, peer, buffer):
+        return {"type": "torch.distributed.P2POp", "op": op, "peer": peer, "tensor": buffer}
+
+    key = "Distributed.batch_isend_irecv.0.forward"
+    receives = Step({key: call([transfer("irecv", 1, broken())], out=broken())})
+    sends = network().spoil(SILU, NAN)
+    sends.add(key, call([transfer("isend", 0, broken())], out=broken()))
+    case.dump("target", receives, rank=0).dump("target", sends, rank=1)
+    assert origin(case) == (1, SILU, "kernel")

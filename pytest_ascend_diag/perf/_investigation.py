@@ -35,7 +35,7 @@ from ._outputs.metrics import metrics
 from ._outputs.split_plan import plan_splits
 from ._outputs.staging import Splits, Staging
 from ._readers.captures import OPERATOR_ANALYSIS, is_profile_file, set_aside
-from ._readers.kernels import Kernel, Step
+from ._readers.kernels import Step
 from ._readers.side_tables import read_operator_analysis
 from ._readers.user_files import Decisions, Inputs, NetworkSpec
 from ._settings import Peaks, PerfSettings
@@ -198,7 +198,7 @@ class Diagnosis:
     def pipes(self) -> dict[str, PipeUse]:
         """By operator, for the longest ones. Empty without the PipeUtilization counters."""
         longest = itertools.islice(self._operators.items(), _MOST_OPERATORS_WITH_PIPES)
-        uses = {name: pipe_use(self.step.header, kernels) for name, kernels in longest}
+        uses = {name: pipe_use(self.step.header, calls.kernels) for name, calls in longest}
         return {name: use for name, use in uses.items() if use}
 
     @functools.cached_property
@@ -224,7 +224,7 @@ class Diagnosis:
         return overview.Timeline(self.step)
 
     @functools.cached_property
-    def _operators(self) -> dict[str, list[Kernel]]:
+    def _operators(self) -> dict[str, overview.Calls]:
         return overview.by_operator(self.step.kernels)
 
     @functools.cached_property

@@ -94,7 +94,7 @@ def _verdict(found: Diagnosis) -> dict[str, Any]:
         "label": found.label,
         "step": step.id,
         "op_count": len(step.kernels),
-        "busy_us": us(intervals.Coverage(intervals.array_of(step.kernels)).length),
+        "busy_us": us(found._timeline.busy),
         "span_us": us(found.time.time),
         "step_time_us": us(statistics.median(times)),
         "step_noise_percent": round(noise_percent(times), 2) if len(times) > 1 else None,

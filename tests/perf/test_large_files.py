@@ -14,11 +14,12 @@ from pytest_ascend_diag._files import text
 from pytest_ascend_diag._files.tables import Table
 from pytest_ascend_diag.api import InputError
 from pytest_ascend_diag.perf._readers.kernel_csv import KernelCsv
-from pytest_ascend_diag.perf._readers.row_scan import packed_rows
+from pytest_ascend_diag.perf._readers.row_scan import Cells
 from pytest_ascend_diag.perf._readers.trace import read_events
 from tools.profilelab.device import Device
 
 COLUMNS = ["Step Id", "Device_id", "Name", "Start Time(us)", "Duration(us)", "Input Shapes"]
+ABC = Table(Path(), ",", 1, "a,b,c")
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +58,7 @@ def test_steps_are_found_however_they_are_mixed(tmp_path, places, columns, diale
         (place, own[0], own[-1], len(own)) for place, own in rows.items()
     ]
     for extent in extents:
-        kernels = source.kernels(extent, lambda row: True)
+        kernels = source.kernels(extent, range(len(places)))
         assert [(k.org_index, k.start) for k in kernels] == [
             (r, r * 1000) for r in rows[extent.place]
         ]
@@ -69,14 +70,31 @@ def test_steps_are_found_however_they_are_mixed(tmp_path, places, columns, diale
 def test_cells_are_those_that_the_csv_module_reads(rows):
     content = io.StringIO()
     csv.writer(content, lineterminator="\n").writerows(rows)
-    packed = packed_rows(content.getvalue().encode(), Table(Path(), ",", 1, "a,b,c"))
+    packed = Cells(content.getvalue().encode(), ABC).packed()
     assert [row.split("\n") for row in packed] == rows
 
 
 @pytest.mark.parametrize("block", ['1,a"b,c"\n', '1,"a\nb",c\n', '1,"a,c\n', "1,2\n", "1,\x1e,3\n"])
 def test_unusual_rows_are_left_to_the_ordinary_reader(block):
     with pytest.raises(ValueError, match=r"quote|wide|marks"):
-        packed_rows(block.encode(), Table(Path(), ",", 1, "a,b,c"))
+        Cells(block.encode(), ABC)
+
+
+@pytest.mark.parametrize("column", range(3))
+def test_a_column_of_times_is_read_to_the_nanosecond(column):
+    cells = ["0", "7.", "1.5", "012.25", '"1736413971558972.912\t"', "8999999999999999.999\t"]
+    block = "".join(f"{cell},{cell},{cell}\r\n" for cell in cells)
+    assert Cells(block.encode(), ABC).nanoseconds(column) == [
+        *(0, 7000, 1500, 12250, 1736413971558972912, 8999999999999999999)
+    ]
+
+
+@pytest.mark.parametrize(
+    "cell", ["", '""', "N/A", "-1", "1e3", "1 2", "1.2.3", '"1,5"', '"""1"""', "0.0005", "9" * 16]
+)
+def test_unusual_times_are_left_to_the_ordinary_reader(cell):
+    with pytest.raises(ValueError, match="a time is"):
+        Cells(("a,12,c\n" * 99 + f"a,{cell},c\n").encode(), ABC).nanoseconds(1)
 
 
 def test_a_row_that_lost_a_cell_is_refused_not_shifted(case):

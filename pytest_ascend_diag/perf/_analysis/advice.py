@@ -14,7 +14,7 @@ from .._wording.ranks import ACTIONS, REMEDIES, TITLES
 from .._wording.units import format_share, format_time
 from .clusters import default_cluster
 from .insights.vectors import vector_runs
-from .overview import OUTSIDE, Timeline, TimeShare, by_operator, summed
+from .overview import OUTSIDE, Calls, Timeline, TimeShare, by_operator, summed
 from .pipes import PipeUse
 from .ranks import RankComparison, Wait
 from .sections import ComponentStats
@@ -114,7 +114,7 @@ def _on_communication(found: Diagnosis, stages_explain: bool) -> Iterator[Advice
     """`stages_explain` that a pipeline's hand-overs are waiting, which has its own advice."""
     timeline, step, rank = found._timeline, found.step, found.profile.capture.rank
     exchanges = [kernel for kernel in step.by_time if kernel.is_exchange]
-    for name, kernels in by_operator(exchanges).items():
+    for name, (kernels, _) in by_operator(exchanges).items():
         if kernels[0].role is Role.HANDOVER and stages_explain:
             continue
         if late := _late_start(timeline, step, kernels):
@@ -197,15 +197,16 @@ def _hiding(exchange: Kernel) -> tuple[Text, Text]:
     return remedy, action
 
 
-def _on_pipes(operators: dict[str, list[Kernel]], pipes: dict[str, PipeUse]) -> Iterator[Advice]:
+def _on_pipes(operators: dict[str, Calls], pipes: dict[str, PipeUse]) -> Iterator[Advice]:
     for name, use in pipes.items():
-        if use.working < _POORLY_USED and not operators[name][0].is_exchange:
+        kernels, time = operators[name]
+        if use.working < _POORLY_USED and not kernels[0].is_exchange:
             text = say(
                 "`{name}` takes {time}, and keeps the AI Core's computing and copying pipes busy "
                 "for at most {share} of that.",
                 name=name,
                 share=format_share(use.working, 1),
-                time=format_time(time := summed(operators[name])),
+                time=format_time(time),
             )
             remedy = say("Give each call more work, or fuse it with its neighbours.")
             if use.pipe == "scalar":
@@ -220,7 +221,7 @@ def _on_pipes(operators: dict[str, list[Kernel]], pipes: dict[str, PipeUse]) -> 
             yield Advice("idle_pipes", time * (1 - use.working / _WELL_USED), text, remedy, action)
 
 
-def _on_kernels(step: Step, operators: dict[str, list[Kernel]]) -> Iterator[Advice]:
+def _on_kernels(step: Step, operators: dict[str, Calls]) -> Iterator[Advice]:
     if step.ai_cpu:
         names = list(by_operator(step.ai_cpu))[:3]
         remedy = say("Use a data type or an operator that the AI Core supports.")
@@ -234,7 +235,7 @@ def _on_kernels(step: Step, operators: dict[str, list[Kernel]]) -> Iterator[Advi
         text = say("Some kernels only move or convert data, above all `{names}`.", names=moves[:3])
         remedy = say("Keep one layout and data type from kernel to kernel.")
         action = say("avoid the kernels that only move data, above all `{names}`", names=moves[:3])
-        saving = sum(summed(operators[name]) for name in moves)
+        saving = sum(operators[name].time for name in moves)
         yield Advice("data_movement", saving, text, remedy, action)
     if runs := list(vector_runs(step)):
         fusable = [kernel for run in runs for kernel in run]

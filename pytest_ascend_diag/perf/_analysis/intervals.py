@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable
 from operator import attrgetter
 
@@ -71,20 +70,17 @@ def span(kernels: Iterable[Kernel]) -> int:
     return end - start
 
 
-def array_of(kernels: Iterable[Kernel]) -> Array:
-    return as_array(map(attrgetter("start", "end"), kernels))
-
-
-def as_array(intervals: Iterable[Interval]) -> Array:
-    return np.fromiter(itertools.chain.from_iterable(intervals), np.int64).reshape(-1, 2)
+def as_array(intervals: list[Interval]) -> Array:
+    return np.array(intervals, np.int64).reshape(-1, 2)
 
 
 class Coverage:
     """The union of many intervals, which tells how much of other windows it fills."""
 
     def __init__(self, intervals: Array) -> None:
-        own = intervals[intervals[:, 1] > intervals[:, 0]]
-        starts, ends = np.sort(own[:, 0]), np.sort(own[:, 1])
+        lasting = intervals[:, 1] > intervals[:, 0]
+        # The stable sort is the quickest on what is nearly in order.
+        starts, ends = (np.sort(column[lasting], kind="stable") for column in intervals.T)
         parted = np.flatnonzero(starts[1:] > ends[:-1])
         # An empty interval comes first, so that every moment has one before it.
         self._starts = np.concatenate([[0], starts[:1], starts[parted + 1]])
@@ -95,6 +91,10 @@ class Coverage:
     @property
     def intervals(self) -> Array:
         return np.column_stack([self._starts[1:], self._ends[1:]])
+
+    @property
+    def envelope(self) -> Interval:
+        return int(self._starts[:2][-1]), int(self._ends[-1])
 
     def shared(self, other: Coverage) -> int:
         moments = other.intervals

@@ -22,8 +22,8 @@ class OutlierTest:
         """Slow and fast ones alike."""
         if len(values) < 2:
             return []
-        median = statistics.median(values)
-        low, high = self._fences(values, median)
+        median = statistics.median(ordered := sorted(values))
+        low, high = self._fences(ordered, median)
         least = max(self.size.min_us * 1000, median * self.size.min_percent / 100)
         return [
             i for i, v in enumerate(values) if not low <= v <= high and abs(v - median) >= least
@@ -35,13 +35,13 @@ class OutlierTest:
         return [i for i, value in enumerate(values) if value > least]
 
     def _fences(self, values: Sequence[int], median: float) -> tuple[float, float]:
+        """Of sorted values."""
         if len(values) < _FEWEST_FOR_SPREAD:
             return 0, _FEW_VALUES_FACTOR * median
         if self.rule.method == "z":
             mean, reach = statistics.fmean(values), self.rule.k * statistics.pstdev(values)
             return mean - reach, mean + reach
-        ordered = sorted(values)
-        first, third = ordered[len(values) // 4], ordered[3 * len(values) // 4]
+        first, third = values[len(values) // 4], values[3 * len(values) // 4]
         return first - self.rule.k * (third - first), third + self.rule.k * (third - first)
 
 

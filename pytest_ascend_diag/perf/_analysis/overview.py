@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._readers.kernels import Interval, Kernel, Step
+from .._readers.kernels import Interval, Kernel, Step, times_of
 from .._readers.roles import Role
 from . import intervals
 from .intervals import Coverage
@@ -50,9 +50,10 @@ class Timeline:
 
     def __init__(self, step: Step) -> None:
         everything = step.kernels + step.ai_cpu
-        times = intervals.array_of(everything)
-        self._span = intervals.envelope(step.kernels)
-        self._active = Coverage(times)
+        times = np.vstack([step.times, times_of(step.ai_cpu)])
+        own = Coverage(step.times)
+        self.busy, self._span = own.length, own.envelope
+        self._active = Coverage(times) if step.ai_cpu else own
         self._computing = Coverage(times[[not kernel.is_exchange for kernel in everything]])
         [self.whole] = self.shares([])
 
@@ -73,7 +74,7 @@ class Timeline:
 
     def exposed(self, kernels: list[Kernel]) -> int:
         """Of the time of some exchanges, what no computing hides."""
-        own = Coverage(intervals.array_of(kernels))
+        own = Coverage(times_of(kernels))
         return own.length - self._computing.shared(own)
 
     def gaps(self) -> intervals.Array:
@@ -92,16 +93,24 @@ def gaps_between(components: list[Component]) -> dict[tuple[str, str], list[int]
     return gaps
 
 
-def by_operator(kernels: list[Kernel]) -> dict[str, list[Kernel]]:
+class Calls(NamedTuple):
+    """Of one operator."""
+
+    kernels: list[Kernel]
+    time: int
+
+
+def by_operator(kernels: list[Kernel]) -> dict[str, Calls]:
     """The most time first."""
-    groups: dict[str, list[Kernel]] = {}
+    groups: defaultdict[str, list[Kernel]] = defaultdict(list)
     for kernel in kernels:
-        groups.setdefault(kernel.operator, []).append(kernel)
-    return dict(sorted(groups.items(), key=lambda item: -summed(item[1])))
+        groups[kernel.operator].append(kernel)
+    calls = [(name, Calls(own, summed(own))) for name, own in groups.items()]
+    return dict(sorted(calls, key=lambda item: -item[1].time))
 
 
 def summed(kernels: Iterable[Kernel]) -> int:
-    return sum([kernel.end - kernel.start for kernel in kernels])
+    return sum([kernel.duration for kernel in kernels])
 
 
 @dataclass(frozen=True)
@@ -137,6 +146,6 @@ def unmatched_of(
     held = {kernel for component in components for kernel in component.kernels}
     held.update(kernel for part in parts for kernel in part.kernels)
     forward = [k for k in step.by_time if k not in training and not k.is_communication]
-    counted = [kernel for kernel in forward if kernel not in held]
     left = [kernel for kernel in step.by_time if kernel not in held]
+    counted = [k for k in left if k not in training and not k.is_communication]
     return Unmatched(left, len(counted), len(forward), summed(counted), summed(forward))

@@ -178,7 +178,7 @@ class Profile:
                 most=steps.MOST_KERNELS,
             )
             raise self._wrong("rows", problem, say("Take a part of it with `rows: [first, last]`."))
-        rows = list(self._source.kernels(extent, lambda row: first <= row <= last))
+        rows = list(self._source.kernels(extent, range(first, last + 1)))
         if len(rows) > 8 and all(
             kernel.start > 10**18 and not kernel.start % _SPREADSHEET_GRAIN_NS for kernel in rows
         ):

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from ..._files.inventory import Inventory
 from ..._model.errors import InputError
 from ..._workers import Workers
 from .._readers.captures import Capture
-from .._readers.kernels import Step
+from .._readers.kernels import Step, times_of
 from .._readers.rank_tables import Metadata, read_communication, read_links, read_metadata
 from .._readers.side_tables import read_step_times, row_of
 from .._settings import PerfSettings
@@ -74,11 +76,12 @@ def _middle_step(captures: list[Capture], settings: PerfSettings) -> int | None:
 
 
 def _count(step: Step, times: RankTimes) -> None:
-    everything = step.kernels + step.ai_cpu + step.covered_fragments
-    spans = intervals.array_of(everything)
-    busy = intervals.Coverage(spans).length
+    dropped = step.ai_cpu + step.covered_fragments
+    everything, spans = step.kernels + dropped, np.vstack([step.times, times_of(dropped)])
+    active = intervals.Coverage(spans)
+    busy, (start, end) = active.length, active.envelope
     times.computing = intervals.Coverage(spans[[not k.is_communication for k in everything]]).length
-    times.communicating, times.idle = busy - times.computing, intervals.span(everything) - busy
+    times.communicating, times.idle = busy - times.computing, end - start - busy
 
 
 def read_rank(job: RankJob) -> RankTimes:

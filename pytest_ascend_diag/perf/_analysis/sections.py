@@ -42,11 +42,10 @@ class KernelSlot:
     name: str
     occurrence: int
     kernels: dict[int, Kernel]
+    # In the order of `kernels`.
+    durations: list[int]
+    median: float
     outliers: list[int]
-
-    @functools.cached_property
-    def median(self) -> float:
-        return statistics.median([kernel.end - kernel.start for kernel in self.kernels.values()])
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ class ComponentStats:
         def usual_work(instance: Component) -> int:
             own = [kernel for kernel in instance.timed if not kernel.is_exchange]
             if len(own) <= size:
-                return sum([kernel.end - kernel.start for kernel in own])
+                return sum([kernel.duration for kernel in own])
             left, time = usual.copy(), 0
             for kernel in sorted(own, key=lambda kernel: -kernel.duration):
                 left[kernel.operator] -= 1
@@ -172,14 +171,14 @@ class ComponentStats:
                 for kernel in _in_stable_order(kernels, self.instances[position].primary_stream):
                     seen[kernel.name] = nth = seen.get(kernel.name, -1) + 1
                     found.setdefault((series.name, kernel.name, nth), {})[position] = kernel
-        return [KernelSlot(*key, ks, self._slot_outliers(ks)) for key, ks in found.items()]
+        return [self._slot(key, kernels) for key, kernels in found.items()]
 
-    def _slot_outliers(self, kernels: dict[int, Kernel]) -> list[int]:
-        if len(kernels) < _FEWEST_TO_COMPARE_KERNELS:
-            return []
-        positions = list(kernels)
-        found = self._test.positions([kernel.end - kernel.start for kernel in kernels.values()])
-        return [positions[i] for i in found if positions[i] not in self.one_off]
+    def _slot(self, key: tuple[str, str, int], kernels: dict[int, Kernel]) -> KernelSlot:
+        positions, durations = list(kernels), [kernel.duration for kernel in kernels.values()]
+        are_enough = len(kernels) >= _FEWEST_TO_COMPARE_KERNELS
+        found = self._test.positions(durations) if are_enough else []
+        outliers = [positions[i] for i in found if positions[i] not in self.one_off]
+        return KernelSlot(*key, kernels, durations, statistics.median(durations), outliers)
 
     @functools.cached_property
     def displaced(self) -> dict[str, tuple[int, float]]:

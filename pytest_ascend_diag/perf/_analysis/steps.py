@@ -51,7 +51,8 @@ def read_step(files: list[Path], step: int | None) -> Step | None:
         raise cut_short(files[-1], source.cut_at_line)
     for extent in extents:
         if extent.step == step and extent.count <= MOST_KERNELS:
-            return filtered(source.header, step, list(source.kernels(extent, lambda _: True)))
+            rows = source.kernels(extent, range(extent.last_row + 1))
+            return filtered(source.header, step, list(rows))
     return None
 
 

@@ -64,7 +64,6 @@ def structure_draft(
 
 
 def _component(component: Component) -> dict[str, Any]:
-    displaced = [kernel for kernels in component.displaced.values() for kernel in kernels]
     return {
         "component_id": component.id,
         "type": component.type,
@@ -82,4 +81,4 @@ def _component(component: Component) -> dict[str, Any]:
             for stream, kernels in streams_of(component.kernels).items()
         ],
         "scores": component.scores,
-    } | ({"displaced_op_indices": indices(displaced)} if displaced else {})
+    } | ({"displaced_op_indices": indices(component.untimed)} if component.displaced else {})

@@ -78,7 +78,7 @@ def metrics(found: Diagnosis) -> dict[str, Any]:
         "step_times_ms": list(map(ms, found.step_times)),
         "parts_ms": each({share.name: share.time for share in found.shares}),
         "layers_ms": each(layers),
-        "operators_ms": each({n: overview.summed(ks) for n, ks in found._operators.items()}),
+        "operators_ms": each({name: calls.time for name, calls in found._operators.items()}),
         "fingerprint": fingerprint(found.step, structure.components).model_dump(),
         "acknowledged": structure.basis and structure.basis.model_dump(),
         "set_up": {k: digest(repr(v)) for k, v in (described | {"rules": found._rules}).items()},

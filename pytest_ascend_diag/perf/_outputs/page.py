@@ -13,7 +13,6 @@ from .._analysis.ranks import RankComparison
 from .._analysis.sections import ComponentStats, KernelSlot
 from .._analysis.theory import Theory
 from .._investigation import Diagnosis
-from .._readers.kernels import Kernel
 from .staging import LARGE_STEP_KERNELS
 
 # Beyond this a page gets slow to open. The splits hold every layer.
@@ -58,16 +57,16 @@ def _share(share: overview.TimeShare) -> dict[str, Any]:
     return dataclasses.asdict(share) | {"time": share.time}
 
 
-def _operators(operators: dict[str, list[Kernel]], pipes: dict[str, PipeUse]) -> dict[str, Any]:
+def _operators(operators: dict[str, overview.Calls], pipes: dict[str, PipeUse]) -> dict[str, Any]:
     rows = [
         {"name": name, "cluster": default_cluster(name), "count": len(kernels)}
-        | {"sum": overview.summed(kernels), "pipes": vars(pipes[name]) if name in pipes else None}
-        for name, kernels in list(operators.items())[:_MOST_OPERATORS]
+        | {"sum": time, "pipes": vars(pipes[name]) if name in pipes else None}
+        for name, (kernels, time) in list(operators.items())[:_MOST_OPERATORS]
     ]
     return {
         "rows": rows,
-        "sum": sum(map(overview.summed, operators.values())),
-        "count": sum(map(len, operators.values())),
+        "sum": sum(calls.time for calls in operators.values()),
+        "count": sum(len(calls.kernels) for calls in operators.values()),
         "more": len(operators) - len(rows),
     }
 
@@ -95,16 +94,17 @@ def _one_off(section: ComponentStats) -> float:
 
 
 def _slot(slot: KernelSlot, theory: Theory | None) -> dict[str, Any]:
-    durations = {instance: kernel.end - kernel.start for instance, kernel in slot.kernels.items()}
-    slowest = max(durations, key=durations.__getitem__)
-    known = [t for k in slot.kernels.values() if theory and (t := theory.of_kernel(k)) is not None]
+    longest = max(slot.durations)
+    slowest = list(slot.kernels)[slot.durations.index(longest)]
+    times = map(theory.of_kernel, slot.kernels.values()) if theory else ()
+    known = [time for time in times if time is not None]
     return {
         "cluster": slot.cluster,
         "name": slot.name,
         "occurrence": slot.occurrence,
         "count": len(slot.kernels),
         "median": slot.median,
-        "max": durations[slowest],
+        "max": longest,
         "slowest": slowest,
         "is_outlier": slowest in slot.outliers,
         "theory": statistics.median(known) if known else None,

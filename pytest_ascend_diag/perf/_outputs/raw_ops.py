@@ -15,7 +15,6 @@ from typing import Any
 import msgspec
 from msgspec import UNSET
 
-from .._analysis.overview import summed
 from .._analysis.steps import is_summary
 from .._analysis.theory import Theory
 from .._readers.kernels import Kernel, Step, microseconds
@@ -49,7 +48,7 @@ def write_raw_ops(step: Step, theory: Theory | None, folder: Path) -> None:
     head = {
         "schema": "ascend_diag.raw_ops.v1",
         "step_id": None if step.id is None else str(step.id),
-        "total_duration_us": us(summed(step.kernels)),
+        "total_duration_us": us(step.summed),
         "kernel_count": len(step.kernels),
         "kernel_types_count": len(types),
         "kernel_types": dict(types.most_common()),
@@ -83,7 +82,7 @@ def _operators(kernels: list[Kernel]) -> list[_Operator]:
             k.org_index,
             k.original_name,
             k.name,
-            (k.end - k.start) / 1000,
+            k.duration / 1000,
             k.start / 1000,
             k.start,
             k.stream,
@@ -116,7 +115,7 @@ def _details(
                 if key != "step_id"
             },
             "start_time_us_raw": [microseconds(kernel.start) for kernel in kernels],
-            "duration_us_raw": [microseconds(kernel.end - kernel.start) for kernel in kernels],
+            "duration_us_raw": [microseconds(kernel.duration) for kernel in kernels],
         }
         for key in theory_keys:
             own = zip(kernels, columns.get(key, itertools.repeat(UNSET)), strict=False)

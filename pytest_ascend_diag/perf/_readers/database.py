@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -60,11 +60,11 @@ class ProfileDatabase:
     def timed(self, extents: list[Extent]) -> dict[Place, Timing]:
         return {extent.place: self._timings[extent.place] for extent in extents}
 
-    def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
+    def kernels(self, extent: Extent, wanted: range) -> Iterator[Kernel]:
         with self._opened() as database:
             strings = dict(database.execute("SELECT id, value FROM STRING_IDS"))
             for row, key, values in _rows(database):
-                if key == extent.place and wanted(row):
+                if key == extent.place and row in wanted:
                     yield _kernel(row, values, strings)
 
     @contextmanager
@@ -102,13 +102,13 @@ def _rows(database: sqlite3.Connection) -> Iterator[tuple[int, tuple[Any, Any], 
 
 
 def _kernel(row: int, values: tuple[Any, ...], strings: dict[int, str]) -> Kernel:
-    start, end, *ids = values[:5]
+    start, end, ids = int(values[0]), int(values[1]), values[2:5]
     texts = [str(strings.get(value, value or "N/A")) for value in values[5:]]
     cell = dict(zip(_TEXT_COLUMNS, texts, strict=True))
     shown_ids = ["N/A" if value is None else str(value) for value in ids]
-    cells = [microseconds(int(start)), microseconds(int(end - start)), *shown_ids, *texts]
+    cells = [microseconds(start), microseconds(int(values[1] - values[0])), *shown_ids, *texts]
     return Kernel(
-        *(row, int(start), max(int(start), int(end)), ids[2] is not None, pack(cells)),
+        *(row, start, max(start, end), max(0, end - start), ids[2] is not None, pack(cells)),
         *described(
             *(cell["name"], cell["opType"], cell["taskType"], shown_ids[1]),
             *(cell["inputShapes"], cell["inputFormats"], cell["outputShapes"]),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from itertools import count
+from itertools import count, repeat
 from operator import itemgetter
 from pathlib import Path
 
@@ -15,15 +15,8 @@ from ..._files.tables import Table, find_table, not_a_number, short_row
 from ..._model.errors import InputError
 from ..._model.text import say
 from .kernels import Kernel, pack
-from .row_scan import packed_rows, scan, whole_number
-from .source import (
-    DESCRIBING,
-    MISSING,
-    Extent,
-    Place,
-    Timing,
-    described,
-)
+from .row_scan import Cells, scan, whole_number
+from .source import DESCRIBING, LATEST_NANOSECOND, MISSING, Extent, Place, Timing, described
 
 # Headers in lower case, with only their letters.
 _COLUMNS = {
@@ -41,7 +34,9 @@ _COLUMNS = {
     "output_shapes": ("outputshapes",),
 }
 _USUAL_HEADERS = {"name": "Name", "start": "Start Time(us)", "duration": "Duration(us)"}
-_LATEST_NANOSECOND = 1 << 63
+_TIMES = ("start", "duration")
+# A row's number, its line and its packed cells; its start and duration, if already read.
+_Row = tuple[int, int, str, tuple[int, ...] | None]
 
 
 def letters(header: str) -> str:
@@ -83,8 +78,15 @@ class _Block:
     first_line: int
     first_row: int
     places: set[Place]
-    rows: int
-    lines: int
+    # Empty unless every line is a row, and each place's rows follow one another.
+    runs: dict[Place, slice]
+
+
+def _runs(parts: list[Extent], lines: int) -> dict[Place, slice]:
+    unbroken = {p.place: p for p in parts if p.last_row - p.first_row + 1 == p.count}
+    if sum(part.count for part in unbroken.values()) < lines:
+        return {}
+    return {place: slice(part.first_row, part.last_row + 1) for place, part in unbroken.items()}
 
 
 class KernelCsv:
@@ -110,13 +112,12 @@ class KernelCsv:
             line = table.header_line + 1
             for block in table.blocks():
                 parts, lines = self._index(table, block, line)
-                rows = sum(part.count for part in parts)
                 places = {part.place for part in parts}
-                self._indexed.append(_Block(line, row, places, rows, lines))
+                self._indexed.append(_Block(line, row, places, _runs(parts, lines)))
                 for part in sorted(parts, key=lambda part: part.first_row):
                     extent = found.setdefault(part.place, Extent(*part.place, row + part.first_row))
                     extent.add(row + part.last_row, part.count)
-                row, line = row + rows, line + lines
+                row, line = row + sum(part.count for part in parts), line + lines
             if table.last_row_is_cut:
                 if table is not self._tables[-1]:
                     raise short_row(table.path, line)
@@ -128,44 +129,65 @@ class KernelCsv:
         start, duration = self._at["start"], self._at["duration"]
         leading = max(start + 1, duration + 1, self._placing)
         for table, block, known in self._blocks_of(extents):
-            began, lasted = self._clock("start", table), self._clock("duration", table)
+            with suppress(ValueError):
+                if known.runs:
+                    starts, durations = self._times(Cells(block, table), table)
+                    for place in timings.keys() & known.places:
+                        timings[place].extend(
+                            starts[known.runs[place]], durations[known.runs[place]]
+                        )
+                    continue
+            began, lasted = (self._clock(key, table) for key in _TIMES)
             for number, cells in table.rows_of(block, known.first_line, leading):
                 timing = timings.get(self._place(cells, table, number))
                 if timing and cells[start] not in MISSING and cells[duration] not in MISSING:
                     timing.add(began(cells[start], number), lasted(cells[duration], number))
         return timings
 
-    def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
+    def kernels(self, extent: Extent, wanted: range) -> Iterator[Kernel]:
         # An empty cell is put last, and stands for the columns that the table lacks.
         describing = itemgetter(*(self._at.get(key, -1) for key in DESCRIBING))
-        timing = itemgetter(*(self._at.get(key, -1) for key in ("start", "duration", "task")))
-        leading = max(self._at.values()) + 1
+        at, task, leading = self._at, self._at.get("task", -1), max(self._at.values()) + 1
         for table, block, known in self._blocks_of([extent]):
-            began, lasted = self._clock("start", table), self._clock("duration", table)
-            for row, number, packed in self._rows_of(extent, table, block, known):
-                if wanted(row):
+            began, lasted = (self._clock(key, table) for key in _TIMES)
+            for row, number, packed, times in self._rows_of(extent.place, table, block, known):
+                if wanted.start <= row < wanted.stop:
                     cells = packed.split("\n", leading)
                     cells.append("")
-                    start, duration, task = timing(cells)
-                    start = began(start, number)
-                    end, has_task = start + lasted(duration, number), task.strip() not in MISSING
-                    yield Kernel(row, start, end, has_task, packed, *described(*describing(cells)))
+                    start, duration = times or (
+                        began(cells[at["start"]], number),
+                        lasted(cells[at["duration"]], number),
+                    )
+                    has_task = cells[task].strip() not in MISSING
+                    shared = described(*describing(cells))
+                    yield Kernel(row, start, start + duration, duration, has_task, packed, *shared)
 
-    def _rows_of(
-        self, extent: Extent, table: Table, block: bytes, known: _Block
-    ) -> Iterable[tuple[int, int, str]]:
-        """The row, the line and the packed cells of those of `extent`."""
-        # Most blocks of a large step hold nothing else, and are decoded at once.
+    def _rows_of(self, place: Place, table: Table, block: bytes, known: _Block) -> Iterable[_Row]:
         with suppress(ValueError):
-            if known.places == {extent.place} and known.rows == known.lines:
-                whole = packed_rows(block, table)
-                return zip(count(known.first_row), count(known.first_line), whole)
+            if run := known.runs.get(place):
+                cells = Cells(block, table)
+                times: Iterable[tuple[int, ...] | None] = repeat(None)
+                with suppress(ValueError):
+                    times = zip(*(column[run] for column in self._times(cells, table)), strict=True)
+                numbers = count(known.first_row + run.start), count(known.first_line + run.start)
+                return zip(*numbers, cells.packed()[run], times, strict=False)
         lines = block.decode(errors="replace").split("\n")
         rows = table.rows_of(block, known.first_line, self._placing)
         return (
-            (row, number, pack(table.whole_cells(lines[number - known.first_line], number)))
+            (row, number, pack(table.whole_cells(lines[number - known.first_line], number)), None)
             for row, (number, ids) in enumerate(rows, known.first_row)
-            if self._place(ids, table, number) == extent.place
+            if self._place(ids, table, number) == place
+        )
+
+    def _times(self, cells: Cells, table: Table) -> list[list[int]]:
+        """The starts and the durations of a whole block."""
+        if not all(self._is_plain(key, table) for key in _TIMES):
+            raise ValueError("the times are not microseconds with a decimal point")
+        return [cells.nanoseconds(self._at[key]) for key in _TIMES]
+
+    def _is_plain(self, key: str, table: Table) -> bool:
+        return not (key == "start" and self._start_in_ns) and table.has_decimal_points(
+            self._at[key]
         )
 
     def _blocks_of(self, extents: list[Extent]) -> Iterator[tuple[Table, bytes, _Block]]:
@@ -198,8 +220,7 @@ class KernelCsv:
 
     def _clock(self, key: str, table: Table) -> Callable[[str, int], int]:
         """Reads nanoseconds from a cell of that column, given with its line."""
-        at = self._at[key]
-        is_plain = not (key == "start" and self._start_in_ns) and table.has_decimal_points(at)
+        is_plain = self._is_plain(key, table)
 
         def read(cell: str, number: int) -> int:
             cell = cell.strip()
@@ -207,7 +228,7 @@ class KernelCsv:
             # As the profiler writes it, which is ten times as quick to read.
             if is_plain and len(whole) < 17 and len(fraction) < 4:
                 digits = whole + fraction.ljust(3, "0")
-                if whole and digits.isdecimal() and (value := int(digits)) < _LATEST_NANOSECOND:
+                if whole and digits.isdecimal() and (value := int(digits)) < LATEST_NANOSECOND:
                     return value
             return self._time(cell, key, table, number)
 
@@ -217,7 +238,7 @@ class KernelCsv:
         text = table.plain_number(cell, self._at[key], number)
         try:
             value = Decimal(text) * (1 if key == "start" and self._start_in_ns else 1000)
-            if not 0 <= value < _LATEST_NANOSECOND:
+            if not 0 <= value < LATEST_NANOSECOND:
                 raise InvalidOperation
         except ArithmeticError:
             problem = say("`{cell}` is not a time.", cell=cell) if cell else say("has no value.")

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from .roles import Role
 
@@ -24,6 +26,7 @@ class Kernel(msgspec.Struct, eq=False, gc=False):
     org_index: int
     start: int
     end: int
+    duration: int
     has_task: bool
     packed_cells: str
     # From here on, the fields are those of `described`.
@@ -43,6 +46,7 @@ class Kernel(msgspec.Struct, eq=False, gc=False):
     # A collective, or a kernel that does the same work on the vector cores.
     is_exchange: bool
     is_fragment: bool
+    is_backward: bool
     # Its place among the kept kernels of the step.
     index: int = -1
 
@@ -50,10 +54,6 @@ class Kernel(msgspec.Struct, eq=False, gc=False):
     def cells(self) -> list[str]:
         """The whole row, under `Step.header`."""
         return list(map(str.strip, self.packed_cells.split("\n")))
-
-    @property
-    def duration(self) -> int:
-        return self.end - self.start
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,17 @@ class Step:
 
     @functools.cached_property
     def by_time(self) -> list[Kernel]:
-        return in_time_order(self.kernels)
+        return sorted(self.kernels, key=attrgetter("start"))
+
+    @functools.cached_property
+    def times(self) -> NDArray[np.int64]:
+        """`times_of` its kernels."""
+        return times_of(self.kernels)
+
+    @functools.cached_property
+    def summed(self) -> int:
+        """Its kernels' durations."""
+        return sum([kernel.duration for kernel in self.kernels])
 
     @property
     def kept_fragments(self) -> list[Kernel]:
@@ -96,6 +106,11 @@ def pack(cells: list[str]) -> str:
     if packed.count("\n") >= len(cells):
         return "\n".join(cell.replace("\n", " ") for cell in cells)
     return packed
+
+
+def times_of(kernels: list[Kernel]) -> NDArray[np.int64]:
+    """A row for each: its start and its end."""
+    return np.array([[k.start for k in kernels], [k.end for k in kernels]], np.int64).T
 
 
 def in_time_order(kernels: Iterable[Kernel]) -> list[Kernel]:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import add
 from typing import Any, Protocol
 
 from .kernels import NO_STREAM, Kernel
-from .roles import COLLECTIVES, is_fused_exchange, role_of
+from .roles import COLLECTIVES, Role, is_fused_exchange, role_of
 
 MISSING = frozenset({"", "N/A", "n/a", "NA", "#N/A", "nan", "NaN"})
 DESCRIBING = ("name", "type", "core", "stream", "input_shapes", "input_formats", "output_shapes")
+LATEST_NANOSECOND = 1 << 63
+_BACKWARD_NAME = re.compile("^Gradients/|^aclnn[^_]*Backward")
 # A device and a step.
 Place = tuple[int | None, int | None]
 
@@ -41,12 +44,17 @@ class Timing:
     """Of some rows, in nanoseconds: the sum of their durations, and their first and last moment."""
 
     summed: int = 0
-    start: int = 1 << 63
+    start: int = LATEST_NANOSECOND
     end: int = 0
 
     def add(self, start: int, duration: int) -> None:
         self.summed += duration
         self.start, self.end = min(self.start, start), max(self.end, start + duration)
+
+    def extend(self, starts: list[int], durations: list[int]) -> None:
+        self.summed += sum(durations)
+        self.start = min(self.start, *starts)
+        self.end = max(self.end, *map(add, starts, durations))
 
 
 class Source(Protocol):
@@ -59,7 +67,7 @@ class Source(Protocol):
 
     def timed(self, extents: list[Extent]) -> dict[Place, Timing]: ...
 
-    def kernels(self, extent: Extent, wanted: Callable[[int], bool]) -> Iterator[Kernel]:
+    def kernels(self, extent: Extent, wanted: range) -> Iterator[Kernel]:
         """Those of `extent` whose row number is wanted."""
 
 
@@ -96,6 +104,7 @@ def described(*cells: str) -> tuple[Any, ...]:
         communicates,
         communicates or is_fused_exchange(operator),
         communicates and original == "AivKernel",
+        role is Role.BACKWARD or bool(_BACKWARD_NAME.match(original)),
     )
 
 

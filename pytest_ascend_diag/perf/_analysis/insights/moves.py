@@ -40,7 +40,7 @@ def _candidate(
     family: Family, section: ComponentStats | None, cluster: str, kernels: list[Kernel], step: Step
 ) -> Candidate:
     time = summed(kernels)
-    whole = sum(section.total.values) if section else summed(step.kernels)
+    whole = sum(section.total.values) if section else step.summed
     module = section.type if section else "step"
     direction = _DIRECTIONS.get(family.movement_kind, "needs_code_check")
     confidence = by_share(time, whole, high=0.1, medium=0.02)

@@ -42,13 +42,11 @@ def patterns(step: Step, sections: list[ComponentStats]) -> Iterator[Candidate]:
     for whole in vector_runs(step):
         for run in _long_runs(whole, owners.__contains__, True, False):
             runs.setdefault(" -> ".join(_terms(run)), []).append(run)
-    whole_step = summed(step.kernels)
     for signature, alike in runs.items():
         if (time := sum(map(summed, alike))) >= _LEAST_TOTAL_NS:
             homes = {owners.get(run[0]) for run in alike}
-            yield _pattern(
-                signature, alike, time, None if None in homes else owners[alike[0][0]], whole_step
-            )
+            section = None if None in homes else owners[alike[0][0]]
+            yield _pattern(signature, alike, time, section, step)
 
 
 def _is_on_vector_core(kernel: Kernel) -> bool:
@@ -66,13 +64,9 @@ def _terms(run: list[Kernel]) -> list[str]:
 
 
 def _pattern(
-    signature: str,
-    alike: list[list[Kernel]],
-    time: int,
-    section: ComponentStats | None,
-    whole_step: int,
+    signature: str, alike: list[list[Kernel]], time: int, section: ComponentStats | None, step: Step
 ) -> Candidate:
-    whole = sum(section.total.values) if section else whole_step
+    whole = sum(section.total.values) if section else step.summed
     confidence = by_share(time, whole, high=0.1, medium=0.03) if len(alike) > 1 else "low"
     walls: Counter[str] = Counter()
     for kernel in alike[0]:

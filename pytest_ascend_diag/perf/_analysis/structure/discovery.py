@@ -6,11 +6,12 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from ..._readers.kernels import Kernel, Step
 from ..._readers.roles import PROJECTIONS, Role, is_loss
 from .blocks import Block, find_blocks
-from .lanes import is_backward, lanes_of
+from .lanes import lanes_of
 from .model import Component
 from .norms import find_norms
 from .segments import FEED_FORWARD_KINDS
@@ -32,7 +33,8 @@ def discover(step: Step) -> list[Component]:
     # For each run: whether it opens its lane, and whether gradients follow it.
     places: list[tuple[bool, bool]] = []
     for lane in lanes_of(step):
-        groups = [(backward, list(run)) for backward, run in itertools.groupby(lane, is_backward)]
+        in_turns = itertools.groupby(lane, attrgetter("is_backward"))
+        groups = [(backward, list(run)) for backward, run in in_turns]
         for number, (backward, run) in enumerate(groups):
             if not backward:
                 runs.append(run)

@@ -2,24 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
-import re
 from collections import Counter
 
 from ..._readers.kernels import Kernel, Step
-from ..._readers.roles import Role, role_of
-
-_BACKWARD_NAME = re.compile("^Gradients/|^aclnn[^_]*Backward")
-
-
-def is_backward(kernel: Kernel) -> bool:
-    return _is_backward(kernel.operator, kernel.original_name)
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def _is_backward(operator: str, name: str) -> bool:
-    return role_of(operator) is Role.BACKWARD or bool(_BACKWARD_NAME.match(name))
+from ..._readers.roles import Role
 
 
 def lanes_of(step: Step) -> list[list[Kernel]]:

@@ -69,11 +69,15 @@ class Component(_Timed):
         """As the JSON files give it: `layer_idx` runs on across phases, `layer` within one."""
         return {"phase": self.phase, "layer_idx": self.global_layer, "layer": self.layer}
 
+    @property
+    def untimed(self) -> list[Kernel]:
+        """All that are `displaced`."""
+        return [kernel for kernels in self.displaced.values() for kernel in kernels]
+
     @functools.cached_property
     def timed(self) -> list[Kernel]:
-        if not self.displaced:
+        if not (displaced := set(self.untimed)):
             return self.kernels
-        displaced = {kernel for kernels in self.displaced.values() for kernel in kernels}
         return [kernel for kernel in self.kernels if kernel not in displaced]
 
 

@@ -9,7 +9,6 @@ import re
 from ..._readers.kernels import Kernel, Step, tensor_shapes
 from ..._readers.roles import PROJECTIONS, Role, differentiated, is_loss
 from .backward import LAYER_WORK, BackwardBlock, after_accumulation, backward_blocks
-from .lanes import is_backward
 from .model import BACKWARD, PIPELINE, RECOMPUTE, Component, Part, Stretch
 from .segments import ATTENTION
 
@@ -21,7 +20,7 @@ def find_parts(step: Step, components: list[Component], stretches: list[Stretch]
     """In time order. A kernel that fits no part is in none, so that missed layers show."""
     finder = _Finder(components, stretches)
     owners = {kernel: component for component in components for kernel in component.timed}
-    displaced = {kernel for c in components for kernel in c.kernels} - owners.keys()
+    displaced = {kernel for c in components for kernel in c.untimed}
     before, run = None, list[Kernel]()
     for kernel in step.by_time:
         if owner := owners.get(kernel):
@@ -55,7 +54,7 @@ class _Finder:
 
     def between(self, before: Component | None, run: list[Kernel], after: Component | None) -> None:
         amid = before and after and before.phase == after.phase and not after.phase.endswith("mtp")
-        if amid and not any(map(is_backward, run)):
+        if amid and not any(kernel.is_backward for kernel in run):
             return
         groups = itertools.groupby(run, lambda kernel: kernel.role is Role.HANDOVER)
         pieces = [list(piece) for _, piece in groups]
@@ -139,5 +138,5 @@ def _embedding(run: list[Kernel], first: Component, follows_a_pass: bool) -> int
 
 
 def _is_embedding_gradient(kernel: Kernel) -> bool:
-    is_named = is_backward(kernel) and bool(_NAMED_EMBEDDING.search(kernel.original_name))
+    is_named = kernel.is_backward and bool(_NAMED_EMBEDDING.search(kernel.original_name))
     return is_named or differentiated(kernel.operator) is Role.GATHER

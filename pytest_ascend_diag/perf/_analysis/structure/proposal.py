@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
-from collections import Counter
+import statistics
 from typing import Any
 
 from pydantic import BaseModel
@@ -88,11 +88,8 @@ def proposed_ack(step: Step, components: list[Component], discovered: list[Compo
 
 
 def _typical(instances: list[Component]) -> Component:
-    def makeup(component: Component) -> tuple[str, ...]:
-        return tuple(sorted(kernel.name for kernel in component.kernels))
-
-    seen = Counter(map(makeup, instances))
-    return max(instances, key=lambda component: seen[makeup(component)])
+    makeups = [tuple(sorted([kernel.name for kernel in one.kernels])) for one in instances]
+    return instances[makeups.index(statistics.mode(makeups))]
 
 
 def as_json(model: BaseModel) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from ..._readers.kernels import Kernel, Step
 from ..._readers.roles import PROJECTIONS, Role, family_of, is_loss
-from .lanes import is_backward
 from .model import Component, Stretch
 
 _NAMED_OPTIMIZER = re.compile("adam|lamb|sgd|momentum", re.IGNORECASE)
@@ -18,8 +17,8 @@ _FEWEST_UNNAMED = 8
 
 def find_stretches(step: Step, components: list[Component]) -> list[Stretch]:
     held = {kernel for component in components for kernel in component.timed}
-    displaced = {kernel for component in components for kernel in component.kernels} - held
-    rest = (kernel for kernel in step.by_time if kernel not in displaced)
+    displaced = {kernel for component in components for kernel in component.untimed}
+    rest = itertools.filterfalse(displaced.__contains__, step.by_time)
     groups = [(taken, list(run)) for taken, run in itertools.groupby(rest, held.__contains__)]
     stretches = []
     for taken, run in groups:
@@ -36,7 +35,7 @@ def _backward(run: list[Kernel]) -> Iterator[tuple[int, int]]:
     """A pipeline's hand-over parts one micro-batch's backward pass from the next."""
     cuts = [-1, *(i for i, kernel in enumerate(run) if kernel.role is Role.HANDOVER), len(run)]
     for low, high in itertools.pairwise(cuts):
-        if marks := [i for i in range(low + 1, high) if is_backward(run[i])]:
+        if marks := [i for i in range(low + 1, high) if run[i].is_backward]:
             # A matmul's gradient is a plain matmul, so the pass reaches past its named kernels:
             # as far as they usually lie apart, over kernels that it also has inside.
             gaps = sorted(b - a - 1 for a, b in itertools.pairwise(marks)) or [0]

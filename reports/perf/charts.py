@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import statistics
+from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
+
+from pytest_ascend_diag.perf import format_time
 
 COMPUTING, COMMUNICATING, IDLE = "#2f3e57", "#e8743b", "#c3c8d0"
 # The default clusters look the same in every chart, and in every run.
@@ -24,6 +29,8 @@ _KINDS = {
     "other": "#97bbf5",
 }
 _HEAT_STEPS = (0.05, 0.2, 0.5)
+_THINNEST_BOX, _LETTER_WIDTH = 0.8, 6.4
+_TIMES = ("start", "idle_before", "duration", "theory")
 _MOST_RANKED, _MOST_RANKS_LISTED, _MOST_TABLES = 8, 32, 8
 
 
@@ -72,12 +79,40 @@ def ranking(sections: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: -row["ms"])[:_MOST_RANKED]
 
 
-def heat(value: float, median: float, total: float) -> tuple[str, str]:
-    """A cell's class and text. Colour goes by how much of TOTAL moved, so small rows stay pale."""
-    level = sum(abs(value - median) >= step * total / 2 for step in _HEAT_STEPS) if total else 0
-    change = round(100 * (value / median - 1)) if median else None
-    text = ("+" if value else "") if change is None else f"{change:+}" if change else "0"
-    return f"{'hot' if value > median else 'cold'}{level}", text
+def heat_row(
+    series: dict[str, Any], positions: list[int], total: float
+) -> Iterator[tuple[int, str, str, str]]:
+    """Each cell's position, class, text and time.
+
+    Colour goes by how much of TOTAL moved, so small rows stay pale.
+    """
+    median, steps = series["metric"]["median_ms"], [step * total / 2 for step in _HEAT_STEPS]
+    for position in positions:
+        value = series["per_instance_ms"][position]
+        level = bisect.bisect_right(steps, abs(value - median)) if total else 0
+        change = round(100 * (value / median - 1)) if median else None
+        text = ("+" if value else "") if change is None else f"{change:+}" if change else "0"
+        colour = f"{'hot' if value > median else 'cold'}{level}"
+        yield position, colour, text, format_time(value * 1e6)
+
+
+def timeline(
+    kernels: list[dict[str, Any]], total: float, left: int, full: int
+) -> list[SimpleNamespace]:
+    """Each kernel with its box, and its times in words. A template is slow at thousands of them."""
+    drawn = []
+    for kernel in kernels:
+        x = left + width(kernel["start"], total, full)
+        size = max(width(kernel["duration"], total, full), _THINNEST_BOX)
+        has_room = size > _LETTER_WIDTH * len(kernel["name"]) + 6
+        box = {"x": round(x, 2), "width": size, "label_x": round(x + 4, 2) if has_room else None}
+        times = {key: "—" if kernel[key] is None else format_time(kernel[key]) for key in _TIMES}
+        drawn.append(SimpleNamespace(**kernel | times, **box))
+    return drawn
+
+
+def distinct(rows: list[dict[str, Any]], key: str) -> list[Any]:
+    return list(dict.fromkeys([row[key] for row in rows]))
 
 
 def phases(instances: list[dict[str, Any]], most: int) -> list[list[int]]:

@@ -17,9 +17,10 @@ from .._model.text import say
 from .._workers import without_collection
 from ._analysis import overview, roofline
 from ._analysis.advice import Advice, ranked_advice
-from ._analysis.clusters import Sorter, default_clusters
+from ._analysis.clusters import Sorter, default_cluster, default_clusters
 from ._analysis.history import METRICS, History, Run, read_history, read_run
 from ._analysis.insights.files import Insights
+from ._analysis.insights.vectors import vector_runs
 from ._analysis.outliers import OutlierTest
 from ._analysis.past import Past
 from ._analysis.pipes import PipeUse, pipe_use
@@ -35,7 +36,7 @@ from ._outputs.metrics import metrics
 from ._outputs.split_plan import plan_splits
 from ._outputs.staging import Splits, Staging
 from ._readers.captures import OPERATOR_ANALYSIS, is_profile_file, set_aside
-from ._readers.kernels import Step
+from ._readers.kernels import Kernel, Step
 from ._readers.side_tables import read_operator_analysis
 from ._readers.user_files import Decisions, Inputs, NetworkSpec
 from ._settings import Peaks, PerfSettings
@@ -192,7 +193,7 @@ class Diagnosis:
 
     @functools.cached_property
     def insights(self) -> Insights:
-        return Insights(self.step, self.sections, self.theory, self.set_up)
+        return Insights(self.step, self._vector_runs, self.sections, self.theory, self.set_up)
 
     @functools.cached_property
     def pipes(self) -> dict[str, PipeUse]:
@@ -226,6 +227,10 @@ class Diagnosis:
     @functools.cached_property
     def _operators(self) -> dict[str, overview.Calls]:
         return overview.by_operator(self.step.kernels)
+
+    @functools.cached_property
+    def _vector_runs(self) -> list[list[Kernel]]:
+        return list(vector_runs(self.step))
 
     @functools.cached_property
     def _metrics(self) -> dict[str, Any]:
@@ -310,12 +315,14 @@ class Diagnosis:
         for component in self.structure.components:
             instances.setdefault(component.type, []).append(component)
         clusters = dict(own.component_clusters) if own else {}
+        sorters = {name: Sorter(listed, path).cluster_of for name, listed in clusters.items()}
         for name in (name for name in instances if name not in clusters):
+            sorters[name] = lambda kernel: default_cluster(kernel.operator)
             clusters[name] = default_clusters([k for one in instances[name] for k in one.timed])
         rules = own or NetworkSpec.model_construct(component_clusters={})
         test = OutlierTest(rules.outlier, self.settings.outlier)
         return rules.model_copy(update={"component_clusters": clusters}), [
-            ComponentStats(instances[name], listed, Sorter(listed, path).cluster_of, test)
+            ComponentStats(instances[name], listed, sorters[name], test)
             for name, listed in clusters.items()
             if name in instances
         ]

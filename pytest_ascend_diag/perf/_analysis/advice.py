@@ -13,7 +13,6 @@ from .._readers.roles import PROJECTIONS, Role, is_fused_exchange
 from .._wording.ranks import ACTIONS, REMEDIES, TITLES
 from .._wording.units import format_share, format_time
 from .clusters import default_cluster
-from .insights.vectors import vector_runs
 from .overview import OUTSIDE, Calls, Timeline, TimeShare, by_operator, summed
 from .pipes import PipeUse
 from .ranks import RankComparison, Wait
@@ -52,7 +51,7 @@ def ranked_advice(found: Diagnosis) -> list[Advice]:
         *_on_idling(timeline, step, found.shares),
         *_on_communication(found, "unbalanced_stages" in waits_for),
         *_on_pipes(found._operators, found.pipes),
-        *_on_kernels(step, found._operators),
+        *_on_kernels(step, found._operators, found._vector_runs),
         *_on_layers(found.sections, found.shares),
     ]
     worth_it = (one for one in everything if one.saving > _LEAST_SAVING * found.time.time)
@@ -221,7 +220,9 @@ def _on_pipes(operators: dict[str, Calls], pipes: dict[str, PipeUse]) -> Iterato
             yield Advice("idle_pipes", time * (1 - use.working / _WELL_USED), text, remedy, action)
 
 
-def _on_kernels(step: Step, operators: dict[str, Calls]) -> Iterator[Advice]:
+def _on_kernels(
+    step: Step, operators: dict[str, Calls], vector_runs: list[list[Kernel]]
+) -> Iterator[Advice]:
     if step.ai_cpu:
         names = list(by_operator(step.ai_cpu))[:3]
         remedy = say("Use a data type or an operator that the AI Core supports.")
@@ -237,14 +238,14 @@ def _on_kernels(step: Step, operators: dict[str, Calls]) -> Iterator[Advice]:
         action = say("avoid the kernels that only move data, above all `{names}`", names=moves[:3])
         saving = sum(operators[name].time for name in moves)
         yield Advice("data_movement", saving, text, remedy, action)
-    if runs := list(vector_runs(step)):
-        fusable = [kernel for run in runs for kernel in run]
+    if vector_runs:
+        fusable = [kernel for run in vector_runs for kernel in run]
         names = list(by_operator(fusable))[:3]
         text = say(
             "Five or more small vector kernels run in a row, above all `{names}`.", names=names
         )
         # Fused, a run still takes about as long as its longest kernel.
-        saving = summed(fusable) - sum(max(kernel.duration for kernel in run) for run in runs)
+        saving = summed(fusable) - sum(max(k.duration for k in run) for run in vector_runs)
         remedy = say("Use a fused operator there, or compile that code.")
         action = say("fuse the vector kernels that run in a row, above all `{names}`", names=names)
         yield Advice("vector_fusion", saving, text, remedy, action)

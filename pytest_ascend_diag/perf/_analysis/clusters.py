@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import functools
+import re
 from pathlib import Path
-
-import regex
 
 from ..._model.errors import InputError
 from ..._model.text import say
@@ -32,6 +31,8 @@ _DEFAULTS = {
 
 
 class Sorter:
+    """By the user's rules."""
+
     def __init__(self, clusters: list[Cluster], path: Path) -> None:
         self._clusters, self._path = clusters, path
         self._known: dict[tuple[str, str, str], str | None] = {}
@@ -56,8 +57,13 @@ class Sorter:
         )
 
     def _holds(self, pattern: str | None, text: str) -> bool:
+        if pattern is None:
+            return True
+        # Imported here, since a run with the default clusters does without it.
+        import regex
+
         try:
-            return pattern is None or bool(regex.search(pattern, text, timeout=_PATTERN_SECONDS))
+            return bool(regex.search(pattern, text, timeout=_PATTERN_SECONDS))
         except TimeoutError:
             problem = say("the pattern `{pattern}` takes too long.", pattern=pattern)
             raise InputError(self._path, problem, say("Simplify its repetitions.")) from None
@@ -65,16 +71,18 @@ class Sorter:
 
 @functools.lru_cache(maxsize=1 << 14)
 def default_cluster(operator: str) -> str:
-    fitting = (name for name, found in _DEFAULTS.items() if regex.search(f"(?i){found}", operator))
+    fitting = (name for name, found in _DEFAULTS.items() if re.search(found, operator, re.I))
     return next(fitting, "other")
 
 
 def default_clusters(kernels: list[Kernel]) -> list[Cluster]:
     """Those that some of `kernels` fall into, and one for whatever else may come."""
-    clusters = [
-        Cluster(cluster=name, rules=[Rule(op_name_regex=f"(?i){pattern}")])
-        for name, pattern in _DEFAULTS.items()
-    ]
     used = set(map(default_cluster, {kernel.operator for kernel in kernels}))
-    other = Cluster(cluster="other", rules=[Rule(catch_all=True)])
-    return [*(cluster for cluster in clusters if cluster.cluster in used), other]
+    # To validate a pattern is to compile it, which is slow.
+    rules = {
+        name: Rule.model_construct(op_name_regex=f"(?i){pattern}")
+        for name, pattern in _DEFAULTS.items()
+        if name in used
+    }
+    rules["other"] = Rule.model_construct(catch_all=True)
+    return [Cluster.model_construct(cluster=name, rules=[rule]) for name, rule in rules.items()]

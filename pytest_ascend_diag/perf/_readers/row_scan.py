@@ -32,7 +32,7 @@ def scan(
     if device is None and step is None and table.header_text.encode() in block:
         raise ValueError("the header comes again")
     data = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero(data == _NEWLINE)
+    ends = _line_ends(data)
     heads = _heads(data, ends, table, last=max(device or 0, step or 0))
     return _extents(heads.cells(device), heads.cells(step), heads.counts), len(ends)
 
@@ -117,6 +117,17 @@ class _Heads:
         used = own.any(axis=1)
         used[0] = True
         return np.where(own[used], self.text[used], np.uint8(_SPACE))
+
+
+def _line_ends(data: _Bytes) -> _Positions:
+    """They are rare, so eight bytes are looked at at once."""
+    is_end = np.zeros(len(data) // 8 * 8 + 8, bool)
+    np.equal(data, _NEWLINE, out=is_end[: len(data)])
+    words = is_end.view(np.uint64)
+    holding = np.flatnonzero(words != 0)
+    within = np.flatnonzero(words[holding].view(bool))
+    ends: _Positions = holding[within >> 3] * 8 + (within & 7)
+    return ends
 
 
 def _first_bytes(data: _Bytes, starts: _Positions, ends: _Positions, count: int) -> _Bytes:

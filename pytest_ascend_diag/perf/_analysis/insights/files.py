@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...._model.text import say
-from ..._readers.kernels import Step
+from ..._readers.kernels import Kernel, Step
 from ..._readers.user_files import Annotations, TableInsight, TableInsights, Taxonomy
 from ..movement import built_in_taxonomy
 from ..sections import ComponentStats
@@ -30,9 +30,15 @@ class Insights:
     """`files` has the five kinds, by category."""
 
     def __init__(
-        self, step: Step, sections: list[ComponentStats], theory: Theory | None, set_up: SetUp
+        self,
+        step: Step,
+        vector_runs: list[list[Kernel]],
+        sections: list[ComponentStats],
+        theory: Theory | None,
+        set_up: SetUp,
     ) -> None:
         self._step, self._sections, self._theory, self._set_up = step, sections, theory, set_up
+        self._vector_runs = vector_runs
         annotations = set_up.usable(Annotations)
         self._reviews = annotations.annotations if annotations else {}
         self._entries: list[dict[str, Any]] = []
@@ -121,7 +127,7 @@ class Insights:
         step = self._step
         guessed = say("The profile marks no vector core, so vector kernels are told by name.")
         return {
-            "patterns": self._listed(vectors.patterns(step, self._sections)),
+            "patterns": self._listed(vectors.patterns(step, self._vector_runs, self._sections)),
             "data_limits": [] if vectors.labels_cores(step) else [guessed],
         }
 

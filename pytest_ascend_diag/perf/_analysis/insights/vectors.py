@@ -36,10 +36,12 @@ def _long_runs(
             yield run
 
 
-def patterns(step: Step, sections: list[ComponentStats]) -> Iterator[Candidate]:
+def patterns(
+    step: Step, whole_runs: list[list[Kernel]], sections: list[ComponentStats]
+) -> Iterator[Candidate]:
     owners = {kernel: section for section in sections for kernel in section.cluster_of}
     runs: dict[str, list[list[Kernel]]] = {}
-    for whole in vector_runs(step):
+    for whole in whole_runs:
         for run in _long_runs(whole, owners.__contains__, True, False):
             runs.setdefault(" -> ".join(_terms(run)), []).append(run)
     for signature, alike in runs.items():

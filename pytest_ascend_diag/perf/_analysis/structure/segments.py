@@ -126,18 +126,20 @@ def _post_norm_openings(run: list[Kernel], segments: list[Segment]) -> list[Norm
     Each then opens with its first projection, which stands in for a pre-norm from here on.
     """
     first_norm = segments[0].norm
+    if not any(kernel.role in PROJECTIONS for kernel in run[: first_norm.position]):
+        return []
     working = [
         s for s in (_segment(run, Norm(0, None, False), first_norm.position), *segments) if s.kind
     ]
+    attentions = [i for i, segment in enumerate(working) if segment.kind == ATTENTION]
+    if len(attentions) < 2 or attentions[0] != 0:
+        return []
     starts = [0, *(segment.end for segment in working)]
     cores = [*(segment.core for segment in working), len(run)]
     leading = [
         [position for position in range(start, core) if run[position].role in PROJECTIONS]
         for start, core in zip(starts, cores, strict=True)
     ]
-    attentions = [i for i, segment in enumerate(working) if segment.kind == ATTENTION]
-    if len(attentions) < 2 or attentions[0] != 0:
-        return []
     # A pass's first attention comes after a head or a rotary table, which also multiply.
     usual = statistics.median_low(len(leading[i]) for i in attentions[1:])
     passes = {

@@ -17,11 +17,10 @@ from .._model.text import say
 from .._workers import without_collection
 from ._analysis import overview, roofline
 from ._analysis.advice import Advice, ranked_advice
-from ._analysis.clusters import Sorter, default_cluster, default_clusters
+from ._analysis.clusters import Clustering
 from ._analysis.history import METRICS, History, Run, read_history, read_run
 from ._analysis.insights.files import Insights
 from ._analysis.insights.vectors import vector_runs
-from ._analysis.outliers import OutlierTest
 from ._analysis.past import Past
 from ._analysis.pipes import PipeUse, pipe_use
 from ._analysis.profile import Profile
@@ -29,7 +28,6 @@ from ._analysis.rank_times import compare_ranks
 from ._analysis.ranks import RankComparison
 from ._analysis.sections import ComponentStats
 from ._analysis.set_up import SetUp
-from ._analysis.structure.model import Component
 from ._analysis.structure.resolution import Resolution
 from ._analysis.theory import Theory
 from ._outputs.metrics import metrics
@@ -38,7 +36,7 @@ from ._outputs.staging import Splits, Staging
 from ._readers.captures import OPERATOR_ANALYSIS, is_profile_file, set_aside
 from ._readers.kernels import Kernel, Step
 from ._readers.side_tables import read_operator_analysis
-from ._readers.user_files import Decisions, Inputs, NetworkSpec
+from ._readers.user_files import Decisions, Inputs
 from ._settings import Peaks, PerfSettings
 
 if TYPE_CHECKING:
@@ -176,12 +174,12 @@ class Diagnosis:
     @property
     def sections(self) -> list[ComponentStats]:
         """One for each type of component."""
-        return self._clustered[1]
+        return self._clustering.sections
 
     @property
     def bad_rules(self) -> InputError | None:
         """Why the default clusters stand in for the user's."""
-        return self._clustered[2]
+        return self._clustering.problem
 
     @property
     def theory(self) -> Theory | None:
@@ -296,36 +294,9 @@ class Diagnosis:
         other._theory = None, None
         return Run.model_validate(other._metrics | {"label": self.settings.baseline})
 
-    @property
-    def _rules(self) -> NetworkSpec:
-        return self._clustered[0]
-
     @functools.cached_property
-    def _clustered(self) -> tuple[NetworkSpec, list[ComponentStats], InputError | None]:
-        """With our own rules where the user's fail, so that there is still a report."""
-        try:
-            return *self._sections(self.set_up.rules, self.set_up.path(NetworkSpec)), None
-        except InputError as problem:
-            return *self._sections(None, self._folder), problem
-
-    def _sections(
-        self, own: NetworkSpec | None, path: Path
-    ) -> tuple[NetworkSpec, list[ComponentStats]]:
-        instances: dict[str, list[Component]] = {}
-        for component in self.structure.components:
-            instances.setdefault(component.type, []).append(component)
-        clusters = dict(own.component_clusters) if own else {}
-        sorters = {name: Sorter(listed, path).cluster_of for name, listed in clusters.items()}
-        for name in (name for name in instances if name not in clusters):
-            sorters[name] = lambda kernel: default_cluster(kernel.operator)
-            clusters[name] = default_clusters([k for one in instances[name] for k in one.timed])
-        rules = own or NetworkSpec.model_construct(component_clusters={})
-        test = OutlierTest(rules.outlier, self.settings.outlier)
-        return rules.model_copy(update={"component_clusters": clusters}), [
-            ComponentStats(instances[name], listed, sorters[name], test)
-            for name, listed in clusters.items()
-            if name in instances
-        ]
+    def _clustering(self) -> Clustering:
+        return Clustering(self.structure.components, self.set_up, self.settings.outlier)
 
     @functools.cached_property
     def _theory(self) -> tuple[Theory | None, InputError | None]:

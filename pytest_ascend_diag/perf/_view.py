@@ -58,7 +58,7 @@ def _of_step(found: Diagnosis) -> dict[str, Any]:
     lines += headline.of_ranks(ranks)
     repeats = structure.repeats
     spans = found.step_times if found.step.id is None else list(map(intervals.span, repeats))
-    proposed = [*structure.proposed, found._rules] if structure.proposed else []
+    proposed = [*structure.proposed, found._clustering.rules] if structure.proposed else []
     return {
         "verdict": _verdict(found) | _rank_verdict(ranks),
         "has_splits": found.splits.are_written,

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pytest_ascend_diag.api import InputError
-from pytest_ascend_diag.perf._readers.source import operator_name
+from pytest_ascend_diag.perf._readers.kernels import operator_name
 from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import Decoder
 from tools.profilelab.device import Device

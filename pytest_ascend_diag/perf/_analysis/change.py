@@ -58,7 +58,9 @@ def _usual_shapes(step: Step, name: str) -> list[str]:
     return sorted(shape for shape, _ in shapes.most_common(3))
 
 
-def change_since(before: Fingerprint, now: Fingerprint, step: Step) -> Change:
+def change_since(before: Fingerprint, now: Fingerprint, step: Step, reuse: Tier | None) -> Change:
+    if reuse:
+        return Change(reuse, [say("`reuse` in case.yaml says so")])
     if before.digest == now.digest:
         return Change("small", [say("it is the same profile")])
     if reasons := list(_large(before, now)):

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from ..._model.errors import InputError
 from ..._model.text import say
 from .._readers.kernels import Kernel
 from .._readers.roles import FUSED_EXCHANGE, Role
-from .._readers.user_files import Cluster, Rule
+from .._readers.user_files import Cluster, NetworkSpec, Rule
+from .._settings import OutlierSize
 from .movement import ANY_MOVEMENT
+from .outliers import OutlierTest
+from .sections import ComponentStats
+from .set_up import SetUp
+from .structure.model import Component
 
 _PATTERN_SECONDS = 1.0
 # The first that fits wins, so fused kernels come before their parts.
@@ -30,7 +36,40 @@ _DEFAULTS = {
 }
 
 
-class Sorter:
+class Clustering:
+    """Where the user's rules fail, ours stand in, so that there is still a report."""
+
+    def __init__(self, components: list[Component], set_up: SetUp, size: OutlierSize) -> None:
+        self._set_up, self._size = set_up, size
+        self._instances: dict[str, list[Component]] = {}
+        for component in components:
+            self._instances.setdefault(component.type, []).append(component)
+        self.problem: InputError | None = None
+        try:
+            self._apply(set_up.rules)
+        except InputError as problem:
+            self.problem = problem
+            self._apply(None)
+
+    def _apply(self, own: NetworkSpec | None) -> None:
+        rules = own or NetworkSpec.model_construct(component_clusters={})
+        clusters, test = dict(rules.component_clusters), OutlierTest(rules.outlier, self._size)
+        sorters: dict[str, Callable[[Kernel], str | None]] = {}
+        for name, instances in self._instances.items():
+            if name in clusters:
+                sorters[name] = _Sorter(clusters[name], self._set_up.path(NetworkSpec)).cluster_of
+            else:
+                clusters[name] = _default_clusters([k for one in instances for k in one.timed])
+                sorters[name] = lambda kernel: default_cluster(kernel.operator)
+        self.rules = rules.model_copy(update={"component_clusters": clusters})
+        self.sections = [
+            ComponentStats(self._instances[name], listed, sorters[name], test)
+            for name, listed in clusters.items()
+            if name in sorters
+        ]
+
+
+class _Sorter:
     """By the user's rules."""
 
     def __init__(self, clusters: list[Cluster], path: Path) -> None:
@@ -75,7 +114,7 @@ def default_cluster(operator: str) -> str:
     return next(fitting, "other")
 
 
-def default_clusters(kernels: list[Kernel]) -> list[Cluster]:
+def _default_clusters(kernels: list[Kernel]) -> list[Cluster]:
     """Those that some of `kernels` fall into, and one for whatever else may come."""
     used = set(map(default_cluster, {kernel.operator for kernel in kernels}))
     # To validate a pattern is to compile it, which is slow.

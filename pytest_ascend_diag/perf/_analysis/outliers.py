@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from .._readers.user_files import OutlierRule
 from .._settings import OutlierSize
@@ -15,8 +15,8 @@ _FEW_VALUES_FACTOR = 1.5
 
 @dataclass(frozen=True)
 class OutlierTest:
-    rule: OutlierRule = field(default_factory=OutlierRule)
-    size: OutlierSize = field(default_factory=OutlierSize)
+    rule: OutlierRule
+    size: OutlierSize
 
     def positions(self, values: Sequence[int]) -> list[int]:
         """Slow and fast ones alike."""

@@ -41,9 +41,8 @@ class Past:
         """Since the previous run."""
         if not (self.previous and self.previous.fingerprint and self.run.fingerprint):
             return None
-        if self._settings.reuse:
-            return Change(self._settings.reuse, [say("`reuse` in case.yaml says so")])
-        return change_since(self.previous.fingerprint, self.run.fingerprint, self._step)
+        before, now = self.previous.fingerprint, self.run.fingerprint
+        return change_since(before, now, self._step, self._settings.reuse)
 
     @functools.cached_property
     def comparison(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from .._readers.captures import Capture, files_of, find_captures, is_trace
 from .._readers.kernel_csv import rounded_by_a_spreadsheet
 from .._readers.kernels import Step, microseconds
 from .._readers.side_tables import StepTime, read_step_times, row_of
-from .._readers.source import Extent, Place, Source, Timing
+from .._readers.source import Extent, KernelSource, Place, Timing
 from .._readers.user_files import Inputs
 from .._settings import PerfSettings
 from .._wording.units import format_share
@@ -91,7 +91,7 @@ class Profile:
         return [self._evidence.named(self._inputs.trace_json, "trace_json", Inputs.NAME)]
 
     @functools.cached_property
-    def _source(self) -> Source:
+    def _source(self) -> KernelSource:
         with self._evidence.reading(self.capture.path):
             return steps.source_of(self.capture.files)
 

@@ -12,7 +12,7 @@ from ..._model.text import say
 from .._readers.database import ProfileDatabase, is_database
 from .._readers.kernel_csv import KernelCsv
 from .._readers.kernels import NO_STREAM, Kernel, Step
-from .._readers.source import Extent, Source
+from .._readers.source import Extent, KernelSource
 from . import intervals
 
 _FRAGMENT_SLACK_NS = 1
@@ -39,7 +39,7 @@ def typical_steps(steps: list[Extent]) -> list[Extent]:
     return [step for step in candidates if step.count == usual][:MOST_TIMED]
 
 
-def source_of(files: list[Path]) -> Source:
+def source_of(files: list[Path]) -> KernelSource:
     return ProfileDatabase(files[0]) if is_database(files[0]) else KernelCsv(files)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import statistics
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,12 +58,6 @@ class Theory:
                 if kernels
             ]
         return self._known[series]
-
-    def median(self, section: ComponentStats, series: Series) -> float | None:
-        values = [
-            t.theoretical for t in self.of_series(section, series) if t.theoretical is not None
-        ]
-        return statistics.median(values) if values else None
 
     def _of_instance(self, instance: Component, item: str, kernels: list[Kernel]) -> InstanceTheory:
         streams = streams_of(kernels)

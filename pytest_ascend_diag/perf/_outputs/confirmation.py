@@ -84,7 +84,7 @@ def _proposal(
             "there is nothing to confirm: the layers are confirmed already, or no layer repeats."
         )
         raise InputError(case.folder, nothing, say("Run the case, and follow its advice."))
-    return *found.structure.proposed, found._rules
+    return *found.structure.proposed, found._clustering.rules
 
 
 def _follow_renames(

@@ -38,18 +38,12 @@ class _OpRecord(msgspec.Struct, gc=False):
 
 
 def metrics(found: Diagnosis) -> dict[str, Any]:
-    structure, theory = found.structure, found.theory
+    structure, theory, rules = found.structure, found.theory, found._clustering.rules
     spec, ack = structure.used or (None, None)
     described = {"structure": spec and spec.phases, "samples": ack and ack.components}
-    stretches = found._timeline.shares(
-        [
-            *(("", component.window) for component in structure.components),
-            *(
-                (stretch.kind, intervals.envelope(stretch.kernels))
-                for stretch in structure.stretches
-            ),
-        ]
-    )
+    windows = [("", component.window) for component in structure.components]
+    windows += [(one.kind, intervals.envelope(one.kernels)) for one in structure.stretches]
+    stretches = found._timeline.shares(windows)
     repeats = len(structure.repeats) if found.step.id is None else 0
     layers: Counter[str] = Counter()
     for kind, layer, total in found._layers():
@@ -61,10 +55,10 @@ def metrics(found: Diagnosis) -> dict[str, Any]:
     return {
         "schema": "ascend_diag.perf_metrics.v1",
         "label": found.label,
-        "model_name": found._rules.model_name,
+        "model_name": rules.model_name,
         "generated_at": time.time(),
         "confirmed": structure.confirmed,
-        "outlier": found._rules.outlier.model_dump() | found.settings.outlier.model_dump(),
+        "outlier": rules.outlier.model_dump() | found.settings.outlier.model_dump(),
         "theoretical_perf_source": theory and theory.source,
         "theory_is_estimate": theory and theory.is_estimate,
         "theory_decisions": found.set_up.usable(Decisions) and Decisions.NAME,
@@ -81,7 +75,7 @@ def metrics(found: Diagnosis) -> dict[str, Any]:
         "operators_ms": each({name: calls.time for name, calls in found._operators.items()}),
         "fingerprint": fingerprint(found.step, structure.components).model_dump(),
         "acknowledged": structure.basis and structure.basis.model_dump(),
-        "set_up": {k: digest(repr(v)) for k, v in (described | {"rules": found._rules}).items()},
+        "set_up": {k: digest(repr(v)) for k, v in (described | {"rules": rules}).items()},
     }
 
 

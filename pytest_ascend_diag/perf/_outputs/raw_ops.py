@@ -17,8 +17,7 @@ from msgspec import UNSET
 
 from .._analysis.steps import is_summary
 from .._analysis.theory import Theory
-from .._readers.kernels import Kernel, Step, microseconds
-from .._readers.source import bare
+from .._readers.kernels import Kernel, Step, bare, microseconds
 from .._wording.units import us
 
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?")

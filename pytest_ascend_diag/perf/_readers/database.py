@@ -11,8 +11,8 @@ from typing import Any
 
 from ..._model.errors import InputError
 from ..._model.text import say
-from .kernels import Kernel, microseconds, pack
-from .source import Extent, Place, Timing, described
+from .kernels import Kernel, microseconds, pack, shared_fields
+from .source import Extent, Place, Timing
 
 _TEXT_COLUMNS = {
     "name": "Name",
@@ -109,7 +109,7 @@ def _kernel(row: int, values: tuple[Any, ...], strings: dict[int, str]) -> Kerne
     cells = [microseconds(start), microseconds(int(values[1] - values[0])), *shown_ids, *texts]
     return Kernel(
         *(row, start, max(start, end), max(0, end - start), ids[2] is not None, pack(cells)),
-        *described(
+        *shared_fields(
             *(cell["name"], cell["opType"], cell["taskType"], shown_ids[1]),
             *(cell["inputShapes"], cell["inputFormats"], cell["outputShapes"]),
         ),

@@ -14,9 +14,9 @@ from pathlib import Path
 from ..._files.tables import Table, find_table, not_a_number, short_row
 from ..._model.errors import InputError
 from ..._model.text import say
-from .kernels import Kernel, pack
+from .kernels import DESCRIBING, LATEST_NANOSECOND, MISSING, Kernel, pack, shared_fields
 from .row_scan import Cells, scan, whole_number
-from .source import DESCRIBING, LATEST_NANOSECOND, MISSING, Extent, Place, Timing, described
+from .source import Extent, Place, Timing
 
 # Headers in lower case, with only their letters.
 _COLUMNS = {
@@ -159,7 +159,7 @@ class KernelCsv:
                         lasted(cells[at["duration"]], number),
                     )
                     has_task = cells[task].strip() not in MISSING
-                    shared = described(*describing(cells))
+                    shared = shared_fields(*describing(cells))
                     yield Kernel(row, start, start + duration, duration, has_task, packed, *shared)
 
     def _rows_of(self, place: Place, table: Table, block: bytes, known: _Block) -> Iterable[_Row]:
@@ -209,14 +209,14 @@ class KernelCsv:
         return list(found.values()), block.count(b"\n")
 
     def _place(self, cells: list[str], table: Table, number: int) -> Place:
-        ids = []
-        for column in self._ids:
+        def read(at: int) -> int | None:
             try:
-                ids.append(None if column is None else whole_number(cells[column]))
+                return whole_number(cells[at])
             except ValueError:
-                at = column or 0
                 raise not_a_number(table.path, cells[at], number, self.header[at]) from None
-        return ids[0], ids[1]
+
+        device, step = self._ids
+        return None if device is None else read(device), None if step is None else read(step)
 
     def _clock(self, key: str, table: Table) -> Callable[[str, int], int]:
         """Reads nanoseconds from a cell of that column, given with its line."""

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from .roles import Role
+from .roles import COLLECTIVES, Role, is_fused_exchange, role_of
 
 NO_STREAM = "N/A"
+MISSING = frozenset({"", "N/A", "n/a", "NA", "#N/A", "nan", "NaN"})
+DESCRIBING = ("name", "type", "core", "stream", "input_shapes", "input_formats", "output_shapes")
+LATEST_NANOSECOND = 1 << 63
+_BACKWARD_NAME = re.compile("^Gradients/|^aclnn[^_]*Backward")
 Interval = tuple[int, int]
 
 
@@ -29,7 +35,7 @@ class Kernel(msgspec.Struct, eq=False, gc=False):
     duration: int
     has_task: bool
     packed_cells: str
-    # From here on, the fields are those of `described`.
+    # From here on, the fields are those of `shared_fields`.
     original_name: str
     # The operator type, from the name where the profile gives none.
     name: str
@@ -54,6 +60,49 @@ class Kernel(msgspec.Struct, eq=False, gc=False):
     def cells(self) -> list[str]:
         """The whole row, under `Step.header`."""
         return list(map(str.strip, self.packed_cells.split("\n")))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def operator_name(name: str) -> str:
+    """For a row with no type.
+
+    >>> operator_name("aclnnMatmul_MatMulCommon_MatMulV2"), operator_name("hcom_allReduce__8_0_1")
+    ('MatMulV2', 'hcom_allReduce')
+    >>> operator_name("Swish_16Mul_19")
+    'SwishMul'
+    """
+    if "/" in name or "_" not in name:
+        return name
+    # A graph's fused kernel joins the names of its nodes, each with its number.
+    pieces = re.sub(r"_\d+(?=[A-Z][a-z])", "", name).split("_")
+    while len(pieces) > 1 and pieces[-1].isdigit():
+        pieces.pop()
+    return pieces[-1] if pieces[-1][:1].isupper() else "_".join(filter(None, pieces))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def shared_fields(*cells: str) -> tuple[Any, ...]:
+    """The fields of a `Kernel` that rows with the same `DESCRIBING` cells share."""
+    original, kind, core, stream, *tensors = (bare(cell.strip()) for cell in cells)
+    name, core = kind or operator_name(original), core.upper()
+    # One type stands for whatever the graph compiler fused, so only the name tells what.
+    operator = operator_name(original) or name if name == "AutomaticBufferFusionOp" else name
+    role = role_of(operator)
+    communicates = core in ("HCCL", "COMMUNICATION") or role in COLLECTIVES
+    return (
+        *(original, name, kind, operator, role, core, stream.removesuffix(".0") or NO_STREAM),
+        *tensors,
+        communicates,
+        communicates or is_fused_exchange(operator),
+        communicates and original == "AivKernel",
+        role is Role.BACKWARD or bool(_BACKWARD_NAME.match(original)),
+    )
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def bare(cell: str) -> str:
+    """Shapes keep literal quotes after CSV decoding. The cache also shares equal strings."""
+    return "" if cell in MISSING else cell.strip('"[] ')
 
 
 @dataclass(frozen=True)

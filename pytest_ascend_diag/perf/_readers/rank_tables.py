@@ -26,7 +26,6 @@ class _Group(msgspec.Struct):
 
 
 class _Arguments(msgspec.Struct):
-    rank: int | None = None
     world_size: int | None = None
     pipeline_model_parallel_size: int | None = None
 

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._files.tables import Table
-from .source import LATEST_NANOSECOND, MISSING, Extent
+from .kernels import LATEST_NANOSECOND, MISSING
+from .source import Extent
 
 _Bytes = NDArray[np.uint8]
 _Positions = NDArray[np.intp]

@@ -22,7 +22,7 @@ _LAST_JOINT = re.compile(r".*\}(?=\s*,\s*\{)", re.DOTALL)
 _DECODER = json.JSONDecoder()
 
 
-class Timing(msgspec.Struct, gc=False):
+class Event(msgspec.Struct, gc=False):
     """All that is decoded of most events."""
 
     ph: Any = None
@@ -32,8 +32,8 @@ class Timing(msgspec.Struct, gc=False):
 
 
 # The texts are kept because decoding would round a numeric timestamp.
-_Batch = tuple[list[Timing], list[msgspec.Raw]]
-_TIMINGS = msgspec.json.Decoder(list[Timing], strict=False)
+_Batch = tuple[list[Event], list[msgspec.Raw]]
+_TIMINGS = msgspec.json.Decoder(list[Event], strict=False)
 _TEXTS = msgspec.json.Decoder(list[msgspec.Raw])
 
 
@@ -79,9 +79,9 @@ def _one(text: str, start: int) -> tuple[_Batch, int] | None:
     if not isinstance(event, dict):
         return None
     try:
-        timing = Timing(event.get("ph"), float(event["ts"]), float(event.get("dur", 0)))
+        timing = Event(event.get("ph"), float(event["ts"]), float(event.get("dur", 0)))
     except (KeyError, TypeError, ValueError, OverflowError):
-        timing = Timing(event.get("ph"))
+        timing = Event(event.get("ph"))
     return ([timing], [msgspec.Raw(text[start:end])]), end
 
 

@@ -25,15 +25,15 @@ def labels_cores(step: Step) -> bool:
 def vector_runs(step: Step) -> Iterator[list[Kernel]]:
     is_vector = _is_on_vector_core if labels_cores(step) else _is_named_like_one
     for kernels in step.by_stream.values():
-        yield from _long_runs(kernels, is_vector, True)
+        yield from (run for are_vectors, run in _long_runs(kernels, is_vector) if are_vectors)
 
 
 def _long_runs(
-    kernels: list[Kernel], test: Callable[[Kernel], bool], *wanted: bool
-) -> Iterator[list[Kernel]]:
+    kernels: list[Kernel], test: Callable[[Kernel], bool]
+) -> Iterator[tuple[bool, list[Kernel]]]:
     for outcome, found in itertools.groupby(kernels, test):
-        if outcome in wanted and len(run := list(found)) >= _SHORTEST_RUN:
-            yield run
+        if len(run := list(found)) >= _SHORTEST_RUN:
+            yield outcome, run
 
 
 def patterns(
@@ -42,7 +42,8 @@ def patterns(
     owners = {kernel: section for section in sections for kernel in section.cluster_of}
     runs: dict[str, list[list[Kernel]]] = {}
     for whole in whole_runs:
-        for run in _long_runs(whole, owners.__contains__, True, False):
+        # A run is cut where it enters or leaves the components.
+        for _, run in _long_runs(whole, owners.__contains__):
             runs.setdefault(" -> ".join(_terms(run)), []).append(run)
     for signature, alike in runs.items():
         if (time := sum(map(summed, alike))) >= _LEAST_TOTAL_NS:

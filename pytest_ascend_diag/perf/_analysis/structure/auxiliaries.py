@@ -9,24 +9,14 @@ from .windows import SAME_SHAPES, Slider, Window, pair_in_order
 
 
 def pair_auxiliary(
-    slider: Slider,
-    streams: list[str],
-    sample: Pattern,
-    primary: Pattern,
-    primaries: list[Window],
-    taken: set[Kernel],
+    slider: Slider, sample: Pattern, primary: Pattern, primaries: list[Window], taken: set[Kernel]
 ) -> tuple[dict[Window, Window], bool]:
     """The partner of each primary that has one, and whether another pairing is as good."""
-    anywhere = sample.found_on == [sample.stream]
-    free = [
-        window
-        for stream in (streams if anywhere else [sample.stream])
-        for window in slider.windows(sample.tokens, stream)
-        if taken.isdisjoint(window.kernels)
-    ]
+    free = [window for window in slider.windows(sample) if taken.isdisjoint(window.kernels)]
     ours = [window for window in primaries if window.stream == primary.stream]
     theirs = [w for w in free if w.stream == sample.stream and w.shapes >= SAME_SHAPES]
-    partners, tied = _in_order(ours, theirs)
+    pairs, tied = pair_in_order([w.twice_centre for w in ours], [w.twice_centre for w in theirs])
+    partners = {ours[a]: theirs[b] for a, b in pairs}
     # Elsewhere the stream has another id, and is known by running beside the primary.
     used = set(partners.values())
     for window in primaries:
@@ -40,7 +30,7 @@ def pair_auxiliary(
     for main in sorted(mains - {primary.stream}):
         alone = [w for w in primaries if w.stream == main and w not in partners]
         left = [w for w in free if w not in used and w.shapes >= SAME_SHAPES]
-        sides = ([w for w in left if w.stream == side] for side in streams if side not in mains)
+        sides = ([w for w in left if w.stream == s] for s in slider.streams if s not in mains)
         if alone and (fitting := [side for side in sides if len(side) == len(alone)]):
             nearest = min(fitting, key=lambda s: abs(s[0].twice_centre - alone[0].twice_centre))
             partners |= dict(zip(alone, nearest, strict=True))
@@ -51,11 +41,6 @@ def pair_auxiliary(
 def is_displaced(auxiliary: list[Kernel], primary: list[Kernel]) -> bool:
     apart = not intervals.shared([intervals.envelope(auxiliary)], [intervals.envelope(primary)])
     return apart and intervals.span(auxiliary + primary) > 2 * intervals.span(primary)
-
-
-def _in_order(ours: list[Window], theirs: list[Window]) -> tuple[dict[Window, Window], bool]:
-    pairs, tied = pair_in_order([w.twice_centre for w in ours], [w.twice_centre for w in theirs])
-    return {ours[a]: theirs[b] for a, b in pairs}, tied
 
 
 def _runs_beside(auxiliary: Window, primary: Window) -> bool:

@@ -22,6 +22,8 @@ _Key = tuple[str | None, str]
 
 @dataclass(eq=False)
 class Block:
+    """A component as discovery finds it. `core` is the last kernel that shows its kind."""
+
     kind: str
     run: list[Kernel]
     start: int

@@ -8,6 +8,9 @@ from collections import Counter
 from ..._readers.kernels import Kernel, Step
 from ..._readers.roles import Role
 
+# Of the attention kernels, those after which the stream changes when two batches overlap.
+_TAKING_TURNS = 0.7
+
 
 def lanes_of(step: Step) -> list[list[Kernel]]:
     """One lane for all streams, as their ids say little; but one each for overlapped batches."""
@@ -18,7 +21,7 @@ def lanes_of(step: Step) -> list[list[Kernel]]:
         for stream, count in Counter(attention).items()
         if count > 1 and any(kernel.role is Role.NORM for kernel in step.by_stream[stream])
     ]
-    if len(mains) < 2 or switches < 0.7 * len(attention):
+    if len(mains) < 2 or switches < _TAKING_TURNS * len(attention):
         return [step.by_time]
     lanes: dict[str, list[Kernel]] = {stream: [] for stream in mains}
     current = lanes[mains[0]]

@@ -74,7 +74,7 @@ class Matching:
     def _primary_windows(self, discovered: list[Component]) -> dict[str, list[Window]]:
         samples = {name: samples[0] for name, samples in self._patterns.items()}
         declared = Counter(slot.type for slot in self._slots)
-        primaries = Primaries(self._slider, list(self._step.by_stream), samples, declared)
+        primaries = Primaries(self._slider, samples, declared)
         stretches = find_stretches(self._step, discovered)
         primaries.drop_recomputed({k for s in stretches if s.kind == "backward" for k in s.kernels})
         self.warnings += primaries.warnings()
@@ -135,12 +135,9 @@ class Matching:
 
     def _add_auxiliaries(self, name: str, samples: list[Pattern], taken: set[Kernel]) -> None:
         own = {window: c for window, c in self._components.items() if c.type == name}
-        streams = list(self._step.by_stream)
         paired: Counter[Window] = Counter()
         for sample in samples[1:]:
-            partners, tied = pair_auxiliary(
-                self._slider, streams, sample, samples[0], [*own], taken
-            )
+            partners, tied = pair_auxiliary(self._slider, sample, samples[0], [*own], taken)
             apart = sum(is_displaced(aux.kernels, main.kernels) for main, aux in partners.items())
             displaced = apart > len(partners) / 2
             for main, partner in partners.items():

@@ -100,6 +100,8 @@ class Part(_Timed):
 
 @dataclass(frozen=True)
 class Stretch:
+    """A whole backward pass or optimizer step, which `Part`s divide further."""
+
     kind: Literal["backward", "optimizer"]
     kernels: list[Kernel]
 

@@ -15,22 +15,9 @@ from .windows import SAME_SHAPES, Slider, Window
 class Primaries:
     """Looks on the sample's own stream, and further only while instances are missing."""
 
-    def __init__(
-        self,
-        slider: Slider,
-        streams: list[str],
-        samples: dict[str, Pattern],
-        declared: Counter[str],
-    ) -> None:
+    def __init__(self, slider: Slider, samples: dict[str, Pattern], declared: Counter[str]) -> None:
         self._samples, self._declared = samples, declared
-        self._alike = {
-            name: [
-                window
-                for stream in (streams if sample.found_on == [sample.stream] else [sample.stream])
-                for window in slider.windows(sample.tokens, stream)
-            ]
-            for name, sample in samples.items()
-        }
+        self._alike = {name: slider.windows(sample) for name, sample in samples.items()}
         self.found = {
             name: [w for w in self._alike[name] if w.stream == sample.stream and _same_shapes(w)]
             for name, sample in samples.items()

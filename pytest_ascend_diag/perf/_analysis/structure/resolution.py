@@ -55,9 +55,8 @@ class Resolution:
         self.matching = Matching(self._step, spec, ack, patterns, self.discovered)
         now = fingerprint(self._step, self.matching.components)
         if self.basis and self.basis.fingerprint.digest != now.digest:
-            self.change = change_since(self.basis.fingerprint, now, self._step)
-            if self._settings.reuse:
-                self.change = Change(self._settings.reuse, [say("`reuse` in case.yaml says so")])
+            reuse = self._settings.reuse
+            self.change = change_since(self.basis.fingerprint, now, self._step, reuse)
         elif not self.basis and self.confirmed:
             self.basis = Basis(ack=identity, fingerprint=now, patterns=patterns)
 

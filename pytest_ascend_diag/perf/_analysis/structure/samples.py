@@ -11,12 +11,22 @@ from pydantic import BaseModel
 
 from ...._model.errors import InputError
 from ...._model.text import say
-from ..._readers.kernels import Step, in_time_order
+from ..._readers.kernels import Kernel, Step, in_time_order
+from ..._readers.roles import Role, family_of
 from ..._readers.user_files import ComponentAck, SampleAck, StreamSample
-from .windows import Token, tokens
+
+# A kernel's family and input shapes.
+Token = tuple[str, str]
+
+
+def tokens(kernels: list[Kernel]) -> list[Token]:
+    # What is fused into a norm changes its inputs too.
+    return [(family_of(k.name), "" if k.role is Role.NORM else k.input_shapes) for k in kernels]
 
 
 class Pattern(BaseModel):
+    """A sample by its kernels' names and shapes, in place of their indices."""
+
     stream: str
     role: Literal["primary", "auxiliary"]
     tokens: list[Token]

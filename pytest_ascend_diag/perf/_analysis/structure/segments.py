@@ -33,6 +33,8 @@ _ENDS_AN_EMBEDDING = re.compile(
 
 @dataclass
 class Segment:
+    """The kernels from one norm up to the next."""
+
     norm: Norm
     end: int
     projections: int

@@ -8,22 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._readers.kernels import Kernel, Step
-from ..._readers.roles import Role, family_of
 from .. import intervals
 from .model import jaccard
+from .samples import Pattern, Token, tokens
 
 SAME_POSITIONS, SAME_NAMES, SAME_SHAPES = 0.75, 0.85, 0.75
-# A kernel's family and input shapes.
-Token = tuple[str, str]
-
-
-def tokens(kernels: list[Kernel]) -> list[Token]:
-    # What is fused into a norm changes its inputs too.
-    return [(family_of(k.name), "" if k.role is Role.NORM else k.input_shapes) for k in kernels]
 
 
 @dataclass(eq=False)
 class Window:
+    """Kernels in a row on one stream, and how well they agree with a sample, each from 0 to 1."""
+
     kernels: list[Kernel]
     positions: float
     names: float
@@ -44,16 +39,23 @@ class Window:
 
 class Slider:
     def __init__(self, step: Step) -> None:
-        self._streams = step.by_stream
-        self._tokens = {stream: tokens(kernels) for stream, kernels in self._streams.items()}
+        self.streams = step.by_stream
+        self._tokens = {stream: tokens(kernels) for stream, kernels in self.streams.items()}
         self._codes: dict[str, int] = {}
         self._coded = {
             stream: np.array([self._codes.setdefault(name, len(self._codes)) for name, _ in found])
             for stream, found in self._tokens.items()
         }
 
-    def windows(self, sample: list[Token], stream: str) -> list[Window]:
-        """Those whose names match, whatever their shapes: the best that do not overlap."""
+    def windows(self, sample: Pattern) -> list[Window]:
+        """Those whose names match, whatever their shapes: the best that do not overlap.
+
+        Other streams are searched only for a sample whose kernels are on the one that it names.
+        """
+        streams = self.streams if sample.found_on == [sample.stream] else [sample.stream]
+        return [window for stream in streams for window in self._on(stream, sample.tokens)]
+
+    def _on(self, stream: str, sample: list[Token]) -> list[Window]:
         size, coded = len(sample), self._coded.get(stream, np.empty(0))
         count = len(coded) - size + 1
         if count < 1:
@@ -66,7 +68,7 @@ class Slider:
             there = self._tokens[stream][start : start + size]
             names = jaccard((name for name, _ in sample), (name for name, _ in there))
             if names >= SAME_NAMES:
-                kernels = self._streams[stream][start : start + size]
+                kernels = self.streams[stream][start : start + size]
                 share = int(agreeing[start]) / size
                 found.append(Window(kernels, share, names, jaccard(sample, there)))
         taken: set[Kernel] = set()

@@ -1,4 +1,5 @@
 import concurrent.futures
+import shutil
 
 import pytest
 from pytest_ascend_diag._reports.perf.output import append_to_log
@@ -7,7 +8,7 @@ from tools.profilelab.decode import mla_moe_mtp
 from tools.profilelab.dense import Decoder
 from tools.profilelab.device import Device
 
-from .cases import decoder, spec
+from .cases import PerfCase, decoder, spec
 
 
 def shifted(by, **model):
@@ -17,11 +18,18 @@ def shifted(by, **model):
     return Decoder(device, **{"layers": 12} | model).forward()
 
 
+@pytest.fixture(scope="module")
+def after_one_run(tmp_path_factory):
+    case = PerfCase(tmp_path_factory.mktemp("baseline")).profile(decoder(layers=12))
+    case.described(spec(("main", [["attn", "mlp"]] * 12)))
+    assert case.set(label="baseline", splits="dry_run").run() == 0
+    return case
+
+
 @pytest.fixture
-def baseline(case):
-    from_hand = case.profile(decoder(layers=12)).described(spec(("main", [["attn", "mlp"]] * 12)))
-    assert from_hand.set(label="baseline").run() == 0
-    return case.set(label="next")
+def baseline(case, after_one_run):
+    shutil.copytree(after_one_run.path, case.path, dirs_exist_ok=True)
+    return case.set(**after_one_run.settings | {"label": "next"})
 
 
 @pytest.mark.parametrize(
@@ -54,7 +62,7 @@ def test_outdated_samples_stay_outdated_until_confirmed_or_overruled(baseline):
 
 
 def test_a_confirmed_discovery_outlasts_a_medium_change_but_not_other_layers(case):
-    case.profile(shifted(0)).set(accept_unmatched=True).confirm()
+    case.profile(shifted(0)).set(accept_unmatched=True, splits="dry_run").confirm()
     assert [case.run(), case.profile(shifted(9, activation="Gelu")).run()] == [0, 0]
     assert "12 declared, 13 found" in case.profile(shifted(0, layers=13)).said(
         "matching::composition_agrees"

@@ -114,6 +114,7 @@ def test_a_spec_without_samples_lends_its_names_to_the_proposal(case):
     ids=["decode", "eager experts", "tensor parallel", "training"],
 )
 def test_the_command_in_the_report_confirms_just_what_was_proposed(case, device, tmp_path):
+    case.set(splits="dry_run")
     assert case.profile(device).run(f"--diag-out={tmp_path / 'out'}") == 1
     result = case.read(tmp_path / "out/c1/result.json")
     [check] = [c for c in result["checks"] if c["id"] == "structure::acknowledged"]

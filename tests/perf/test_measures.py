@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pytest_ascend_diag.perf._analysis import intervals
+from pytest_ascend_diag.perf._analysis import clusters, intervals
 from pytest_ascend_diag.perf._analysis.outliers import OutlierTest
 from pytest_ascend_diag.perf._outputs.metrics import metrics, summary
 from pytest_ascend_diag.perf._outputs.split_plan import plan_splits
@@ -106,12 +106,12 @@ def medians(case):
 
 
 def test_wall_bubble_and_overlap_of_two_streams(case):
-    clusters = {
+    rules = {
         "side": [{"op_name": "Shared"}],
         "none": [{"op_name": "X"}],
         "main": [{"catch_all": True}],
     }
-    with_side_stream(case).rules(part=clusters)
+    with_side_stream(case).rules(part=rules)
     assert medians(case) == pytest.approx({"side": 19, "none": 0, "main": 297, "bubble": 2})
     overlap = section_of(case)["overlap"]
     assert (overlap["median_gap_ms"], overlap["top_pairs"][0]["median_overlap_ms"]) == (
@@ -154,7 +154,8 @@ def test_bad_rules_are_an_error_and_the_defaults_step_in(case, rules, words):
     assert "matmul" in medians(case)
 
 
-def test_a_pattern_cannot_hang_the_run(case):
+def test_a_pattern_cannot_hang_the_run(case, monkeypatch):
+    monkeypatch.setattr(clusters, "_PATTERN_SECONDS", 0.05)
     device = decoder()
     device.launches[2].inputs = "1" * 60
     case.profile(device).rules(attn={"a": [{"input_shapes_regex": r"^(1|11|\d)+\D$"}]})

@@ -154,6 +154,7 @@ def test_the_planted_layer_leads_the_jitter_insight_and_the_conclusions(slow):
     assert jitter["operator_jitter_candidates"][0]["op_name"] == "GroupedMatmul"
     assert "moe/experts` takes" in (slow.path / "runs/a/insights/final_conclusions.md").read_text()
     assert len(list(slow.path.glob("runs/a/insights/*.json"))) == 6
+    assert slow.read("runs/a/insights/vector_sequence_candidates.json")["patterns"]
 
 
 def test_annotations_overrule_the_rules_both_ways(slow):
@@ -184,8 +185,7 @@ def test_the_users_own_table_items_and_taxonomy(slow):
 
 
 def test_vector_runs_cover_the_whole_step_and_cross_no_stream(slow):
-    slow.run()
-    patterns = slow.read("runs/a/insights/vector_sequence_candidates.json")["patterns"]
+    patterns = slow.diagnosis().insights.files["vector_sequence"].content["patterns"]
     assert [p["signature"] for p in patterns] == [
         "LayerNormV4 -> SplitV -> RotaryMul -> ConcatV2 -> DynamicQuant -> ScatterNdUpdate",
         "ArgMaxV2 -> GatherV2 -> RmsNorm x2 -> ConcatV2",
@@ -193,7 +193,7 @@ def test_vector_runs_cover_the_whole_step_and_cross_no_stream(slow):
 
 
 def test_two_workers_write_the_same_splits(slow, pytester):
-    pytester.runpytest_subprocess(f"--case={slow.path}", "-n", "2")
+    pytester.runpytest_inprocess(f"--case={slow.path}", "-n2", "-pno:hypothesispytest", "--tb=no")
     assert "L004_main_moe" in slow.read("splits/manifest.json")["folders"]
 
 

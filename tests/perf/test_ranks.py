@@ -93,8 +93,8 @@ def test_the_page_opens_with_the_stages_and_who_waits(case, capsys):
 
 
 def test_step_tables_alone_are_compared_but_gate_nothing(case):
-    assert job(case, ranks=200, idle={150: 3}).run() == 1
-    assert case.read("result.json")["verdict"]["slow_ranks"] == [150]
+    assert job(case, ranks=130, idle={129: 3}).run() == 1
+    assert case.read("result.json")["verdict"]["slow_ranks"] == [129]
     assert "A host is slow" in (case.path / "runs/ranks/index.html").read_text()
 
 

@@ -24,6 +24,9 @@ def render_page(template: str, language: str, /, **context: Any) -> str:
 
 
 def _inline(value: Any, language: str) -> Any:
+    # Most values are these, and `isinstance` is slow with pydantic's classes.
+    if type(value) in (str, int, float):
+        return value
     if isinstance(value, Source):
         value = value.describe()
     elif isinstance(value, dict):

@@ -23,7 +23,7 @@ _PASS_OPTIONS_ON = ("run", "accept", "demo")
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        _collect_less()
+        _tune_memory()
     with console.speaking(sys.argv[1:] if argv is None else argv) as arguments:
         return _dispatch(arguments)
 
@@ -59,10 +59,13 @@ def _dispatch(arguments: list[str]) -> int:
         return pytest.ExitCode.USAGE_ERROR
 
 
-def _collect_less() -> None:
+def _tune_memory() -> None:
     """The process is ours and short-lived, and looking for cycles takes a sixth of a small run."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Once it has freed so large a block, glibc keeps smaller ones for reuse. Else each block of a
+    # large file gets fresh pages from the kernel, which takes longer than reading it.
+    bytes(8 << 20)
 
 
 def _begins_with_evidence(arguments: list[str]) -> bool:

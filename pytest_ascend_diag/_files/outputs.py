@@ -105,7 +105,7 @@ class _Stored(BaseModel):
 
 class _Ledger:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._real = folder, os.path.realpath(folder)
         try:
             stored = _Stored.model_validate(_json_object(folder / _LEDGER))
         except ValidationError:
@@ -168,8 +168,9 @@ class _Ledger:
 
     def _is_inside(self, name: str) -> bool:
         with suppress(OSError, ValueError, RuntimeError):
-            above = (self._folder / name).parent.resolve()
-            return above.is_relative_to(self._folder.resolve()) and ".." not in Path(name).parts
+            above = os.path.realpath((self._folder / name).parent)
+            is_below = os.path.commonpath([above, self._real]) == self._real
+            return is_below and ".." not in Path(name).parts
         return False
 
     def _remove_empty_folders(self, name: str) -> None:

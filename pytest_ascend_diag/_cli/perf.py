@@ -4,30 +4,22 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from .._case import CASE_FILE
 from .._model.errors import InputError
 from .._model.text import say
-from .console import tell, words
+from .console import Commands, add, add_command, add_verbs, tell
 
 
-def add_commands(commands: argparse._SubParsersAction[Any]) -> None:
-    group = commands.add_parser(
-        "perf", help=words(say("confirm the layers that were found in a profile"))
-    )
-    purpose = words(
-        say("confirm the layers that a run found; your files that this replaces are kept")
-    )
-    parser = group.add_subparsers(required=True).add_parser(
-        "confirm", help=purpose, description=purpose
-    )
-    parser.add_argument("folder", type=Path, metavar="DIR", help=words(say("the case's folder")))
+def add_commands(commands: Commands) -> None:
+    verbs = add_verbs(commands, "perf", say("confirm the layers that were found in a profile"))
+    purpose = say("confirm the layers that a run found; your files that this replaces are kept")
+    parser = add_command(verbs, "confirm", purpose, _confirm)
+    add(parser, "folder", say("the case's folder"), type=Path, metavar="DIR")
     proposal = say("the run's `proposed` folder; default: `DIR/proposed`")
-    parser.add_argument("--proposal", type=Path, metavar="PATH", help=words(proposal))
+    add(parser, "--proposal", proposal, type=Path, metavar="PATH")
     unmatched = say("also accept the kernels that are in no layer or known part")
-    parser.add_argument("--accept-unmatched", action="store_true", help=words(unmatched))
-    parser.set_defaults(command=_confirm)
+    add(parser, "--accept-unmatched", unmatched, action="store_true")
 
 
 def _confirm(args: argparse.Namespace) -> int:

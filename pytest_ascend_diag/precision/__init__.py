@@ -5,8 +5,9 @@ The names load on first use, because training jobs import `capture` from below t
 
 from __future__ import annotations
 
-import importlib
 from typing import TYPE_CHECKING
+
+from .._model.lazy import names_from
 
 if TYPE_CHECKING:
     from ._investigation.anomalies import Anomaly
@@ -36,7 +37,8 @@ __all__ = [
     "Tensor",
     "diagnose",
 ]
-_HOMES = (
+__getattr__ = names_from(
+    __name__,
     "._readers.log_points",
     "._readers.records",
     "._investigation.results",
@@ -44,10 +46,3 @@ _HOMES = (
     "._investigation.experiments",
     "._investigation.diagnosis",
 )
-
-
-def __getattr__(name: str) -> object:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (importlib.import_module(home, __name__) for home in _HOMES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))

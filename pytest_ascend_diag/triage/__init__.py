@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from .._model.lazy import names_from
 
 if TYPE_CHECKING:
     from .._case import OpenCase
     from ._diagnosis import Candidate, Claim, Diagnosis, KnowledgeBase
 
 __all__ = ["Candidate", "Claim", "Diagnosis", "KnowledgeBase", "diagnose"]
+__getattr__ = names_from(__name__, "._diagnosis")
 
 
 def diagnose(folder: OpenCase | Path | str, state: Path | str | None = None) -> Diagnosis:
@@ -30,12 +33,3 @@ def diagnose(folder: OpenCase | Path | str, state: Path | str | None = None) -> 
     if found["status"] == "healthy" and found.passed_over:
         found["status"] = "not_covered"
     return found
-
-
-def __getattr__(name: str) -> Any:
-    """Every run imports this package for its settings, so the rest waits until it is needed."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import _diagnosis
-
-    return getattr(_diagnosis, name)

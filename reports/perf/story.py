@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pytest_ascend_diag.api import CheckRecord, Finding, Report, Text, say
 from pytest_ascend_diag.perf import format_time
 
+from ..common import HOW_TO_KEEP, has_case_file
 from ..publishing import plain_summary
 
 _MOST_LINES = 7
@@ -128,8 +129,6 @@ def _next_step(report: Report, failed: list[CheckRecord]) -> list[Text]:
         return []
     remedy = finding.remedy
     needs_settings = "case.yaml" in f"{finding.text}{remedy}"
-    if needs_settings and not (report.folder / "case.yaml").exists():
-        remedy = say(
-            "Run this again with `--keep DIR` to get a case.yaml in DIR. {remedy}", remedy=remedy
-        )
+    if needs_settings and not has_case_file(report):
+        remedy = say("{first} {second}", first=remedy, second=HOW_TO_KEEP)
     return [say("Next step: {step}", step=remedy)]

@@ -76,8 +76,8 @@ def test_a_long_collective_is_put_down_to_the_rank_that_comes_late(case, group, 
 def test_the_page_opens_with_the_stages_and_who_waits(case, capsys):
     job(case, stages=2, computing={2: 1.7, 3: 1.7}).set(label="a")
     case.profile(name=f"{OUTPUT.format(0)}/kernel_details.csv").run()
-    words = "on ranks 2, 3 (last stage, with head and loss) against 300 ms. "
-    words += "That keeps ranks 0, 1 waiting."
+    words = "on ranks 2-3 (last stage, with head and loss) against 300 ms. "
+    words += "That keeps ranks 0-1 waiting."
     said = capsys.readouterr().out
     assert words in said
     assert "1. To save up to 105 ms, give the heavy pipeline stage fewer layers." in said

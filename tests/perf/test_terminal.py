@@ -38,7 +38,7 @@ def test_a_setting_that_has_no_file_yet_says_how_to_get_one(said, tmp_path):
     rows = "Device_id,Name,Start Time(us),Duration(us)\n0,Add,1,2\n1,Add,1,2\n"
     (tmp_path / "kernel_details.csv").write_text(rows)
     step = said("./kernel_details.csv")[2]
-    assert step.endswith("--keep DIR to get a case.yaml in DIR. Set device to one of them.")
+    assert step.endswith("run the same command again with --keep DIR.")
 
 
 @pytest.mark.parametrize("name", ["trace_view.json", "PROF_000001_x/device_0/sample.json"])

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..._model.ranges import format_ranges
 from ..._model.text import Text, say
-from .units import format_ranks, format_time
+from .units import format_time
 
 if TYPE_CHECKING:
     from .._analysis.ranks import Imbalance, RankComparison
+
+_MOST_RANGES = 8
 
 
 def ranks_named(ranks: list[int]) -> Text:
     if len(ranks) == 1:
         return say("rank {rank}", rank=ranks[0])
-    return say("ranks {ranks}", ranks=format_ranks(ranks))
+    return say("ranks {ranks}", ranks=format_ranges(ranks, _MOST_RANGES))
 
 
 def described(found: Imbalance, comparison: RankComparison) -> Text:
@@ -24,7 +27,7 @@ def described(found: Imbalance, comparison: RankComparison) -> Text:
         "usual": format_time(found.usual),
     }
     if found.cause == "unbalanced_stages":
-        stage = say("stage {stages}", stages=format_ranks(list(found.stages)))
+        stage = say("stage {stages}", stages=format_ranges(found.stages, _MOST_RANGES))
         if found.stages == (max(stage or 0 for stage in comparison.stages),):
             stage = say("last stage, with head and loss")
         text = say(

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
-
-_MOST_WORDS = 8
-
 
 def format_time(nanoseconds: float) -> str:
     """
@@ -38,15 +34,3 @@ def format_share(part: float, whole: float) -> str:
     """
     value = percent(part, whole)
     return f"{value:.0f}%" if value >= 9.95 or not value else f"{value:.1f}%"
-
-
-def format_ranks(ranks: list[int]) -> str:
-    """
-    >>> format_ranks([0, 1, 4, 5, 6, 7])
-    '0, 1, 4-7'
-    """
-    runs = itertools.groupby(enumerate(ranks), lambda pair: pair[1] - pair[0])
-    words: list[str] = []
-    for run in ([rank for _, rank in pairs] for _, pairs in runs):
-        words += map(str, run) if len(run) < 3 else [f"{run[0]}-{run[-1]}"]
-    return ", ".join(words[:_MOST_WORDS] + ["…"] * (len(words) > _MOST_WORDS))

@@ -51,6 +51,15 @@ def test_a_fault_among_the_scores_is_placed_by_their_extremes(case):
     assert place(case, attention(8).spoil(SOFTMAX, 1.2)) == ("E02", SOFTMAX, "kernel")
 
 
+def test_a_softmax_whose_rows_do_not_sum_to_1_is_placed_although_its_min_is_zero(case):
+    key = "Functional.softmax.0.forward"
+    for role, length, factor in (("golden", 6, 1), ("target", 8, 1.2)):
+        step = attention(length).spoil(SOFTMAX, factor)
+        next(step.tensors(key, "output")).update(Max=factor, Min=0.0, Mean=factor / length)
+        case.dump(role, step)
+    assert case.place()[:2] == ("E01", key)
+
+
 def test_the_pieces_of_a_pooled_loss_are_no_rescaled_tensor():
     """Sums over twice the samples have twice the extremes, and nothing is wrong."""
     pooled = [Tensor(dtype="float32", shape=(2,), max=6.2 * n, min=6.0 * n) for n in (2, 1)]

@@ -72,22 +72,24 @@ def _differing(ours: Mapping[str, Tensor], theirs: Mapping[str, Tensor]) -> list
 def _digest_raced(target: Trace, repeat: Trace, record: Record, slot: str) -> bool:
     """msprobe hashes CPU tensors in the background, at times after a later call overwrote them.
 
-    So a digest alone is not believed when the call that overwrites the tensor gives equal results.
+    So a digest alone is not believed when the call that overwrites the tensor gives equal results,
+    or, as `/=` leaves no record, when all the calls that read it do.
     """
     tensor, other = record.outputs[slot], repeat.dump.by_key[record.key].outputs[slot]
     if tensor.file or tensor.max is None or not _same_statistics(tensor, other):
         return False
+    agreeing = []
     for later in target.records[target.position(record) + 1 :]:
-        written = later.inputs.get("input.0")
-        if (
-            written
-            and operators.writes_in_place(later)
-            and fingerprint(written) == fingerprint(tensor)
-        ):
-            twin = repeat.dump.by_key.get(later.key, later)
-            differing = _differing(target.results(later), twin.outputs)
+        slots = [s for s, t in later.inputs.items() if fingerprint(t) == fingerprint(tensor)]
+        if not slots or later.key not in repeat.dump.by_key:
+            continue
+        results = target.results(later)
+        differing = _differing(results, repeat.dump.by_key[later.key].outputs)
+        if "input.0" in slots and operators.writes_in_place(later):
             return all(_digest_raced(target, repeat, later, name) for name in differing)
-    return False
+        if later.kind == "forward" and any(t.digest and t.is_float for t in results.values()):
+            agreeing.append(not differing)
+    return bool(agreeing) and all(agreeing)
 
 
 def _describe(

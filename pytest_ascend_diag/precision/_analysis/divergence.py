@@ -69,6 +69,9 @@ class Walk:
         is_proven = suspect.cause in ("data", "labels") or self._is_rescaled(suspect)
         if not is_proven and self.reach.fades(found, expected):
             self.harmless = suspect.key
+            # The next step's parameters are held against it.
+            worst = self.floor.worst
+            worst["backward"] = max(worst["backward"], self.reach.gradient_noise(found))
             return None
         if division := self._misnormalised(found, suspect):
             return self.explainer.explain_output(division, "output.0", [])
@@ -131,8 +134,16 @@ class Walk:
         if suspect.phase != "forward" or self._is_rescaled(suspect):
             return False
         around = self.target.dump.by_key.get(record.parent or "", record)
-        masked = self.explainer.has_mask(record) or self.explainer.has_mask(around)
-        return masked and suspect.cause in ("mask", "unverified", "input", "kernel")
+        if suspect.cause not in ("mask", "unverified", "input", "kernel", "communication"):
+            return False
+        if any(map(self.explainer.has_mask, (record, around))):
+            return True
+        # Those rows go on, and may cross the floor only later. The real rows hold the extremes.
+        moved = growth(suspect.wrong_slot.tensor, suspect.wrong_slot.other)
+        kept_extremes = moved is not None and max(map(abs, moved)) <= self.floor.step
+        # What a pipeline stage receives has been through layers like its own.
+        before = self.pairs[:index] or self.pairs
+        return kept_extremes and any(self.explainer.has_mask(pair.ours) for pair in before)
 
     def _misnormalised(self, index: int, suspect: Suspect) -> Pair | None:
         """Losses that are summed instead of averaged scale every gradient from the first on."""

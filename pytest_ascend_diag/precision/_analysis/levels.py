@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import functools
 import math
-import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,7 +12,8 @@ from .alignment import Pair
 from .noise import NO_GAP, Gap, gap, gap_of_average, statistics_gap
 from .passes import Passes
 from .structure import Trace, fingerprint
-from .thresholds import BEYOND_CHANCE, MOST_PIECES, PLAINLY_BAD
+from .sums import Sums
+from .thresholds import BEYOND_CHANCE, PLAINLY_BAD
 
 
 class Grain(NamedTuple):
@@ -53,8 +52,10 @@ def _is_sequence_first(*tensors: Tensor) -> bool:
 
 
 class Levels:
-    def __init__(self, target: Trace, pairs: Sequence[Pair], grain: Grain) -> None:
-        self._target, self.grain = target, grain
+    def __init__(self, target: Trace, pairs: Sequence[Pair], grain: Grain, dtype: str = "") -> None:
+        """`dtype` is the one that the runs compute in."""
+        self._target, self.grain, self._dtype = target, grain, dtype
+        self._sums = Sums(target)
         self.pairs = {pair.ours.key: pair for pair in pairs}
 
     def is_recomputed(self, record: Record) -> bool:
@@ -159,22 +160,33 @@ class Levels:
             return found._replace(level=min(found.level, found.relative), bulk=0.0, scale=0.0)
         # Squaring doubles a relative error.
         share = 0.5 if op == "square" else 1.0
-        if scale := self._scale(record, op, ours):
-            own = max(ours.norm or 0, theirs.norm or 0)
-            share *= own / scale if 0 < own < scale else 1.0
+        least, own = sorted((ours.norm or 0, theirs.norm or 0))
+        most = math.inf
+        if 0 < own < (scale := self._sums.scale(record, op, ours)):
+            share *= own / scale
+            # Errors as large as the result itself do not average out in its Norm.
+            most = math.sqrt(own**2 - least**2) / scale
         if share == 1:
             return found
+        level = found.level * share
+        level = min(level, most) if found.statistic == "Norm" else level
         # What is left of terms that cancel may move by any factor.
-        return Gap(found.level * share, found.statistic, found.relative, found.bulk * share)
+        return Gap(level, found.statistic, found.relative, min(found.bulk * share, most))
 
     def _gap(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Gap:
         if fitted := self._fitted(pair, ours, theirs):
+            if self._dtype == "float16" and ours.is_float and self._is_gradient(pair.ours):
+                # A cast to float32 does not bring back what underflowed on the way.
+                ours = ours._replace(dtype="float16")
             return gap(ours, fitted)
         # Fused kernels have extra outputs, and a backward record may cover another autograd node.
         is_like = pair.ours.name == pair.theirs.name and pair.ours.kind != "backward"
         if not (is_like and ours.is_float and self.grain.is_exact):
             return NO_GAP
         return Gap(1.0, "shape", abs(ours.numel - theirs.numel) / max(ours.numel, theirs.numel))
+
+    def _is_gradient(self, record: Record) -> bool:
+        return record.kind != "forward" or operators.takes_norm(record)
 
     def _fitted(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Tensor | None:
         """The golden run's tensor at the target's size. The gradient of padding is zero."""
@@ -191,35 +203,6 @@ class Levels:
         if not math.isclose(ours.numel, theirs.numel * ratio):
             return None
         return theirs._replace(shape=ours.shape, mean=theirs.mean / ratio)
-
-    def _scale(self, record: Record, op: str, result: Tensor) -> float:
-        """A sum keeps its terms' error however small it turns out, so they set its scale."""
-        if record.kind != "forward":
-            # The gradient of a bias, or of anything else that was broadcast.
-            broadcast = len(result.shape) < 2 or 1 in result.shape
-            if not broadcast or _keeps_its_shape(record, result):
-                return 0.0
-        elif self._target.phase(record) == "backward":
-            return self._typical_gradient if len(result.shape) < 2 else 0.0
-        elif op != "mean" and op not in operators.SUMMING:
-            return 0.0
-        terms = [t for t in self._target.inputs(record).values() if 0 < (t.norm or 0) < math.inf]
-        largest = max((t.norm or 0.0 for t in terms), default=0.0)
-        size = max((t.numel for t in terms), default=1)
-        if record.kind != "forward":
-            return largest if MOST_PIECES * result.numel < size else 0.0
-        return largest * result.numel / size if op == "mean" else largest
-
-    @functools.cached_property
-    def _typical_gradient(self) -> float:
-        records = (record for record in self._target.dump._sample if record.kind == "backward")
-        norms = [t.norm for r in records for t in r.inputs.values() if t.norm and t.norm < math.inf]
-        return statistics.median(norms) if norms else 0.0
-
-
-def _keeps_its_shape(record: Record, result: Tensor) -> bool:
-    given = record.inputs.get("input.0") if len(record.inputs) == 1 else None
-    return record.kind == "backward" and given is not None and given.shape == result.shape
 
 
 def _covers_other_nodes(pair: Pair) -> bool:

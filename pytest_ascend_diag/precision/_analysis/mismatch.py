@@ -66,7 +66,7 @@ def compare_with_golden(
     base = settings.tolerance.noise or noise.rounding_floor(noise.epsilon(dtype))
     pairs = align(target, golden, settings.mapping, base)
     weights = parameters.paired_parameters(target, pairs) if step or history.goes_on else {}
-    levels = Levels(target, pairs, grain_of(target, golden, pooled_rows))
+    levels = Levels(target, pairs, grain_of(target, golden, pooled_rows), dtype)
     floor = Floor(target, levels, base, weights if step else {}, history.rerouted)
     floor.by_dtype = not settings.tolerance.noise
     floor.measured = responses(golden, perturbed) if perturbed else {}

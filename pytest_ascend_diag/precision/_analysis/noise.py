@@ -19,6 +19,7 @@ from .thresholds import (
     FEWEST_RESCALED,
     FILL_OVER_SCORES,
     GAIN,
+    MODEST_GAIN,
     ORDINARY_TAILS,
     SHARED_IN_MEAN,
     SHARED_IN_NORM,
@@ -65,6 +66,11 @@ def rounding_step(machine_epsilon: float) -> float:
 
 def rounding_floor(machine_epsilon: float) -> float:
     return GAIN * rounding_step(machine_epsilon)
+
+
+def rounding_slack(tensor: Tensor) -> float:
+    """How far rounding can move a statistic that an operator should keep exactly."""
+    return MODEST_GAIN * rounding_step(epsilon(tensor.dtype))
 
 
 def peak_of(tensor: Tensor) -> float:

@@ -9,11 +9,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from .._readers.records import Tensor
+from .._readers.records import Record, Tensor
 from . import operators
 from .alignment import Pair
 from .levels import Levels
-from .noise import are_alike, is_masked
+from .noise import are_alike, is_masked, rounding_slack
 from .thresholds import BEYOND_CHANCE
 
 
@@ -34,6 +34,16 @@ def is_rescaled(ours: Tensor, theirs: Tensor | None, noise: float) -> bool:
     return alike and min(abs(high), abs(low)) > noise and ours.max != -(ours.min or 0)
 
 
+def is_unnormalised(call: Record) -> bool:
+    """The rows of a softmax sum to 1, which needs no other run to check."""
+    made = call.outputs.get("output.0")
+    if operators.operator(call) != "softmax" or call.kind != "forward" or not (made and made.mean):
+        return False
+    return not any(
+        math.isclose(made.mean * size, 1, rel_tol=rounding_slack(made)) for size in made.shape
+    )
+
+
 class PaddedForward:
     """`noise` is how far rounding moves an extreme."""
 
@@ -47,6 +57,8 @@ class PaddedForward:
         doubted = False
         for pair in self._pairs:
             for slot, (ours, theirs) in self._levels.outputs(pair).items():
+                if self._breaks_softmax(pair, ours, theirs):
+                    return pair, slot
                 if not is_rescaled(ours, theirs, self._noise) or self._is_inner(pair):
                     continue
                 if self._may_be_chance(pair, growth(ours, theirs) or (0.0, 0.0)):
@@ -75,6 +87,12 @@ class PaddedForward:
     def rescaled_inputs(self, pair: Pair) -> list[str]:
         inputs = self._levels.inputs(pair).items()
         return [slot for slot, both in inputs if is_rescaled(*both, self._noise)]
+
+    def _breaks_softmax(self, pair: Pair, ours: Tensor, theirs: Tensor | None) -> bool:
+        """Its Min is zero, so the sum of its rows is the second witness."""
+        if not (is_unnormalised(pair.ours) and ours.max and theirs and theirs.max):
+            return False
+        return abs(ours.max / theirs.max - 1) > self._noise and not is_unnormalised(pair.theirs)
 
     def _may_be_chance(self, pair: Pair, moved: tuple[float, float]) -> bool:
         """Where an input's extremes had moved already, those of the result often go one way."""

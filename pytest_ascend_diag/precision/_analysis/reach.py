@@ -41,6 +41,11 @@ class Reach:
         # Once tokens have gone to other experts, the floor is too high to clear anything.
         return shown and (expected or not probe.rerouted)
 
+    def gradient_noise(self, index: int) -> float:
+        """In the gradients after a difference that fades, which the walk does not go through."""
+        gradients = (pair for pair in self._witnesses(index) if pair.ours.kind != "forward")
+        return max((self._levels.of_outputs(pair).level for pair in gradients), default=0.0)
+
     def _witnesses(self, index: int) -> Iterator[Pair]:
         """Not the scalars between the loss and the first gradient: each run has its own."""
         for position in range(index + 1, len(self._pairs)):

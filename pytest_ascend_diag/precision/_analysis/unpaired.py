@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from .._readers.records import Record, Tensor
 from . import operators
 from .levels import Levels
-from .noise import epsilon, rounding_step
-from .padding import growth
+from .noise import rounding_slack
+from .padding import growth, is_unnormalised
 from .passes import weight_of
 from .structure import Trace
-from .thresholds import MODEST_GAIN
 
 
 class Unpaired:
@@ -46,7 +45,7 @@ class Unpaired:
         calls = [call for call in calls if _stretches(call)] or calls
         if len(calls) == 1:
             return calls[0]
-        if broken := [call for call in calls if _is_unnormalised(call)]:
+        if broken := [call for call in calls if is_unnormalised(call)]:
             return broken[0]
         fused = [call for call in calls if operators.is_fused(call)]
         wrong = {tensor.max, tensor.min} - ({other.max, other.min} if other else set())
@@ -95,21 +94,9 @@ class Unpaired:
         return is_gradient and apart and given is not None and given == second.inputs.get("input.0")
 
 
-def _is_unnormalised(call: Record) -> bool:
-    """The rows of a softmax sum to 1, which needs no other run to check."""
-    made = call.outputs.get("output.0")
-    if operators.operator(call) != "softmax" or call.kind != "forward" or not (made and made.mean):
-        return False
-    return not any(math.isclose(made.mean * size, 1, rel_tol=_slack(made)) for size in made.shape)
-
-
 def _stretches(call: Record) -> bool:
     """A rotation keeps the Norm of a tensor, and of its gradient."""
     given, made = call.inputs.get("input.0"), call.outputs.get("output.0")
     if "rotary" not in operators.operator(call) or not (given and made):
         return False
-    return not math.isclose(given.norm or 0, made.norm or 0, rel_tol=_slack(made))
-
-
-def _slack(tensor: Tensor) -> float:
-    return MODEST_GAIN * rounding_step(epsilon(tensor.dtype))
+    return not math.isclose(given.norm or 0, made.norm or 0, rel_tol=rounding_slack(made))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ..dumps import LINEAR, SILU, Step, call, gradient, mask, network, tensor
+from ..dumps import LINEAR, SILU, SILU_GRADIENT, Step, call, gradient, mask, network, tensor
 from .test_causes import ATTENTION, CLEAN, place, preceded
 
 LAYER = "Module.dense.Linear"
@@ -48,7 +48,7 @@ def test_the_gradients_noise_after_a_harmless_difference_excuses_the_update(case
             # As under autocast.
             for one in (t for key in step.records for t in step.tensors(key)):
                 one["dtype"] = "torch.float32" if one.get("weight") else one["dtype"]
-        next(first.tensors("Functional.silu.1.backward", "output"))["Max"] *= 1 + wrong / 100
+        next(first.tensors(SILU_GRADIENT, "output"))["Max"] *= 1 + wrong / 100
         attention = call(half(3), out=half(2, Norm=128 * (1 + wrong / 10)), attn_mask=mask())
         second.scale_weights(1 + wrong / 5000, LINEAR, "Module.layers.1.Block.forward.0")
         case.dump(role, preceded({ATTENTION: attention}, first)).dump(role, second, step=1)
@@ -101,3 +101,26 @@ def test_a_digest_is_not_believed_if_every_reader_agrees(case, reaches, key):
         }
         case.dump(role, Step(records))
     assert case.place()[1] == key
+
+
+@pytest.mark.parametrize(("in_weight", "key"), [(1, None), (1.04, WEIGHT_GRADIENT)])
+def test_a_bias_gradient_alone_may_be_rescaled_by_chance(case, in_weight, key):
+    def run(wrong):
+        weight, bias = (in_weight, 1.04) if wrong else (1, 1)
+        return layer(weight=half(16 * weight), bias=half(99 * bias, (64,)))
+
+    assert place(case, run)[1] == key
+
+
+@pytest.mark.parametrize(("in_gradient", "key"), [(1, None), (1.04, SILU)])
+def test_a_rescaled_tensor_behind_rows_of_padding_counts_once_it_is_felt(case, in_gradient, key):
+    def run(wrong):
+        step = network(dtype="bfloat16")
+        attention = call(half(3), out=half(2, Norm=128 * (1 + wrong / 10)), attn_mask=mask())
+        if wrong:
+            made = next(step.tensors(SILU, "output"))
+            made.update(Max=made["Max"] * 1.07, Min=made["Min"] * 1.07)
+            next(step.tensors(SILU_GRADIENT, "output"))["Max"] *= in_gradient
+        return preceded({ATTENTION: attention}, step)
+
+    assert place(case, run)[1] == key

@@ -61,7 +61,7 @@ class Walk:
     def first_divergence(self, wrong: WrongParameter | None) -> Suspect | None:
         found = self._scan(0, wrong)
         if found is None:
-            return self._hidden_by_padding()
+            return self._hidden_by_padding(0) if self.levels.grain.padding else None
         if isinstance(found, Suspect):
             return found
         suspect = self.explainer.explain(self.pairs[found])
@@ -72,7 +72,7 @@ class Walk:
             # The next step's parameters are held against it.
             worst = self.floor.worst
             worst["backward"] = max(worst["backward"], self.reach.gradient_noise(found))
-            return None
+            return self._hidden_by_padding(found + 1) if expected else None
         if division := self._misnormalised(found, suspect):
             return self.explainer.explain_output(division, "output.0", [])
         if self.levels.grain.padding:
@@ -181,10 +181,10 @@ class Walk:
             return found
         return None
 
-    def _hidden_by_padding(self) -> Suspect | None:
+    def _hidden_by_padding(self, start: int) -> Suspect | None:
         """Gradients that part little by little pass for noise, unless a tensor was rescaled."""
         is_felt = self.floor.worst["backward"] > self.floor.modest
-        return self._in_padded_forward(0) if self.levels.grain.padding and is_felt else None
+        return self._in_padded_forward(start) if is_felt else None
 
     def _loaded_after(self, index: int) -> Suspect | None:
         """A wrong weight or buffer shows whatever the rows of padding hold."""

@@ -155,6 +155,9 @@ class Levels:
         if record.kind == "forward" and ours.numel == 1 and operators.is_loss(record):
             terms = min((tensor.numel for tensor in record.inputs.values()), default=1)
             return max(found, gap_of_average(ours, theirs, terms))
+        if _is_bias_beside_a_matrix(record, ours):
+            # So few sums can all move one way by chance. A fault would rescale the matrix too.
+            found = found._replace(scale=0.0)
         if record.kind == "backward" and op in operators.REDUCING:
             # It copies a few numbers to many places, so their errors do not average out.
             return found._replace(level=min(found.level, found.relative), bulk=0.0, scale=0.0)
@@ -203,6 +206,11 @@ class Levels:
         if not math.isclose(ours.numel, theirs.numel * ratio):
             return None
         return theirs._replace(shape=ours.shape, mean=theirs.mean / ratio)
+
+
+def _is_bias_beside_a_matrix(record: Record, result: Tensor) -> bool:
+    weight = record.outputs.get("weight")
+    return bool(weight and weight.shape[1:]) and result == record.outputs.get("bias")
 
 
 def _covers_other_nodes(pair: Pair) -> bool:

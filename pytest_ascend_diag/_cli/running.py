@@ -21,7 +21,10 @@ from . import console
 
 _ENDED_WELL = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.INTERRUPTED)
 # Importing and running these takes a tenth of a small run, and no check needs them.
-_UNUSED_PLUGINS = ("unraisableexception", "threadexception", "unittest", "doctest", "pastebin")
+_UNUSED_PLUGINS = (
+    *("unraisableexception", "threadexception", "unittest", "doctest", "pastebin"),
+    "anyio",  # It comes with transformers.
+)
 
 
 @dataclass

@@ -6,6 +6,7 @@ import pytest
 from pytest_ascend_diag.precision import diagnose
 
 from ..cases import megatron
+from ..dumps import call
 from .jobs import MISCOUNTS, TABLE, TOKENS, UP, Rank, chunked, job, summary
 
 LAYOUTS = [
@@ -65,6 +66,15 @@ def test_two_batches_with_the_very_same_loss_are_no_copies(case, layout):
             if "cross_entropy" in key or "truediv" in key:
                 record["output"] = [summary(value if "entropy" in key else value / TOKENS.size)]
     assert pair(case, target, golden).place() == ("none", None, None)
+
+
+def test_a_pooled_loss_is_paired_although_the_calls_around_it_differ(case):
+    loss, target, (golden,) = "Functional.cross_entropy.0.forward", job(data=2), job()
+    for step in target:
+        step.records[loss]["output"] = [summary(1.3 * step.records[loss]["output"][0]["Max"])]
+        step.spoil(next(key for key in step.records if "backward" in key), 1.2)
+    golden.add("Tensor.all.0.forward", call(summary(1.0), out=summary(1.0)))
+    assert pair(case, target, [golden]).place() == ("E01", loss, "unverified")
 
 
 def test_as_many_ranks_may_still_be_another_layout(case):

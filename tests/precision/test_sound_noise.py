@@ -2,6 +2,8 @@
 
 import pytest
 
+from pytest_ascend_diag.precision import diagnose
+
 from ..dumps import LINEAR, SILU, SILU_GRADIENT, Step, call, gradient, mask, network, tensor
 from .test_causes import ATTENTION, CLEAN, place, preceded
 
@@ -72,10 +74,10 @@ def test_a_weights_gradient_keeps_the_noise_of_terms_that_cancel(case, norm, key
     assert place(case, run)[1] == key
 
 
-@pytest.mark.parametrize(("norm", "key"), [(7, None), (40, WEIGHT_GRADIENT)])
+@pytest.mark.parametrize(("norm", "key"), [(7, None), (400, WEIGHT_GRADIENT)])
 def test_a_bias_whose_gradient_is_zero_but_for_rounding_may_differ_wholly(case, norm, key):
     def run(wrong):
-        return layer(bias=half((norm if wrong else 0.3) / 8, (64,)))
+        return layer(weight=half(16), bias=half((norm if wrong else 0.3) / 8, (64,)))
 
     assert place(case, run)[1] == key
 
@@ -124,3 +126,19 @@ def test_a_rescaled_tensor_behind_rows_of_padding_counts_once_it_is_felt(case, i
         return preceded({ATTENTION: attention}, step)
 
     assert place(case, run)[1] == key
+
+
+@pytest.mark.parametrize(("dtype", "cause"), [("bfloat16", None), ("float32", "update")])
+def test_in_half_precision_a_fresh_weight_may_take_one_shorter_step(case, dtype, cause):
+    """Adam's step is not a sign where the gradient is as small as its noise."""
+    for role, wrong in (("target", True), ("golden", False)):
+        for step in (0, 1):
+            records = network(layers=3, dtype=dtype)
+            fresh = tensor(1e-4 * step, (32, 8), Max=1e-4 * step, Min=-1e-4 * step)
+            fresh["Norm"] *= 1 - wrong / 500
+            lora = call(tensor(dtype=dtype), out=tensor(dtype=dtype))
+            records.add("Module.lora.Linear.forward.0", lora | {"parameters": {"weight": fresh}})
+            next(records.tensors(SILU_GRADIENT, "output"))["Max"] *= 1 + wrong * 1e-5
+            case.dump(role, records, step=step)
+    symptom = diagnose(case.path)._found.symptom
+    assert (symptom.origin and symptom.origin.cause) == cause

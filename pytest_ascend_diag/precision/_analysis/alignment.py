@@ -262,6 +262,14 @@ class _Matcher:
             return
         our_signs = list(map(self.our_index.signature, self.ours))
         their_signs = list(map(self.their_index.signature, self.theirs))
+        losses = [
+            [place for place, call in enumerate(calls) if operators.is_loss(call)]
+            for calls in (self.ours, self.theirs)
+        ]
+        if len(losses[0]) == len(losses[1]):
+            # A pooled loss has one number for each piece, so its size says nothing.
+            for ours, theirs in zip(*losses, strict=True):
+                our_signs[ours] = their_signs[theirs] = "loss"
         if len(self.our_index.starts) == len(self.their_index.starts):
             # A norm's results look alike in every micro-batch, and the weights are the same.
             our_signs = list(zip(our_signs, map(self.our_index.batch, self.ours), strict=True))

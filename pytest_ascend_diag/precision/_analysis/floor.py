@@ -109,6 +109,12 @@ class Floor:
     def ambient(self) -> float:
         return self._levels.typical
 
+    @property
+    def gradient_noise(self) -> float:
+        """In half precision, elements that differ at all do so by a step, which statistics hide."""
+        seen = self.worst["backward"]
+        return max(seen, self.step) if seen and self.coarse else seen
+
     def copy(self) -> Floor:
         """To look ahead with."""
         other = copy.copy(self)

@@ -155,26 +155,21 @@ class Levels:
         if record.kind == "forward" and ours.numel == 1 and operators.is_loss(record):
             terms = min((tensor.numel for tensor in record.inputs.values()), default=1)
             return max(found, gap_of_average(ours, theirs, terms))
-        if _is_bias_beside_a_matrix(record, ours):
-            # So few sums can all move one way by chance. A fault would rescale the matrix too.
-            found = found._replace(scale=0.0)
+        if self._dtype.endswith("float16") and _is_lesser_gradient(record, ours):
+            # So few sums can all move one way by chance. A fault would move the others too.
+            found = found._replace(bulk=0.0, scale=0.0)
         if record.kind == "backward" and op in operators.REDUCING:
             # It copies a few numbers to many places, so their errors do not average out.
             return found._replace(level=min(found.level, found.relative), bulk=0.0, scale=0.0)
         # Squaring doubles a relative error.
         share = 0.5 if op == "square" else 1.0
-        least, own = sorted((ours.norm or 0, theirs.norm or 0))
-        most = math.inf
-        if 0 < own < (scale := self._sums.scale(record, op, ours)):
-            share *= own / scale
-            # Errors as large as the result itself do not average out in its Norm.
-            most = math.sqrt(own**2 - least**2) / scale
+        if scale := self._sums.scale(record, op, ours):
+            own = max(ours.norm or 0, theirs.norm or 0)
+            share *= own / scale if 0 < own < scale else 1.0
         if share == 1:
             return found
-        level = found.level * share
-        level = min(level, most) if found.statistic == "Norm" else level
         # What is left of terms that cancel may move by any factor.
-        return Gap(level, found.statistic, found.relative, min(found.bulk * share, most))
+        return Gap(found.level * share, found.statistic, found.relative, found.bulk * share)
 
     def _gap(self, pair: Pair, ours: Tensor, theirs: Tensor) -> Gap:
         if fitted := self._fitted(pair, ours, theirs):
@@ -208,9 +203,12 @@ class Levels:
         return theirs._replace(shape=ours.shape, mean=theirs.mean / ratio)
 
 
-def _is_bias_beside_a_matrix(record: Record, result: Tensor) -> bool:
-    weight = record.outputs.get("weight")
-    return bool(weight and weight.shape[1:]) and result == record.outputs.get("bias")
+def _is_lesser_gradient(record: Record, result: Tensor) -> bool:
+    """A bias's beside its weight's, or any vector's beside a matrix."""
+    if record.kind == "forward" or len(result.shape) != 1:
+        return False
+    is_bias = "weight" in record.outputs and result == record.outputs.get("bias")
+    return is_bias or any(tensor.shape[1:] for tensor in record.outputs.values())
 
 
 def _covers_other_nodes(pair: Pair) -> bool:

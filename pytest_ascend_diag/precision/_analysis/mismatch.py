@@ -80,7 +80,7 @@ def compare_with_golden(
     walk = Walk(target, golden, levels, floor, step, wanted)
     found = walk.first_divergence(_parameter_fault(weights, step, history, base))
     history.step, history.parameters = step, weights
-    history.gradient_noise, history.rerouted = floor.worst["backward"], floor.rerouted
+    history.gradient_noise, history.rerouted = floor.gradient_noise, floor.rerouted
     return Comparison(
         found,
         *_coverage(target, levels),

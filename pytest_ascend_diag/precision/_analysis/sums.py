@@ -9,7 +9,7 @@ import statistics
 from .._readers.records import Record, Tensor
 from . import operators
 from .structure import Trace
-from .thresholds import MODEST_GAIN, MOST_PIECES, SHARED_IN_MEAN
+from .thresholds import MODEST_GAIN, MOST_PIECES
 
 
 class Sums:
@@ -33,9 +33,6 @@ class Sums:
         largest = max((t.norm or 0.0 for t in terms), default=0.0)
         size = max((t.numel for t in terms), default=1)
         if record.kind != "forward":
-            if result == record.outputs.get("bias"):
-                # The error that its many terms have in common adds up.
-                largest *= 1 + SHARED_IN_MEAN * math.sqrt(size / result.numel)
             return largest if MOST_PIECES * result.numel < size else 0.0
         return largest * result.numel / size if op == "mean" else largest
 

@@ -73,7 +73,9 @@ def test_a_pooled_loss_is_paired_although_the_calls_around_it_differ(case):
     for step in target:
         step.records[loss]["output"] = [summary(1.3 * step.records[loss]["output"][0]["Max"])]
         step.spoil(next(key for key in step.records if "backward" in key), 1.2)
-    golden.add("Tensor.all.0.forward", call(summary(1.0), out=summary(1.0)))
+    forward = {key: one for key, one in golden.records.items() if "forward" in key}
+    extra = {"Tensor.all.0.forward": call(summary(1.0), out=summary(1.0))}
+    golden.records = forward | extra | golden.records
     assert pair(case, target, [golden]).place() == ("E01", loss, "unverified")
 
 

@@ -79,6 +79,18 @@ def test_a_pooled_loss_is_paired_although_the_calls_around_it_differ(case):
     assert pair(case, target, [golden]).place() == ("E01", loss, "unverified")
 
 
+def test_a_backward_pass_in_python_has_each_ranks_own_scale(case):
+    """Its calls are recorded as forward ones, as those of BLOOM's GELU are."""
+    target, golden = job(), job(data=2)
+    for step in (*target, *golden):
+        records = list(step.records.items())
+        place = next(i for i, (key, _) in enumerate(records) if key.endswith("tanh.1.backward"))
+        (arriving,) = records[place][1]["input"]
+        records.insert(place, ("Tensor.__mul__.9.forward", call(arriving, out=arriving)))
+        step.records = dict(records)
+    assert pair(case, target, golden).place() == ("none", None, None)
+
+
 def test_as_many_ranks_may_still_be_another_layout(case):
     assert pair(case, job(tensor=2), job(data=2)).place() == ("none", None, None)
 

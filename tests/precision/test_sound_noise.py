@@ -34,6 +34,13 @@ def test_rows_of_padding_may_cross_the_floor_in_a_later_call(case, before, top, 
     assert place(case, run)[0] == route
 
 
+def test_the_mask_may_show_in_the_golden_run_alone(case):
+    target = network(dtype="bfloat16").apis_only()
+    next(target.tensors(LINEAR, "output"))["Norm"] *= 1.04
+    golden = preceded(attending(), network(dtype="bfloat16").apis_only())
+    assert case.dump("target", target).dump("golden", golden).place() == CLEAN
+
+
 def test_a_pipeline_stage_may_receive_other_rows_of_padding(case):
     def run(wrong):
         received = call(out=half(5, Norm=320 * (1.08 if wrong else 1)))

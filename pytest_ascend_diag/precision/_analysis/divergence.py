@@ -141,9 +141,7 @@ class Walk:
         # Those rows go on, and may cross the floor only later. The real rows hold the extremes.
         moved = growth(suspect.wrong_slot.tensor, suspect.wrong_slot.other)
         kept_extremes = moved is not None and max(map(abs, moved)) <= self.floor.step
-        # What a pipeline stage receives has been through layers like its own.
-        before = self.pairs[:index] or self.pairs
-        return kept_extremes and any(self.explainer.has_mask(pair.ours) for pair in before)
+        return kept_extremes and self.explainer.follows_a_mask(record)
 
     def _misnormalised(self, index: int, suspect: Suspect) -> Pair | None:
         """Losses that are summed instead of averaged scale every gradient from the first on."""

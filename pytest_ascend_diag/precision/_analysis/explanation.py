@@ -123,6 +123,13 @@ class Explainer:
     def has_mask(self, record: Record) -> bool:
         return any(self._masks(record))
 
+    def follows_a_mask(self, record: Record) -> bool:
+        """Without modules, only a fused attention shows its mask, and one run may have none."""
+        # What a pipeline stage receives has been through layers like its own.
+        before = self._target.records[: self._target.position(record)] or self._target.records
+        fused = (r for r in self._golden.records if operators.operator(r) == operators.ATTENTION)
+        return any(map(self.has_mask, before)) or any(map(_masks_of, fused))
+
     def _explain_input(self, pair: Pair, bad: Sequence[str]) -> Suspect:
         record, slot = pair.ours, bad[0]
         if self._target.is_parameter(record, slot):

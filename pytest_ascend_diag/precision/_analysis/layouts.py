@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..._workers import without_collection
-from .._readers.records import DumpReader, Tensor
+from .._readers.records import DumpReader, Record, Tensor
 from .._readers.runs import PERTURBED
 from .._settings import PrecisionSettings
 from .alignment import align
 from .joining import Joined, Origin, join
 from .mismatch import Comparison, History, compare_with_golden
 from .noise import are_alike, peak_of
-from .pooling import scaled
+from .operators import takes_norm
+from .passes import Passes
+from .pooling import blank, scaled
 from .structure import Trace
 from .summaries import read_dump
 from .suspects import Suspect
@@ -79,15 +82,23 @@ def _match_gradient_scale(
     factor = min(factors, key=lambda factor: abs(math.log(ratio / factor)))
     if factor == 1 or not are_alike(ratio, factor):
         return
-    for record in (record for other in others for record in other.trace.records):
-        if record.kind == "backward":
-            record.inputs, record.outputs = (
-                {slot: scaled(tensor, factor) for slot, tensor in tensors.items()}
-                for tensors in (record.inputs, record.outputs)
-            )
-    # What a trace has worked out from the values no longer holds.
     for other in others:
+        recomputed = Passes(other.trace).recomputed
+        for record in itertools.dropwhile(lambda r: r.kind == "forward", other.trace.records):
+            if record.kind == "backward":
+                _change_tensors(record, functools.partial(scaled, factor=factor))
+            elif record.kind == "forward" and not (record.key in recomputed or takes_norm(record)):
+                # A backward pass written in Python. Nothing tells which tensors are gradients.
+                _change_tensors(record, blank)
+        # What a trace has worked out from the values no longer holds.
         other.trace = Trace(other.trace.dump)
+
+
+def _change_tensors(record: Record, change: Callable[[Tensor], Tensor]) -> None:
+    record.inputs, record.outputs = (
+        {slot: change(tensor) for slot, tensor in tensors.items()}
+        for tensors in (record.inputs, record.outputs)
+    )
 
 
 def _divisors(number: int) -> list[int]:

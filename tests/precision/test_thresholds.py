@@ -51,7 +51,7 @@ def doubled_and_halved(value):
         yield value // 2 if isinstance(value, int) and not value % 2 else value / 2
 
 
-@pytest.mark.parametrize("name", [name for name in vars(thresholds) if name[0] != "_"])
+@pytest.mark.parametrize("name", [name for name in vars(thresholds) if name.isupper()])
 def test_no_threshold_can_be_doubled_or_halved(name, monkeypatch):
     scenarios = [key for key in TURNS if name in re.findall(r"\w+", key.partition(":")[0])]
     assert scenarios, "Give it a scenario in turns/, or do without it."
